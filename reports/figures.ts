@@ -1,0 +1,70 @@
+/** Figures that several reports derive from a result in the same way. */
+import { greatest, max, min, sum } from "d3-array";
+import type { Outcome, SizeDetail, Status, StreamOutcome, Verdict } from "../sim/result.js";
+import type { SizeTarget } from "../sim/scenario.js";
+
+export type SizeVerdict = Verdict & { target: SizeTarget; size: SizeDetail };
+
+export const statusesBestFirst: Status[] = ["met", "uncertain", "relapses", "late", "missed"];
+
+export function isSizeVerdict(verdict: Verdict): verdict is SizeVerdict {
+  return verdict.target.kind === "size" && verdict.size !== undefined;
+}
+
+/** The first of those with the worst status. */
+export function worstVerdict<Kind extends Verdict>(verdicts: Kind[]): Kind | undefined {
+  return greatest(verdicts, ({ status }) => statusesBestFirst.indexOf(status));
+}
+
+/** The size target that a run's chart is drawn against. */
+export function chartedVerdict({ verdicts }: Pick<Outcome, "verdicts">): SizeVerdict | undefined {
+  return worstVerdict(verdicts.filter(isSizeVerdict));
+}
+
+/** The size target that a table of runs is measured by: the same one in every row. */
+export function tabledVerdict({ verdicts }: Pick<Outcome, "verdicts">): SizeVerdict | undefined {
+  return verdicts.find(isSizeVerdict);
+}
+
+/** The replay window that a reader could count on: the shortest that a removal left, or all there is at the end. */
+export function assuredReplayMs(stream: StreamOutcome): number {
+  return stream.shortestReplayWindowMs ?? stream.replayWindowMs;
+}
+
+export type Costs = ReturnType<typeof costsOf>;
+
+/** What the rules cost on the named streams together, or on all. */
+export function costsOf({ streams }: Pick<Outcome, "streams">, names?: string[]) {
+  const chosen = streams.filter(({ name }) => names?.includes(name) ?? true);
+  return {
+    diskBytesAtEnd: sum(chosen, (stream) => stream.diskBytesAtEnd),
+    replayWindowMs: min(chosen, assuredReplayMs) ?? 0,
+    lostKeys: sum(chosen, (stream) => stream.lostKeys),
+    rebuildBytes: sum(chosen, (stream) => stream.rebuildBytes),
+    rewrittenBytes: sum(chosen, (stream) => stream.rewrittenBytes),
+  };
+}
+
+export function highest(values: Iterable<number>): number {
+  return max(values) ?? 0;
+}
+
+export function secondsOf(ms: number): number;
+export function secondsOf(ms: number | null | undefined): number | null;
+export function secondsOf(ms: number | null | undefined): number | null {
+  return ms === null || ms === undefined ? null : Math.round(ms) / 1000;
+}
+
+/** `diskBytes` as `disk_bytes`. */
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+}
+
+/** The unit of a target's figures in CSV and JSON. */
+export const targetUnits = { size: "bytes", replay: "s", erase: "s", "keep-keys": "keys" } as const;
+
+/** A verdict's figure as a plain number in that unit. */
+export function inTargetUnit({ target }: Verdict, figure: number): number {
+  if (target.kind === "size") return Math.round(figure);
+  return target.kind === "keep-keys" ? Number(figure.toFixed(2)) : secondsOf(figure);
+}
