@@ -1,0 +1,72 @@
+import leven from "leven";
+
+export interface Problem {
+  file?: string;
+  line?: number;
+  /** Such as `streams.orders.config.retention.ms`. */
+  field?: string;
+  /** What was wrong, and what would be right. */
+  message: string;
+}
+
+/** Bad input: everything found wrong with it, one problem a line in `message`. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+  readonly problems: Problem[];
+
+  constructor(problems: string | Problem | Problem[]) {
+    const list = typeof problems === "string" ? [{ message: problems }] : [problems].flat();
+    super(list.map(problemText).join("\n"));
+    this.problems = list;
+  }
+}
+
+export function problemText({ file, line, field, message }: Problem): string {
+  const place = file ? `${file}${line ? `:${line}` : ""}` : line && `line ${line}`;
+  return [place, field, message].filter(Boolean).join(": ");
+}
+
+/** Runs `read`, and says where any bad input that it meets came from. */
+export function located<T>(place: Omit<Problem, "message">, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.problems.map((problem) => ({ ...place, ...problem })));
+  }
+}
+
+const LONGEST_QUOTE = 80;
+
+/** A user's value inside a message: short, on one line, and with control characters escaped. */
+export function quoted(value: unknown): string {
+  if (Array.isArray(value)) return "a list";
+  if (typeof value === "object" && value !== null) return "a set of fields";
+  if (typeof value !== "string") return String(value);
+  return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value);
+}
+
+/** `a, b or c`. */
+export function listText(items: readonly (string | number)[], last = "or"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${last} ${items.at(-1)}`;
+}
+
+/** The known name that was probably meant. */
+export function nearestName(name: string, known: Iterable<string>): string | undefined {
+  const bare = (text: string) => text.toLowerCase().replace(/[-_. ]/g, "");
+  const typed = bare(name.slice(0, LONGEST_QUOTE));
+  let nearest: string | undefined;
+  let least = Math.max(2, Math.floor(typed.length / 3)) + 1;
+  for (const candidate of known) {
+    const distance = leven(typed, bare(candidate));
+    if (distance < least && distance < typed.length) [nearest, least] = [candidate, distance];
+  }
+  return nearest;
+}
+
+/** `did you mean "x"?`, or else the names to choose from. */
+export function suggestion(name: string, known: readonly string[]): string {
+  const nearest = nearestName(name, known);
+  if (nearest !== undefined) return `did you mean ${quoted(nearest)}?`;
+  return `use ${listText(known.length > 24 ? [...known.slice(0, 12), `one of ${known.length - 12} more`] : known)}`;
+}

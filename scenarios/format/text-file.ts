@@ -1,0 +1,33 @@
+import { readFileSync, statSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import { bytesText } from "../../sim/words.js";
+import { InputError } from "./errors.js";
+
+const REASONS = new Map([
+  ["ENOENT", "there is no such file"],
+  ["EISDIR", "this is a folder; name a file"],
+  ["EACCES", "there is no permission to read it"],
+  ["ERR_ENCODING_INVALID_ENCODED_DATA", "this is not UTF-8 text; save it as UTF-8"],
+  ["Z_BUF_ERROR", "the gzip data is broken off; copy or compress the file again"],
+  ["Z_DATA_ERROR", "the gzip data is damaged; copy or compress the file again"],
+]);
+
+/** A file's text, gzipped or not. One that holds more than `limitBytes` is refused, with `wayOut` as the advice. */
+export function readTextFile(file: string, limitBytes: number, wayOut: string): string {
+  const tooLarge = `it holds more than the limit of ${bytesText(limitBytes)}; ${wayOut}`;
+  try {
+    const stats = statSync(file);
+    if (stats.size > limitBytes) throw new Error(tooLarge);
+    const bytes = readFileSync(file);
+    const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
+    return new TextDecoder("utf-8", { fatal: true }).decode(
+      gzipped ? gunzipSync(bytes, { maxOutputLength: limitBytes }) : bytes,
+    );
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new InputError({
+      file,
+      message: code === "ERR_BUFFER_TOO_LARGE" ? tooLarge : (REASONS.get(code) ?? message),
+    });
+  }
+}
