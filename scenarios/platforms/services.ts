@@ -1,0 +1,116 @@
+/** Rented stores with names of their own, which publish no storage layout. */
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../format/units.js";
+import { kafka } from "./kafka.js";
+import type { Knobs, Platform } from "./platform.js";
+import { shellQuote } from "./shell.js";
+
+const service = { evidence: "documentation", sliced: true } as const;
+
+/** Only time closes a slice, nothing waits to be unlinked, and the service stamps each record. */
+const slices: Knobs = {
+  ...kafka.defaults,
+  segmentBytes: 2 ** 50,
+  segmentMs: MINUTE_MS,
+  indexBytes: 2 ** 31 - 1,
+  unlinkDelayMs: 0,
+  largestBatchBytes: Number.POSITIVE_INFINITY,
+  arrivalTimestamps: true,
+  firstCheckMs: 0,
+};
+
+const streamNames = (...names: string[]) => ({ stream: { names }, broker: { names: [] } });
+const readableBytes = (title: string) =>
+  `${title} publishes no storage layout, so sizes are readable bytes: keys, values and headers.`;
+
+export const TIERS = ["basic", "standard", "premium", "dedicated"] as const;
+export type Tier = (typeof TIERS)[number];
+const LONGEST_DAYS = { basic: 1, standard: 7, premium: 90, dedicated: 90 };
+
+/** With no tier, the limits are the highest tier's, and passing Standard's is a warning. */
+export function eventHubs(tier?: Tier): Platform {
+  const longestDays = LONGEST_DAYS[tier ?? "premium"];
+  const policies = { Delete: "delete", Compact: "compact", DeleteOrCompact: "compact,delete" };
+  const hours = { level: "stream", takes: "hours", min: HOUR_MS } as const;
+  const advised = tier
+    ? undefined
+    : { max: 7 * DAY_MS, why: "more than 7d needs the premium or dedicated tier; state cluster.tier" };
+  return {
+    ...service,
+    name: "event-hubs",
+    title: tier ? `Azure Event Hubs (${tier})` : "Azure Event Hubs",
+    offers: {
+      keyed: tier === "basic" ? undefined : "with no control",
+      age: tier ? `1h to ${longestDays}d` : "up to 1d, 7d or 90d by tier",
+    },
+    settings: [
+      { name: "cleanupPolicy", knob: "policy", level: "stream", takes: policies },
+      { name: "retentionTimeInHours", knob: "ageBoundMs", ...hours, max: longestDays * DAY_MS, advised },
+      { name: "tombstoneRetentionTimeInHours", knob: "tombstoneMs", ...hours },
+    ],
+    otherNames: streamNames("partitionCount", "status", "userMetadata"),
+    defaults: { ...slices, ageBoundMs: Math.min(7, longestDays) * DAY_MS, schedule: "no-control" },
+    formatOverhead: true,
+    caveat: "Event Hubs publishes no storage layout, so records are sized in Kafka's format and leave promptly.",
+    keyedCaveat:
+      "Event Hubs alone decides when to compact. A compacted partition may hold 1 GB on the standard tier and " +
+      "250 GB above it (2023 figures): check that with a target of scope partition.",
+    command(stream, config) {
+      const option = (name: string) => `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+      const options = Object.entries(config).map(([name, value]) => `${option(name)} ${value}`);
+      return `az eventhubs eventhub update --resource-group "$RESOURCE_GROUP" --namespace-name "$NAMESPACE" --name ${shellQuote(stream)} ${options.join(" ")}`;
+    },
+  };
+}
+
+export const kinesis: Platform = {
+  ...service,
+  name: "kinesis",
+  title: "Amazon Kinesis",
+  offers: { age: "24h to 365d" },
+  settings: [
+    {
+      name: "RetentionPeriodHours",
+      knob: "ageBoundMs",
+      level: "stream",
+      takes: "hours",
+      min: DAY_MS,
+      max: 365 * DAY_MS,
+    },
+  ],
+  otherNames: streamNames("ShardCount", "StreamMode", "EncryptionType", "KeyId"),
+  defaults: { ...slices, ageBoundMs: DAY_MS },
+  formatOverhead: false,
+  caveat: readableBytes("Kinesis"),
+  command: (stream, config, { lowersAgeBound }) =>
+    `aws kinesis ${lowersAgeBound ? "decrease" : "increase"}-stream-retention-period ` +
+    `--stream-name ${shellQuote(stream)} --retention-period-hours ${config.RetentionPeriodHours}`,
+};
+
+export const pubsub: Platform = {
+  ...service,
+  name: "pubsub",
+  title: "Google Cloud Pub/Sub",
+  offers: { age: "10m to 31d", ack: "unless acknowledged messages are retained" },
+  settings: [
+    {
+      name: "message_retention_duration",
+      knob: "ageBoundMs",
+      level: "stream",
+      takes: "seconds",
+      min: 10 * MINUTE_MS,
+      max: 31 * DAY_MS,
+    },
+    { name: "retain_acked_messages", knob: "removeAcknowledged", level: "stream", takes: { true: false, false: true } },
+  ],
+  otherNames: streamNames("ack_deadline_seconds", "enable_message_ordering", "enable_exactly_once_delivery"),
+  defaults: { ...slices, removeAcknowledged: true },
+  formatOverhead: false,
+  caveat: readableBytes("Pub/Sub"),
+  command(stream, { message_retention_duration: seconds, retain_acked_messages: retain }) {
+    const words = ["gcloud pubsub subscriptions update", shellQuote(stream)];
+    if (seconds !== undefined) words.push(`--message-retention-duration=${seconds}s`);
+    if (retain !== undefined)
+      words.push(String(retain) === "true" ? "--retain-acked-messages" : "--no-retain-acked-messages");
+    return words.join(" ");
+  },
+};
