@@ -1,7 +1,7 @@
 /** Figures that several reports derive from a result in the same way. */
-import { greatest, max, min, sum } from "d3-array";
-import type { Outcome, SizeDetail, Status, StreamOutcome, Verdict } from "../sim/result.js";
-import type { SizeTarget } from "../sim/scenario.js";
+import { greatest, max, min, sort, sum } from "d3-array";
+import type { Outcome, RunResult, SizeDetail, Status, StreamOutcome, Verdict } from "../sim/result.js";
+import type { Scenario, SizeTarget } from "../sim/scenario.js";
 
 export type SizeVerdict = Verdict & { target: SizeTarget; size: SizeDetail };
 
@@ -16,6 +16,17 @@ export function worstVerdict<Kind extends Verdict>(verdicts: Kind[]): Kind | und
   return greatest(verdicts, ({ status }) => statusesBestFirst.indexOf(status));
 }
 
+export function worstFirst(verdicts: Verdict[]): Verdict[] {
+  return sort(verdicts, ({ status }) => -statusesBestFirst.indexOf(status));
+}
+
+/** The verdicts whose causes a report gives: the worst few or, if all are met, the one that is charted. */
+export function explainedVerdicts(outcome: Outcome, most: number): Verdict[] {
+  const unmet = worstFirst(outcome.verdicts).filter(({ status }) => status !== "met");
+  const charted = chartedVerdict(outcome);
+  return unmet.length > 0 || !charted ? unmet.slice(0, most) : [charted];
+}
+
 /** The size target that a run's chart is drawn against. */
 export function chartedVerdict({ verdicts }: Pick<Outcome, "verdicts">): SizeVerdict | undefined {
   return worstVerdict(verdicts.filter(isSizeVerdict));
@@ -26,12 +37,21 @@ export function tabledVerdict({ verdicts }: Pick<Outcome, "verdicts">): SizeVerd
   return verdicts.find(isSizeVerdict);
 }
 
+/** The highest since each sample before, of what a verdict measures or else of the cluster's disk. */
+export function peaksOf({ series, verdicts }: RunResult, verdict: Verdict | undefined): Float64Array {
+  return verdict ? series.targets[verdicts.indexOf(verdict)].worst : series.cluster.peakDiskBytes;
+}
+
+/** The floor says something only where a stream is or becomes keyed, or where keyed retention would help. */
+export function hasFloor({ streams, changes }: Scenario, { size }: SizeVerdict): boolean {
+  const settings = [...streams, ...changes.filter((change) => change.kind === "settings")];
+  return size.floorBytes > 0 && (size.held.noKeyedRule > 0 || settings.some((each) => each.settings.keyed));
+}
+
 /** The replay window that a reader could count on: the shortest that a removal left, or all there is at the end. */
 export function assuredReplayMs(stream: StreamOutcome): number {
   return stream.shortestReplayWindowMs ?? stream.replayWindowMs;
 }
-
-export type Costs = ReturnType<typeof costsOf>;
 
 /** What the rules cost on the named streams together, or on all. */
 export function costsOf({ streams }: Pick<Outcome, "streams">, names?: string[]) {

@@ -1,8 +1,9 @@
 /** budget.csv: the disk to buy, period by period. */
-import { bisectLeft, greatest, range } from "d3-array";
+import { greatest, range } from "d3-array";
 import type { RunResult } from "../../sim/result.js";
 import { highest, secondsOf } from "../figures.js";
-import { isoTime } from "./samples.js";
+import { samplesWithin } from "../thinning.js";
+import { utcTime } from "./samples.js";
 import { csvTable } from "./table.js";
 
 const DAY_MS = 86_400_000;
@@ -20,7 +21,7 @@ export function budgetCsv(run: RunResult): Iterable<string> {
       [period]: (row) => row.fromMs / periodMs + 1,
       from_s: (row) => secondsOf(row.fromMs),
       until_s: (row) => secondsOf(row.untilMs),
-      time: (row) => isoTime(scenario, row.fromMs),
+      time: (row) => utcTime(scenario, row.fromMs),
       cluster_peak_bytes: (row) => row.clusterBytes,
       fullest_broker: (row) => row.fullest.id,
       fullest_broker_peak_bytes: (row) => row.fullest.bytes,
@@ -35,9 +36,8 @@ export function budgetCsv(run: RunResult): Iterable<string> {
   );
 }
 
-/** A sample's interval that straddles two periods counts in both, so that neither is understated. */
 function peaksBetween({ series }: RunResult, fromMs: number, untilMs: number) {
-  const [first, last] = [bisectLeft(series.timeMs, fromMs + 1), bisectLeft(series.timeMs, untilMs)];
+  const [first, last] = samplesWithin(series.timeMs, fromMs, untilMs);
   const peak = (peaks: Float64Array) => highest(peaks.subarray(first, last + 1));
   const brokers = series.brokers.map(({ id, peakDiskBytes }) => ({ id, bytes: peak(peakDiskBytes) }));
   const fullest = greatest(brokers, ({ bytes }) => bytes) ?? brokers[0];

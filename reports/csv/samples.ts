@@ -17,12 +17,12 @@ export const timeColumns: Columns<{ at: Sample }> = {
 };
 
 /** In UTC, so that a column of them sorts through a change of the clocks. Empty without a start. */
-export function isoTime({ start }: Scenario, elapsedMs: number): string {
+export function utcTime({ start }: Scenario, elapsedMs: number): string {
   return start ? new Date(start.epochMs + elapsedMs).toISOString().replace(".000", "") : "";
 }
 
 export function samplesOf({ scenario, series }: RunResult): Sample[] {
-  return Array.from(series.timeMs, (elapsedMs, sample) => ({ sample, elapsedMs, time: isoTime(scenario, elapsedMs) }));
+  return Array.from(series.timeMs, (elapsedMs, sample) => ({ sample, elapsedMs, time: utcTime(scenario, elapsedMs) }));
 }
 
 export interface SampleRow<Item> {

@@ -1,6 +1,13 @@
 /** Compared rules in words. */
 import { groups } from "d3-array";
-import type { Guarantee } from "../../scenarios/studies/results.js";
+import type { Comparison, Guarantee } from "../../scenarios/studies/results.js";
+import type { Outcome } from "../../sim/result.js";
+import { bytesText } from "../../sim/words.js";
+import { costsOf, tabledVerdict, worstVerdict } from "../figures.js";
+import { OUTCOME_SCOPES, outcomeTable } from "./outcomes.js";
+import type { Section } from "./section.js";
+import { momentText } from "./time.js";
+import { keysText, measureText } from "./verdicts.js";
 
 const NAMES_LISTED = 3;
 
@@ -16,4 +23,77 @@ export function guaranteeText(guarantees: Guarantee[], part: "survives" | "gone"
   if (promises.length === 1) return promises[0][0];
   const texts = promises.map(([text, alike]) => `${text} (${namesText(alike.map(({ stream }) => stream))})`);
   return [...texts.slice(0, most), ...(texts.length > most ? ["the others are in comparison.csv"] : [])].join("; ");
+}
+
+export function offeredRules({ rules }: Comparison) {
+  return rules.filter((row) => row.offered);
+}
+
+/** Which rules meet every target, and which of them keep every live key. */
+export function comparisonHeadline(comparison: Comparison): string {
+  const rules = offeredRules(comparison);
+  const { verdicts } = rules[0].result;
+  if (verdicts.length === 0) return "The scenario has no target, so the rules are compared by size and cost.";
+  const goal = verdicts.length === 1 ? verdicts[0].target.name : "every target";
+  const meeting = rules.filter(({ result }) => result.verdicts.every(({ status }) => status === "met"));
+  if (meeting.length === 0) return `No rule here meets ${goal}.`;
+  const keeping = meeting.filter(({ result }) => costsOf(result, comparison.streams).lostKeys < 0.5);
+  const names = (rows: typeof rules) => namesText(rows.map(({ rule }) => rule));
+  const one = meeting.length === 1;
+  const headline = `${meeting.length} of ${rules.length} rules ${one ? "meets" : "meet"} ${goal}: ${names(meeting)}.`;
+  if (keeping.length === 0) return `${headline} ${one ? "It loses" : "Each of them loses"} live keys.`;
+  return keeping.length < meeting.length ? `${headline} No live key is lost under ${names(keeping)}.` : headline;
+}
+
+export function comparisonSection(comparison: Comparison): Section {
+  const { rules, streams, notes } = comparison;
+  const { result } = offeredRules(comparison)[0];
+  const outcomes = outcomeTable(
+    rules.map((row) => (row.offered ? row.result : undefined)),
+    streams,
+  );
+  const sized = tabledVerdict(result);
+  const sizes = sized
+    ? `Sizes are of ${measureText(result.scenario, sized.target)}, against ${bytesText(sized.limit)} by ${momentText(result.scenario.start, sized.target.byMs)}.`
+    : "Disk is all replicas.";
+  return {
+    title: `Rules for ${namesText(streams)}`,
+    table: {
+      headings: ["rule", ...outcomes.headings],
+      rows: outcomes.rows.map((cells, index) => [rules[index].rule, ...cells]),
+      wordColumns: 2,
+    },
+    points: notes,
+    footnote: `${sizes} ${OUTCOME_SCOPES}`,
+  };
+}
+
+/** What each rule promises whatever is written, and what it fails or loses in this scenario. */
+export function guaranteeSections({ rules, streams }: Comparison): Section[] {
+  return rules.map((row) => {
+    if (!row.offered) return { title: row.rule, points: [`Not offered: ${row.reason}`] };
+    const { lostKeys } = costsOf(row.result, streams);
+    const verdict = worstVerdict(row.result.verdicts);
+    const [finding] = verdict && verdict.status !== "met" ? [...verdict.doubts, ...verdict.causes] : [];
+    const promise = (part: "survives" | "gone") =>
+      guaranteeText(row.guarantees, part, NAMES_LISTED).replace(/\.?$/, ".");
+    return {
+      title: row.rule,
+      points: [
+        `Survives: ${promise("survives")}`,
+        `Gone: ${promise("gone")}`,
+        ...(lostKeys < 0.5 ? [] : [`Loses ${keysText(lostKeys)}.`]),
+        ...(verdict && finding ? [`Why ${verdict.target.name} is not met: ${finding.message}`] : []),
+      ],
+    };
+  });
+}
+
+/** The first rule's run, with the warnings and assumptions of every rule. */
+export function comparisonBasis(comparison: Comparison): Outcome {
+  const results = offeredRules(comparison).map(({ result }) => result);
+  const assumed = results.flatMap(({ scenario }) => scenario.assumptions);
+  const assumptions = groups(assumed, ({ path }) => path).map(([, [first]]) => first);
+  const warnings = results.flatMap((result) => result.warnings);
+  return { ...results[0], scenario: { ...results[0].scenario, assumptions }, warnings };
 }

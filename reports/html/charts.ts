@@ -1,0 +1,112 @@
+/** What the charts of every page share: their times, their limits and deadlines, and the stack of bytes by kind. */
+import { sum } from "d3-array";
+import type { RunResult, StreamColumn, StreamSeries, Verdict } from "../../sim/result.js";
+import { bytesText } from "../../sim/words.js";
+import { peaksOf, type SizeVerdict } from "../figures.js";
+import { extremeSamples, extremes, thinnedTimes } from "../thinning.js";
+import { plannedChanges } from "../wording/changes.js";
+import { momentText } from "../wording/time.js";
+import { figureText } from "../wording/verdicts.js";
+import type { Chart, Colour, Layer, Level } from "./page/chart.js";
+
+const MOST_POINTS = 600;
+const MOST_CHANGES = 40;
+const SERIES_COLOURS = 8;
+
+export const HEIGHTS = { main: 340, minor: 190 };
+
+const logParts: [StreamColumn, Colour, string][] = [
+  ["liveBytes", "live", "live"],
+  ["supersededBytes", "superseded", "superseded"],
+  ["tombstoneBytes", "tombstones", "tombstones"],
+  ["overheadBytes", "overhead", "overhead"],
+];
+
+export function seriesColour(index: number): Colour {
+  return `series-${index % SERIES_COLOURS}`;
+}
+
+/** A chart of bytes with nothing in it yet but a verdict's deadline. */
+export function emptyChart({ scenario, series }: RunResult, verdict?: Verdict, points = MOST_POINTS): Chart {
+  const byMs = verdict?.target.byMs ?? 0;
+  return {
+    start: scenario.start,
+    unit: "bytes",
+    timeMs: thinnedTimes(series.timeMs, points),
+    layers: [],
+    levels: [],
+    moments: byMs > 0 ? [{ label: `deadline ${momentText(scenario.start, byMs)}`, atMs: byMs, isDeadline: true }] : [],
+    height: HEIGHTS.minor,
+  };
+}
+
+export function changeMoments({ scenario }: RunResult): Chart["moments"] {
+  return plannedChanges(scenario)
+    .filter(({ atMs }) => atMs >= 0 && atMs <= scenario.durationMs)
+    .slice(0, MOST_CHANGES)
+    .map(({ atMs, text }) => ({ atMs, label: text }));
+}
+
+export function limitLevels(verdict: Verdict | undefined): Level[] {
+  if (!verdict) return [];
+  return [
+    { label: `limit ${figureText(verdict.target, verdict.limit)}`, value: verdict.limit, fromMs: 0, colour: "limit" },
+  ];
+}
+
+export function floorLevel({ size, target }: SizeVerdict): Level {
+  return { label: `floor ${bytesText(size.floorBytes)}`, value: size.floorBytes, fromMs: target.byMs, colour: "ink" };
+}
+
+/** Whether a verdict measures all replicas, so that the streams' bytes stack up to its figure. */
+export function measuresAllReplicas({ target }: SizeVerdict): boolean {
+  return target.scope === "stream" || target.scope === "cluster";
+}
+
+/** The bytes by kind, of what a verdict over all replicas measures or else of the cluster's disk. */
+export function stackLayers(run: RunResult, verdict: SizeVerdict | undefined, timesMs: number[]): Layer[] {
+  const { series } = run;
+  const stream = verdict?.target.stream;
+  const streams = stream === undefined ? series.streams : [series.streams[stream]];
+  const total = verdict ? series.targets[run.verdicts.indexOf(verdict)].value : series.cluster.diskBytes;
+  const samples = extremeSamples(series.timeMs, total, timesMs);
+  const parts: typeof logParts =
+    verdict?.target.measure === "log" ? logParts : [...logParts, ["pendingBytes", "pending", "pending"]];
+  const areas = parts.map(([column, colour, label]) => ({
+    shape: "area" as const,
+    label,
+    colour,
+    values: samples.map((sample) => sum(streams, (each) => each[column][sample])),
+  }));
+  const rest = samples.map((sample, point) => Math.max(0, total[sample] - sum(areas, ({ values }) => values[point])));
+  const hasOther = stream === undefined && run.scenario.cluster.brokers.some(({ otherBytes }) => otherBytes > 0);
+  const layers: Layer[] = [
+    ...areas,
+    { shape: "area", label: hasOther ? "indexes and other data" : "indexes", colour: "other", values: rest },
+    {
+      shape: "thin-line",
+      label: "peak",
+      colour: "ink",
+      values: extremes(series.timeMs, peaksOf(run, verdict), timesMs),
+    },
+    ...compactedLayers(streams, total, samples),
+  ];
+  return layers.filter(({ values }) => values.some(Boolean));
+}
+
+/** The other edge of the band, where a store schedules its passes unseen. */
+function compactedLayers(streams: StreamSeries[], total: Float64Array, samples: number[]): Layer[] {
+  if (!streams.some(({ compactedDiskBytes }) => compactedDiskBytes)) return [];
+  const saved = (sample: number) =>
+    sum(streams, ({ diskBytes, compactedDiskBytes = diskBytes }) => diskBytes[sample] - compactedDiskBytes[sample]);
+  const values = samples.map((sample) => Math.max(0, total[sample] - saved(sample)));
+  return [{ shape: "line", label: "if just compacted", colour: "ink", values }];
+}
+
+/** The shortest replay window of these streams at each of the times. */
+export function replayWindowsMs({ series }: RunResult, streams: number[], timesMs: number[]): number[] {
+  const shortest = series.timeMs.map((_, sample) =>
+    streams.reduce((least, stream) => Math.min(least, series.streams[stream].replayWindowMs[sample]), Infinity),
+  );
+  return extremes(series.timeMs, shortest, timesMs, -1);
+}

@@ -1,0 +1,78 @@
+/** The charts of several rules side by side. */
+import { greatest } from "d3-array";
+import type { Comparison } from "../../scenarios/studies/results.js";
+import type { RunResult } from "../../sim/result.js";
+import { highest, peaksOf, tabledVerdict } from "../figures.js";
+import { extremes } from "../thinning.js";
+import { guaranteeSections, offeredRules } from "../wording/rules.js";
+import { measureText } from "../wording/verdicts.js";
+import {
+  emptyChart,
+  HEIGHTS,
+  limitLevels,
+  measuresAllReplicas,
+  replayWindowsMs,
+  seriesColour,
+  stackLayers,
+} from "./charts.js";
+import type { Figure } from "./markup.js";
+import type { Chart } from "./page/chart.js";
+
+const SMALL_CHART_POINTS = 250;
+
+export function sizesFigure(comparison: Comparison): Figure {
+  const [{ result: first }] = offeredRules(comparison);
+  const verdict = tabledVerdict(first);
+  const chart = lineForEachRule(comparison, (run, timesMs) =>
+    extremes(run.series.timeMs, peaksOf(run, tabledVerdict(run)), timesMs),
+  );
+  return {
+    title: `Size of ${measureText(first.scenario, verdict?.target)} under each rule`,
+    chart: { ...chart, levels: limitLevels(verdict), height: HEIGHTS.main },
+  };
+}
+
+export function replaysFigure(comparison: Comparison): Figure {
+  const chart = lineForEachRule(comparison, (run, timesMs) => {
+    const streams = run.streams.flatMap(({ name }, index) => (comparison.streams.includes(name) ? index : []));
+    return replayWindowsMs(run, streams, timesMs);
+  });
+  return {
+    title: "How far back every write is readable",
+    scope: "the worst partition",
+    chart: { ...chart, unit: "ms" },
+  };
+}
+
+/** Each rule's promises under its own stack of bytes, all on one scale. */
+export function ruleFigures(comparison: Comparison): Figure[] {
+  const stackedVerdict = (run: RunResult) =>
+    [tabledVerdict(run)].find((verdict) => verdict && measuresAllReplicas(verdict));
+  const top = highest(offeredRules(comparison).map(({ result }) => highest(peaksOf(result, stackedVerdict(result)))));
+  return guaranteeSections(comparison).map((section, index) => {
+    const row = comparison.rules[index];
+    if (!row.offered) return section;
+    const verdict = stackedVerdict(row.result);
+    const chart = emptyChart(row.result, verdict, SMALL_CHART_POINTS);
+    return {
+      ...section,
+      scope: `size of ${measureText(row.result.scenario, verdict?.target)}`,
+      chart: { ...chart, layers: stackLayers(row.result, verdict, chart.timeMs), levels: limitLevels(verdict), top },
+    };
+  });
+}
+
+function lineForEachRule(comparison: Comparison, values: (run: RunResult, timesMs: number[]) => number[]): Chart {
+  const rules = offeredRules(comparison);
+  const { result: longest } = greatest(rules, ({ result }) => result.scenario.durationMs) ?? rules[0];
+  const chart = emptyChart(longest, tabledVerdict(longest));
+  return {
+    ...chart,
+    layers: rules.map(({ rule, result }, index) => ({
+      shape: "line",
+      label: rule,
+      colour: seriesColour(index),
+      values: values(result, chart.timeMs),
+    })),
+  };
+}

@@ -1,0 +1,79 @@
+/** The labelled lines across a chart: limits, floors, deadlines and changes. */
+import * as Plot from "@observablehq/plot";
+import { sort } from "d3-array";
+import type { Colour, Level, Moment } from "./chart.js";
+
+const CHARACTER_PIXELS = 6.6;
+const MOST_LANES = 3;
+const halo = { stroke: "var(--paper)", strokeWidth: 4, fontWeight: 600 };
+
+type PlacedMoment = Moment & { lane: number; readsLeft: boolean };
+
+export function paint(colour: Colour): string {
+  return `var(--${colour})`;
+}
+
+/** The lowest of several levels has its label below its line, so that near ones do not collide. */
+export function levelMarks(levels: Level[], durationMs: number): Plot.Markish[] {
+  const ordered = sort(levels, ({ value }) => value);
+  const isNear = (level: Level, index: number) => ordered[index + 1]?.value < 1.3 * level.value;
+  return ordered.flatMap((level, index) => {
+    const [y, colour] = ["value", paint(level.colour)];
+    const dy = isNear(level, index) ? 11 : -9;
+    return [
+      Plot.ruleY([level], { y, x1: "fromMs", x2: durationMs, stroke: "var(--paper)", strokeWidth: 3, opacity: 0.7 }),
+      Plot.ruleY([level], {
+        y,
+        x1: "fromMs",
+        x2: durationMs,
+        stroke: colour,
+        strokeWidth: 1.5,
+        strokeDasharray: "6 3",
+      }),
+      Plot.text([level], { y, text: "label", frameAnchor: "right", dx: -6, dy, fill: colour, ...halo }),
+    ];
+  });
+}
+
+/** Gives each label the first row above the chart in which it fits. One that fits in none has only its line. */
+export function momentLanes(moments: Moment[], durationMs: number, width: number): PlacedMoment[] {
+  const taken: { lane: number; left: number; right: number }[] = [];
+  return sort(moments, ({ isDeadline }) => !isDeadline).map((moment) => {
+    const [x, length] = [(width * moment.atMs) / durationMs, CHARACTER_PIXELS * moment.label.length + 10];
+    const readsLeft = x + length > width && x > width / 2;
+    const [left, right] = readsLeft ? [x - length, x] : [x, x + length];
+    let lane = 0;
+    while (taken.some((other) => other.lane === lane && other.left < right && left < other.right)) lane++;
+    if (lane >= MOST_LANES) return { ...moment, label: "", lane: -1, readsLeft };
+    taken.push({ lane, left, right });
+    return { ...moment, lane, readsLeft };
+  });
+}
+
+export function momentMarks(moments: PlacedMoment[], top: number, lanePixels: number): Plot.Markish[] {
+  const colourOf = ({ isDeadline }: Moment) => (isDeadline ? paint("ink") : "var(--muted)");
+  const lines = moments.map((moment) =>
+    Plot.ruleX([moment.atMs], {
+      y1: 0,
+      y2: top,
+      insetTop: -lanePixels * (moment.lane + 1),
+      stroke: colourOf(moment),
+      strokeWidth: moment.isDeadline ? 1.5 : 1,
+      strokeDasharray: moment.isDeadline ? undefined : "2 3",
+    }),
+  );
+  const labels = moments.map((moment) =>
+    Plot.text([moment], {
+      x: "atMs",
+      text: "label",
+      frameAnchor: "top",
+      textAnchor: moment.readsLeft ? "end" : "start",
+      dx: moment.readsLeft ? -5 : 5,
+      dy: -lanePixels * (moment.lane + 1),
+      fill: colourOf(moment),
+      ...halo,
+      fontWeight: moment.isDeadline ? 600 : 400,
+    }),
+  );
+  return [...lines, ...labels];
+}

@@ -1,0 +1,101 @@
+/** report.html: one file that needs no network. */
+import { readFileSync } from "node:fs";
+import metadata from "../../package.json" with { type: "json" };
+import { packageFile } from "../../scenarios/package-files.js";
+import type { Comparison, RunStudy, Solution } from "../../scenarios/studies/results.js";
+import type { Outcome, Verdict } from "../../sim/result.js";
+import { chartedVerdict, explainedVerdicts, isSizeVerdict } from "../figures.js";
+import { causeSections } from "../wording/causes.js";
+import { changeSections } from "../wording/changes.js";
+import { costSections } from "../wording/costs.js";
+import { assumptionSections, runLine, uncertaintySections, warningSections } from "../wording/inputs.js";
+import { comparisonBasis, comparisonHeadline, comparisonSection } from "../wording/rules.js";
+import { shownVerdicts, verdictSentence } from "../wording/verdicts.js";
+import { measuresAllReplicas } from "./charts.js";
+import { replaysFigure, ruleFigures, sizesFigure } from "./comparison-figures.js";
+import { html, Markup, pairsMarkup, sectionMarkup, statusMarkup } from "./markup.js";
+import { bandFigures, brokerFigures, releaseFigure, replayFigure, sizeFigure } from "./run-figures.js";
+
+const MOST = { verdicts: 20, explained: 4, rows: 10, inputs: 40 };
+
+export function runPage(run: RunStudy): Iterable<string> {
+  return pageOf(run, () => runMarkup(run));
+}
+
+export function solutionPage({ explanation, command, result }: Solution): Iterable<string> {
+  const [headline, ...details] = explanation;
+  return pageOf(
+    result,
+    () => html`<p class="headline">${headline}</p>
+<p>${details.join(" ")}</p>
+${command !== null && html`<pre>${command}</pre>`}
+${runMarkup(result)}`,
+  );
+}
+
+export function comparisonPage(comparison: Comparison): Iterable<string> {
+  return pageOf(
+    comparisonBasis(comparison),
+    () => html`<p class="headline">${comparisonHeadline(comparison)}</p>
+${[comparisonSection(comparison), sizesFigure(comparison), replaysFigure(comparison)].map(sectionMarkup)}
+${pairsMarkup(ruleFigures(comparison))}`,
+  );
+}
+
+function runMarkup(run: RunStudy): Markup {
+  const { scenario, uncertainty, verdicts } = run;
+  const charted = chartedVerdict(run);
+  const stack = charted && !measuresAllReplicas(charted) ? [sizeFigure(run, undefined)] : [];
+  const explain = (verdict: Verdict) => {
+    const [why, ...tables] = causeSections(scenario, verdict, MOST.rows);
+    const chart = verdict !== charted && isSizeVerdict(verdict) && sectionMarkup(sizeFigure(run, verdict));
+    return html`${chart}${why && pairsMarkup([why, ...tables])}`;
+  };
+  return html`${verdictsMarkup(run)}
+${[sizeFigure(run, charted), ...bandFigures(run)].map(sectionMarkup)}
+${uncertainty && pairsMarkup(uncertaintySections(uncertainty, verdicts, MOST.rows))}
+${explainedVerdicts(run, MOST.explained).map(explain)}
+${stack.map(sectionMarkup)}
+${pairsMarkup([releaseFigure(run), replayFigure(run)])}
+${[...costSections(run, MOST.rows), ...brokerFigures(run), ...changeSections(scenario, MOST.rows)].map(sectionMarkup)}`;
+}
+
+function verdictsMarkup({ scenario, verdicts }: Outcome): Markup {
+  const { shown, footnote } = shownVerdicts(verdicts, MOST.verdicts);
+  const rows = shown.map(
+    (verdict) =>
+      html`${statusMarkup(verdict.status)}<p><b>${verdict.target.name}:</b> ${verdictSentence(scenario, verdict)}</p>`,
+  );
+  return html`${shown.length > 0 && html`<div class="verdicts">${rows}</div>`}
+${footnote && html`<p class="footnote">${footnote}</p>`}`;
+}
+
+/** The page is made when it is read, so that a caller who wants only the tables does not pay for it. */
+function pageOf({ scenario, warnings }: Outcome, body: () => Markup): Iterable<string> {
+  const built = (name: string) => new Markup(readFileSync(packageFile("dist", name), "utf8"));
+  const basis = [...warningSections(warnings, MOST.inputs), ...assumptionSections(scenario.assumptions, MOST.inputs)];
+  return {
+    *[Symbol.iterator]() {
+      yield html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<title>${scenario.name} · streamfit</title>
+<style>${built("report-page.css")}</style>
+</head>
+<body>
+<header><h1>${scenario.name}</h1><p class="small">${runLine(scenario)}</p></header>
+<main>
+${body()}
+${basis.map(sectionMarkup)}
+</main>
+<footer class="small">Simulated by streamfit ${metadata.version}. Sizes are in powers of 1000.</footer>
+<script>${built("report-page.js")}</script>
+</body>
+</html>
+`.source;
+    },
+  };
+}

@@ -1,0 +1,116 @@
+/** Text laid out for a terminal. Whatever came from a user passes through `printable` here. */
+import { styleText } from "node:util";
+import CliTable from "cli-table3";
+import type { Status } from "../../sim/result.js";
+import { type Cell, percentText, type Section, type Table } from "../wording/section.js";
+
+export interface TextStyle {
+  colour: boolean;
+  /** The terminal's columns. */
+  width: number;
+}
+
+type Paint = Parameters<typeof styleText>[0];
+
+const WIDTHS = { least: 40, most: 110, name: 40, bar: 10 };
+const INDENT = "  ";
+
+const statusPaints: Record<Status | "not offered", Paint> = {
+  met: "green",
+  uncertain: "yellow",
+  relapses: "red",
+  late: "red",
+  missed: "red",
+  "not offered": "dim",
+};
+
+/** Shows as escapes the characters that would steer a terminal, or reorder what it shows. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function paint(text: string, format: Paint, { colour }: TextStyle): string {
+  return colour ? styleText(format, text, { validateStream: false }) : text;
+}
+
+export function paintStatus(text: string, status: keyof typeof statusPaints, style: TextStyle): string {
+  return paint(text, statusPaints[status], style);
+}
+
+export function widthOf({ width }: TextStyle): number {
+  return Math.min(WIDTHS.most, Math.max(WIDTHS.least, width || WIDTHS.most));
+}
+
+/** Folds at spaces, but never between a figure and its unit. The first line starts with `lead`; the rest hang. */
+export function paragraph(text: string, style: TextStyle, lead = ""): string {
+  const lines: string[] = [];
+  for (const word of printable(text).split(/(?<!\d) | (?![kMGTPE]?B\b|\w+illion)/)) {
+    const last = lines.length - 1;
+    if (last >= 0 && lead.length + lines[last].length + word.length < widthOf(style)) lines[last] += ` ${word}`;
+    else lines.push(word);
+  }
+  return lead + lines.join(`\n${" ".repeat(lead.length)}`);
+}
+
+/** Blocks with an empty line between them, and a newline at the end. */
+export function page(...blocks: (string | undefined | false)[]): string {
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+export function sectionText({ title, scope, table, points = [], footnote }: Section, style: TextStyle): string {
+  const heading = paragraph(scope ? `${title} (${scope})` : title, style);
+  return [
+    paint(heading.slice(0, printable(title).length), "bold", style) + heading.slice(printable(title).length),
+    ...(table ? [tableText(table, style)] : []),
+    ...points.map((point) => paragraph(point, style, `${INDENT}- `)),
+    ...(footnote ? [paint(paragraph(footnote, style, INDENT), "dim", style)] : []),
+  ].join("\n");
+}
+
+/** A table too wide for the terminal goes on below, with its first column again. */
+export function tableText(table: Table, style: TextStyle): string {
+  const parts: string[] = [];
+  let columns = [0];
+  for (let column = 1; column < table.headings.length; column++) {
+    const [heading] = columnsText(table, [...columns, column], { ...style, colour: false }).split("\n");
+    if (heading.length > widthOf(style) && columns.length > 1) {
+      parts.push(columnsText(table, columns, style));
+      columns = [0];
+    }
+    columns.push(column);
+  }
+  return [...parts, columnsText(table, columns, style)].join("\n\n").replace(/ +$/gm, "");
+}
+
+const borderParts = ["top", "bottom", "mid"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
+const noBorders = Object.fromEntries([...borderParts, "left-mid", "right-mid", "right"].map((part) => [part, ""]));
+
+function columnsText({ headings, rows, wordColumns = 1 }: Table, columns: number[], style: TextStyle): string {
+  const table = new CliTable({
+    chars: { ...noBorders, left: INDENT, middle: "  " },
+    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+    colAligns: columns.map((column) => (column < wordColumns ? "left" : "right")),
+  });
+  const heading = (text: string) => text.split("\n").map((line) => paint(cellText(line, style), "dim", style));
+  table.push(
+    columns.map((column) => ({ content: heading(headings[column]).join("\n"), vAlign: "bottom" as const })),
+    ...rows.map((row) => columns.map((column) => cellText(row[column], style))),
+  );
+  return table.toString();
+}
+
+function cellText(cell: Cell, style: TextStyle): string {
+  if (typeof cell === "string") return shortName(printable(cell));
+  if ("status" in cell) return paintStatus(cell.status, cell.status, style);
+  return `${percentText(cell.share)} ${"█".repeat(Math.round(WIDTHS.bar * cell.share)).padEnd(WIDTHS.bar)}`;
+}
+
+/** Cut in the middle, since names in one cluster tend to differ at their ends. */
+function shortName(name: string): string {
+  const characters = [...name];
+  if (characters.length <= WIDTHS.name) return name;
+  return [...characters.slice(0, WIDTHS.name / 2 - 1), "…", ...characters.slice(-WIDTHS.name / 2)].join("");
+}

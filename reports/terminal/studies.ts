@@ -1,0 +1,69 @@
+/** What `compare`, `solve` and `sweep` print. */
+import type { Comparison, Solution, Sweep } from "../../scenarios/studies/results.js";
+import { explainedVerdicts, tabledVerdict } from "../figures.js";
+import { causeSections } from "../wording/causes.js";
+import { costSections } from "../wording/costs.js";
+import { warningSections } from "../wording/inputs.js";
+import { OUTCOME_SCOPES, outcomeTable } from "../wording/outcomes.js";
+import { comparisonBasis, comparisonHeadline, comparisonSection, guaranteeSections } from "../wording/rules.js";
+import { shortened } from "../wording/section.js";
+import { scopeTexts } from "../wording/verdicts.js";
+import { chartText } from "./chart.js";
+import { page, paint, paragraph, printable, sectionText, type TextStyle } from "./layout.js";
+import { basisText, MOST, sectionTexts, verdictsText } from "./run.js";
+
+const MOST_POINTS = 40;
+
+export function comparisonText(comparison: Comparison, style: TextStyle): string {
+  return page(
+    paint(paragraph(comparisonHeadline(comparison), style), "bold", style),
+    sectionText(comparisonSection(comparison), style),
+    sectionTexts(guaranteeSections(comparison), style).join("\n"),
+    basisText(comparisonBasis(comparison), style),
+  );
+}
+
+export function solutionText({ value, explanation, command, result }: Solution, style: TextStyle): string {
+  const [headline, ...details] = explanation.map((sentence) => paragraph(sentence, style));
+  const solved = value !== null;
+  const sections = solved
+    ? costSections(result, MOST.rows)
+    : explainedVerdicts(result, 1).flatMap((verdict) => causeSections(result.scenario, verdict, MOST.rows));
+  return page(
+    [paint(headline, "bold", style), ...details].join("\n"),
+    // Never folded or indented, so that it can be pasted.
+    command?.split("\n").map(printable).join("\n"),
+    `${paint(solved ? "With that in place" : "The nearest try", "bold", style)}\n${verdictsText(result, style)}`,
+    chartText(result, style),
+    ...sectionTexts(sections, style),
+    basisText(result, style),
+  );
+}
+
+export function sweepText({ paths, points }: Sweep, style: TextStyle): string {
+  const meeting = points.filter(({ verdicts }) => verdicts.every(({ status }) => status === "met"));
+  const headline =
+    points[0].verdicts.length === 0
+      ? "The scenario has no target, so the runs are compared by size and cost."
+      : `Every target is met in ${meeting.length} of ${points.length} runs.`;
+  const outcomes = outcomeTable(points);
+  const target = tabledVerdict(points[0])?.target;
+  const table = {
+    // The values share a column, so that each part of a table that is too wide still names its rows.
+    headings: [paths.map(lastPartOf).join(" / "), ...outcomes.headings],
+    rows: outcomes.rows.map((cells, index) => [points[index].values.join(" / "), ...cells]),
+    wordColumns: 2,
+  };
+  const sizes = target ? `Sizes are those of ${target.name} (${scopeTexts[target.scope]}).` : "Disk is all replicas.";
+  const grid = { title: `Varying ${paths.join(" and ")}`, table, footnote: `${sizes} ${OUTCOME_SCOPES}` };
+  const warnings = points.flatMap((point) => point.warnings);
+  return page(
+    paint(paragraph(headline, style), "bold", style),
+    ...sectionTexts([...shortened(grid, MOST_POINTS, "sweep.csv"), ...warningSections(warnings, MOST.rows)], style),
+  );
+}
+
+/** `streams.orders.config.retention.ms` as `retention.ms`. */
+function lastPartOf(path: string): string {
+  return path.replace(/^.*\bconfig\.|^.*\./, "");
+}

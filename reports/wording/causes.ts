@@ -1,0 +1,81 @@
+/** Why a target has its verdict: the diagnoses, where the bytes are, and the streams that fill a disk. */
+import type { Held, Verdict } from "../../sim/result.js";
+import type { Scenario } from "../../sim/scenario.js";
+import { bytesText } from "../../sim/words.js";
+import { hasFloor, isSizeVerdict, type SizeVerdict } from "../figures.js";
+import { type Section, shortened, tableOf } from "./section.js";
+import { momentText } from "./time.js";
+import { scopeTexts } from "./verdicts.js";
+
+const heldLabels: Record<keyof Held, string> = {
+  live: "live: the latest value of each key",
+  activeSegment: "superseded, in the active segment",
+  minLag: "superseded, within the minimum lag",
+  dirtyRatio: "superseded, below the dirty ratio",
+  waitingForPass: "superseded, waiting for a pass",
+  noKeyedRule: "superseded, with no keyed rule",
+  tombstones: "tombstones",
+  overhead: "batch headers and markers",
+  pending: "released but not yet unlinked",
+  indexes: "indexes",
+  other: "left out of the scenario",
+};
+
+export function causeSections(scenario: Scenario, verdict: Verdict, most: number): Section[] {
+  const { target, status, doubts, causes } = verdict;
+  const title =
+    status === "met" ? `What holds the bytes for ${target.name}` : `Why ${target.name} ${statusVerb(status)}`;
+  const why = shortened({ title, points: [...doubts, ...causes].map(({ message }) => message) }, most);
+  if (!isSizeVerdict(verdict)) return why;
+  const fillers = scenario.streams.length > 1 ? shortened(fillersSection(verdict), most) : [];
+  return [...why, ...shortened(heldSection(scenario, verdict), Infinity), ...fillers];
+}
+
+function statusVerb(status: Verdict["status"]): string {
+  return status === "relapses" ? status : `is ${status}`;
+}
+
+function heldSection(scenario: Scenario, verdict: SizeVerdict): Section {
+  const { size, worst, worstAtMs, target } = verdict;
+  const buckets = (Object.keys(heldLabels) as (keyof Held)[]).filter((bucket) => size.held[bucket] >= 1);
+  return {
+    title: "Where the bytes are",
+    scope: `${placeOfWorst(verdict)}; ${bytesText(worst)} at the worst moment, ${momentText(scenario.start, worstAtMs)}`,
+    table: tableOf<keyof Held>(
+      {
+        "held as": (bucket) => heldLabels[bucket],
+        size: (bucket) => bytesText(size.held[bucket]),
+        share: (bucket) => ({ share: size.held[bucket] / worst }),
+      },
+      buckets,
+    ),
+    footnote: hasFloor(scenario, verdict)
+      ? `The floor, the least that keyed retention could leave, is ${bytesText(size.floorBytes)} (${scopeTexts[target.scope]}).`
+      : undefined,
+  };
+}
+
+function fillersSection(verdict: SizeVerdict): Section {
+  const { fillers, where } = verdict.size;
+  const onBroker = verdict.target.scope === "broker";
+  return {
+    title: onBroker ? `What fills broker ${where?.broker}` : "What fills the cluster",
+    scope: onBroker ? "the replicas on this broker" : "all replicas",
+    table: tableOf<(typeof fillers)[number]>(
+      {
+        stream: ({ stream }) => stream,
+        "at the\nworst moment": ({ bytes }) => bytesText(bytes),
+        "growth\na day": ({ growthBytesPerDay: growth }) => `${growth >= 1 ? "+" : ""}${bytesText(growth)}`,
+        "halving its\nretention frees": ({ halvingFreesBytes: bytes }) =>
+          bytes === null ? "no bound" : bytesText(bytes),
+      },
+      fillers,
+    ),
+  };
+}
+
+function placeOfWorst({ target, size: { where } }: SizeVerdict): string {
+  if (where?.partition !== undefined)
+    return `one replica of partition ${where.partition} of ${where.stream}, on broker ${where.broker}`;
+  return where ? `broker ${where.broker}` : scopeTexts[target.scope];
+}

@@ -1,0 +1,76 @@
+/** What the rules cost each stream and each reader. */
+import { sort } from "d3-array";
+import type { Outcome, ReaderOutcome, StreamOutcome } from "../../sim/result.js";
+import { bytesText, countText, durationText } from "../../sim/words.js";
+import { assuredReplayMs } from "../figures.js";
+import { type Section, shortened, tableOf } from "./section.js";
+import { momentText } from "./time.js";
+import { keysText } from "./verdicts.js";
+
+export function costSections(outcome: Outcome, most: number): Section[] {
+  const costs = outcome.streams.length === 1 ? [oneStream(outcome)] : shortened(severalStreams(outcome), most);
+  return [...costs, ...shortened(readersSection(outcome), most, "readers.csv")];
+}
+
+function oneStream({ scenario, streams: [stream] }: Outcome): Section {
+  const { diskBytesAtZero, diskBytesAtEnd, peakDiskBytes, firstReleaseMs, remoteBytes, lostKeys } = stream;
+  const released = firstReleaseMs === null ? "No byte is released" : "The first bytes are released at";
+  return {
+    title: `Size and cost for ${stream.name}`,
+    points: [
+      `Disk (all replicas): ${bytesText(diskBytesAtZero)} at the start, ${bytesText(diskBytesAtEnd)} at the end, ${bytesText(peakDiskBytes)} at the peak.`,
+      ...(remoteBytes > 0 ? [`Remote store (one copy): ${bytesText(remoteBytes)} at the end.`] : []),
+      `${released} ${firstReleaseMs === null ? "during the run" : momentText(scenario.start, firstReleaseMs)}.`,
+      `Replay window (worst partition): ${replayText(stream)}.`,
+      lostKeys < 0.5 ? "No live key is lost." : `Up to ${keysText(lostKeys)} would be left without a value.`,
+    ],
+  };
+}
+
+function replayText({ replayWindowMs, shortestReplayWindowMs }: StreamOutcome): string {
+  const [atEnd, shortest] = [replayWindowMs, shortestReplayWindowMs ?? replayWindowMs].map(durationText);
+  return `every write of the last ${atEnd} is readable at the end${shortest === atEnd ? "" : `, and of the last ${shortest} at worst`}`;
+}
+
+function severalStreams({ streams }: Outcome): Section {
+  return {
+    title: "Size and cost, largest stream first",
+    scope: "disk is all replicas, the replay window is the worst partition's, and keys and remote bytes are one copy",
+    table: tableOf<StreamOutcome>(
+      {
+        stream: ({ name }) => name,
+        "disk at\nthe start": (stream) => bytesText(stream.diskBytesAtZero),
+        "disk at\nthe end": (stream) => bytesText(stream.diskBytesAtEnd),
+        "remote at\nthe end": streams.some(({ remoteBytes }) => remoteBytes > 0) && ((s) => bytesText(s.remoteBytes)),
+        "replay\nwindow": (stream) => durationText(assuredReplayMs(stream)),
+        "live keys\nlost": ({ lostKeys }) => lostKeysText(lostKeys),
+      },
+      sort(streams, (stream) => -stream.peakDiskBytes),
+    ),
+  };
+}
+
+export function lostKeysText(count: number): string {
+  return count < 0.5 ? "none" : countText(count);
+}
+
+function readersSection({ scenario, streams }: Outcome): Section {
+  const readers = streams.flatMap((stream) => stream.readers.map((reader) => ({ stream: stream.name, reader })));
+  const fate = ({ fellOffAtMs, missedRecords, missedBytes }: ReaderOutcome) =>
+    fellOffAtMs === null
+      ? "misses nothing"
+      : `falls off the end of the log at ${momentText(scenario.start, fellOffAtMs)} and misses ${countText(missedRecords)} records (${bytesText(missedBytes)})`;
+  return {
+    title: "Readers",
+    scope: "one copy",
+    points: sort(readers, ({ reader }) => -reader.missedBytes).map(
+      ({ stream, reader }) =>
+        `${reader.name} on ${stream} ${fate(reader)}. Its largest backlog is ${bytesText(reader.peakBacklogBytes)}.${catchUpText(reader)}`,
+    ),
+  };
+}
+
+function catchUpText({ catchUpMs }: ReaderOutcome): string {
+  if (catchUpMs === null) return " A new reader at its rate would never catch up.";
+  return catchUpMs > 0 ? ` A new reader at its rate would need ${durationText(catchUpMs)} to catch up.` : "";
+}

@@ -1,0 +1,73 @@
+/** What a result rests on: warnings, assumed inputs, and how far the ranges move it. */
+import { groups, sort } from "d3-array";
+import type { TargetSpread, Uncertainty } from "../../scenarios/studies/results.js";
+import type { Verdict } from "../../sim/result.js";
+import type { Assumption, Scenario, Warning } from "../../sim/scenario.js";
+import { countText, durationText } from "../../sim/words.js";
+import { statusesBestFirst } from "../figures.js";
+import { type Section, shortened, tableOf } from "./section.js";
+import { momentText } from "./time.js";
+import { figureText, scopeTexts } from "./verdicts.js";
+
+/** Below this, a rank correlation over a few hundred runs cannot be told from chance. */
+const NOTICEABLE_CORRELATION = 0.2;
+
+/** One line on what was simulated, and how its times are to be read. */
+export function runLine({ start, durationMs, streams, cluster, engine, seed }: Scenario): string {
+  const count = (items: unknown[], noun: string) => `${items.length} ${noun}${items.length === 1 ? "" : "s"}`;
+  const from = start ? `${momentText(start, 0)} ${start.timeZone}` : "time zero";
+  return `${count(streams, "stream")} on ${count(cluster.brokers, "broker")} (${cluster.platform}), ${durationText(durationMs)} from ${from}; ${engine} engine, seed ${seed}`;
+}
+
+export function warningSections(warnings: Warning[], most: number): Section[] {
+  // One of each kind comes first, so that a warning repeated for every stream cannot crowd out the others.
+  const ranked = groups(warnings, ({ code }) => code).flatMap(([, alike]) => [...alike.entries()]);
+  const points = sort(ranked, ([rank]) => rank).map(([, { message }]) => message);
+  return shortened({ title: "Warnings", points: [...new Set(points)] }, most);
+}
+
+export function assumptionSections(assumptions: Assumption[], most: number): Section[] {
+  const kindOf = ({ path, stream }: Assumption) => (stream === undefined ? path : `stream ${path.split(".").at(-1)}`);
+  const kinds = groups(
+    sort(assumptions, ({ unbounded }) => !unbounded),
+    (assumption) => `${kindOf(assumption)} ${assumption.unbounded}`,
+  );
+  const points = kinds.flatMap(([, alike]) =>
+    alike.length > 2
+      ? `${alike[0].message} (And ${alike.length - 1} more like it.)`
+      : alike.map(({ message }) => message),
+  );
+  return shortened({ title: "Assumed", points }, most);
+}
+
+export function uncertaintySections({ runs, targets, inputs }: Uncertainty, verdicts: Verdict[], most: number) {
+  const rows = targets.map((spread, index) => ({ ...spread, target: verdicts[index].target }));
+  const worst = (percentile: keyof TargetSpread["worst"]) => (row: (typeof rows)[number]) =>
+    figureText(row.target, row.worst[percentile]);
+  const spread: Section = {
+    title: `How sure: ${countText(runs)} runs`,
+    scope: "p5 to p95 are each run's worst figure from the deadline on",
+    table: tableOf<(typeof rows)[number]>(
+      {
+        target: ({ name, target }) => (target.kind === "size" ? `${name} (${scopeTexts[target.scope]})` : name),
+        "runs that\nmeet it": ({ metShare }) => ({ share: metShare }),
+        p5: worst("p5"),
+        p50: worst("p50"),
+        p95: worst("p95"),
+      },
+      sort(rows, ({ metShare }) => metShare),
+    ),
+    points: rows.filter(({ metShare }) => metShare < 1).map(statusCounts),
+  };
+  const influences = inputs.map(({ path, correlation }) => {
+    const effect = correlation > 0 ? "more is worse" : "less is worse";
+    return `${path}: ${Math.abs(correlation) < NOTICEABLE_CORRELATION ? "little effect" : effect} (rank correlation ${correlation.toFixed(2)}).`;
+  });
+  const points = inputs.length > 0 ? influences : ["The scenario has no ranges, so only the seed varies."];
+  return [...shortened(spread, most), ...shortened({ title: "Which input matters most", points }, most)];
+}
+
+function statusCounts({ name, statuses }: TargetSpread): string {
+  const seen = statusesBestFirst.filter((status) => statuses[status] > 0);
+  return `${name}: ${seen.map((status) => `${countText(statuses[status])} ${status}`).join(", ")}.`;
+}
