@@ -12,6 +12,10 @@ const REASONS = new Map([
   ["Z_DATA_ERROR", "the gzip data is damaged; copy or compress the file again"],
 ]);
 
+export function isGzipped(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
 /** A file's text, gzipped or not. One that holds more than `limitBytes` is refused, with `wayOut` as the advice. */
 export function readTextFile(file: string, limitBytes: number, wayOut: string): string {
   const tooLarge = `it holds more than the limit of ${bytesText(limitBytes)}; ${wayOut}`;
@@ -19,9 +23,8 @@ export function readTextFile(file: string, limitBytes: number, wayOut: string): 
     const stats = statSync(file);
     if (stats.size > limitBytes) throw new Error(tooLarge);
     const bytes = readFileSync(file);
-    const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
     return new TextDecoder("utf-8", { fatal: true }).decode(
-      gzipped ? gunzipSync(bytes, { maxOutputLength: limitBytes }) : bytes,
+      isGzipped(bytes) ? gunzipSync(bytes, { maxOutputLength: limitBytes }) : bytes,
     );
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;

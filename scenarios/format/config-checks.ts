@@ -1,0 +1,153 @@
+/** Settings that are each valid, judged together: what the platform refuses, ignores, or leaves at its default. */
+import { type Knob, type Knobs, type Platform, SAME_AS_TOTAL } from "../platforms/platform.js";
+import { settingFor, typedValue } from "../platforms/settings.js";
+import { cleanerSettings, compacts, deletes, type InForce, scheduleOf } from "./config.js";
+import { listText } from "./errors.js";
+import type { Path } from "./paths.js";
+import type { Reading } from "./reading.js";
+
+const onSchedule = (kind: string) => (knobs: Knobs) => compacts(knobs) && scheduleOf(knobs).kind === kind;
+const isTiered = (knobs: Knobs) => knobs.tiered && deletes(knobs);
+
+/** The knobs that only act under some settings, and the knob that decides whether they do. */
+const CONDITIONAL: [Knob, acts: (knobs: Knobs) => boolean, Knob?][] = [
+  ["ageBoundMs", deletes],
+  ["byteCeiling", deletes],
+  ["schedule", compacts],
+  ["dirtyRatio", onSchedule("dirty-ratio"), "schedule"],
+  ["passEveryMs", onSchedule("interval"), "schedule"],
+  ["minLagMs", compacts],
+  ["maxLagMs", compacts],
+  ["tombstoneMs", compacts],
+  ["localAgeBoundMs", isTiered, "tiered"],
+  ["localByteCeiling", isTiered, "tiered"],
+];
+
+function stating(platform: Platform, { knobs, sources }: InForce, knob: Knob): string {
+  const setting = sources.get(knob)?.setting ?? settingFor(platform, knob);
+  const value = knob === "schedule" ? scheduleOf(knobs).kind : knobs[knob];
+  return setting && value !== undefined ? `${setting.name}=${typedValue(setting, value)}` : "";
+}
+
+/** Refuses a stream's combination of settings. `path` is blamed where no statement is. */
+export function checkStreamSettings(reading: Reading, platform: Platform, force: InForce, path: Path): void {
+  const { knobs, sources } = force;
+  const say = (knob: Knob) => stating(platform, force, knob);
+  const refuse = (involved: Knob[], message: string) => {
+    const places = involved.flatMap((knob) => [sources.get(knob)?.path].filter((place) => place !== undefined));
+    reading.refuse(
+      places.find((place) => place[0] !== "streams" && place[0] !== "cluster") ?? places[0] ?? path,
+      message,
+    );
+  };
+  if (knobs.minLagMs > knobs.maxLagMs) {
+    refuse(
+      ["minLagMs", "maxLagMs"],
+      `${say("minLagMs")} is above ${say("maxLagMs")}, which the broker refuses; lower the first or raise the second`,
+    );
+  }
+  if (knobs.tiered && compacts(knobs)) {
+    refuse(
+      ["tiered", "policy"],
+      `tiered storage is refused together with compaction (${say("tiered")}, ${say("policy")}); use the policy delete, or turn tiering off`,
+    );
+  }
+  for (const [local, total] of [
+    ["localAgeBoundMs", "ageBoundMs"],
+    ["localByteCeiling", "byteCeiling"],
+  ] as const) {
+    if (knobs.tiered && knobs[local] > knobs[total]) {
+      refuse(
+        [local, total],
+        `${say(local)} is above ${say(total)}, which the broker refuses; lower it, or write ${SAME_AS_TOTAL} for the same as the total`,
+      );
+    }
+  }
+  if (
+    knobs.schedule === "interval" &&
+    knobs.passEveryMs === undefined &&
+    !reading.isBroken([...(sources.get("schedule")?.path.slice(0, -1) ?? path), "compaction.interval.ms"])
+  ) {
+    refuse(["schedule"], "a schedule by interval needs compaction.interval.ms, such as 6h");
+  }
+  if (knobs.tiered && knobs.uploadLagMs !== 0) {
+    reading.assume(
+      path,
+      `${say("uploadLagMs")} is not modelled: uploads start at once, so the local disk may hold more.`,
+      true,
+    );
+  }
+}
+
+export function checkBrokerSettings(reading: Reading, { knobs, sources }: InForce): void {
+  const path = (sources.get("keyMapBytes") ?? sources.get("keyMapLoad"))?.path;
+  if (path && cleanerSettings(knobs, undefined).keyMapKeys < 1) {
+    reading.refuse(path, "this leaves no room for one key in a cleaner thread's key map, at 24 bytes a key; raise it");
+  }
+}
+
+/** `periods` holds what is in force for one stream from the start, and after each change. */
+export function warnOfIgnoredSettings(reading: Reading, platform: Platform, periods: InForce[]): void {
+  for (const [knob, acts, decider = "policy"] of CONDITIONAL) {
+    for (const [index, force] of periods.entries()) {
+      const source = force.sources.get(knob);
+      const value = force.knobs[knob];
+      if (source?.setting.level !== "stream" || acts(force.knobs) || value === Number.POSITIVE_INFINITY) continue;
+      // A setting made ready for a later change is not ignored, and a pasted default is nobody's intent.
+      const actsLater = periods
+        .slice(index)
+        .some((later) => later.sources.get(knob)?.path === source.path && acts(later.knobs));
+      if (actsLater || (value === platform.defaults[knob] && acts !== deletes)) continue;
+      const cause = stating(platform, force, decider === "schedule" && !compacts(force.knobs) ? "policy" : decider);
+      const afterChange = index > 0 && periods[index - 1].sources.get(knob)?.path === source.path;
+      reading.warn(
+        "ignored-setting",
+        source.path,
+        `this has no effect ${afterChange ? "after the change to" : "under"} ${cause}.`,
+      );
+      break;
+    }
+  }
+}
+
+const always = () => true;
+const STREAM_DEFAULTS: Knob[] = ["policy", "removeAcknowledged", "segmentBytes", "segmentMs", "unlinkDelayMs"];
+const CLEANER_DEFAULTS: Knob[] = ["cleanerThreads", "keyMapBytes", "backoffMs"];
+
+function assumeDefaults(
+  reading: Reading,
+  platform: Platform,
+  path: Path,
+  periods: InForce[],
+  wanted: [Knob, (knobs: Knobs) => boolean, ...unknown[]][],
+  subject: string,
+): void {
+  const defaults = wanted.flatMap(([knob, acts]) => {
+    const force = periods.find(({ knobs, sources }) => !sources.has(knob) && acts(knobs));
+    return (force && stating(platform, force, knob)) || [];
+  });
+  if (defaults.length > 0) reading.assume(path, `${subject} the default ${listText(defaults, "and")}.`);
+}
+
+export function assumeStreamDefaults(
+  reading: Reading,
+  platform: Platform,
+  periods: InForce[],
+  path: Path,
+  name: string,
+): void {
+  const wanted = [...STREAM_DEFAULTS.map((knob): [Knob, typeof always] => [knob, always]), ...CONDITIONAL];
+  assumeDefaults(reading, platform, path, periods, wanted, `${name} has`);
+}
+
+export function assumeBrokerDefaults(reading: Reading, platform: Platform, force: InForce, compacting: boolean): void {
+  const knobs: Knob[] = ["checkEveryMs", ...(compacting ? CLEANER_DEFAULTS : [])];
+  assumeDefaults(
+    reading,
+    platform,
+    ["cluster", "config"],
+    [force],
+    knobs.map((knob) => [knob, always]),
+    "The brokers have",
+  );
+}

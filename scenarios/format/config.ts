@@ -1,0 +1,162 @@
+/** A `config` block: from the platform's names to knobs, and from knobs to the simulator's settings. */
+import type { CleanerSettings, LogSettings, PassSchedule } from "../../sim/scenario.js";
+import {
+  type Knob,
+  type Knobs,
+  type KnobValue,
+  type Level,
+  type Platform,
+  SAME_AS_TOTAL,
+  type Setting,
+} from "../platforms/platform.js";
+import {
+  findSetting,
+  isRealSetting,
+  notOfferedText,
+  parseSetting,
+  typedValue,
+  unitFactor,
+  unknownSettingText,
+  within,
+} from "../platforms/settings.js";
+import type { Path } from "./paths.js";
+import { readValue } from "./ranges.js";
+import type { Reading } from "./reading.js";
+
+/** The settings that are stated, and where. No value means that an earlier one is removed. */
+export type Stated = Map<Setting, { value?: KnobValue; path: Path }>;
+
+export function readConfig(
+  reading: Reading,
+  platform: Platform,
+  level: Level,
+  entries: [string, unknown][] | undefined,
+  configPath: Path,
+): Stated {
+  const stated: Stated = new Map();
+  if (reading.isBroken(["cluster", "platform"])) return stated;
+  for (const [name, written] of entries ?? []) {
+    const path = [...configPath, name];
+    const setting = findSetting(platform, level, name);
+    if (!setting) {
+      const pasted = written === null && /[=:]/.test(name);
+      if (pasted) reading.refuse(path, `write it as ${name.replace(/ ?[=:] ?/, ": ")}, with a colon and a space`);
+      else if (!isRealSetting(platform, level, name)) reading.refuse(path, unknownSettingText(platform, level, name));
+    } else if (written === null || written === undefined || written === "null") {
+      stated.set(setting, { path });
+    } else {
+      const value = readSetting(reading, platform, setting, written, path);
+      if (value !== undefined) stated.set(setting, { value, path });
+    }
+  }
+  return stated;
+}
+
+function readSetting(
+  reading: Reading,
+  platform: Platform,
+  setting: Setting,
+  written: unknown,
+  path: Path,
+): KnobValue | undefined {
+  const { takes, knob, advised } = setting;
+  const range = takes === "flag" || typeof takes === "object" ? undefined : takes === "share" ? "real" : "whole";
+  const chosen = readValue(reading, { parse: (end) => parseSetting(setting, end), range }, written, path, knob);
+  const value =
+    typeof chosen === "number" && range === "whole"
+      ? Math.round(chosen / unitFactor(setting)) * unitFactor(setting)
+      : chosen;
+  if (value === undefined) return undefined;
+  if (knob === "policy" && String(value).includes("compact") && !platform.offers.keyed)
+    return reading.refuse(path, notOfferedText(platform, "keyed"));
+  if (knob === "tiered" && value && !platform.offers.tiering)
+    return reading.refuse(path, notOfferedText(platform, "tiering"));
+  const usual = platform.defaults[knob];
+  if (setting.fixed && usual !== undefined && value !== usual) {
+    return reading.refuse(path, `${platform.title} fixes this at ${typedValue(setting, usual)}; leave it out`);
+  }
+  if (advised && typeof value === "number" && !within(value, advised)) {
+    reading.warn("platform-limit", path, `${typedValue(setting, value)} may be refused: ${advised.why}.`);
+  }
+  return value;
+}
+
+/** What is in force, with the statement that decides each knob that is not at its default. */
+export interface InForce {
+  knobs: Knobs;
+  sources: Map<Knob, { setting: Setting; path: Path }>;
+}
+
+export function inForce(platform: Platform, ...levels: Stated[]): InForce {
+  const knobs = { ...platform.defaults };
+  const sources: InForce["sources"] = new Map();
+  const stated = levels.flatMap((level) => [...level]);
+  const strength = (setting: Setting) =>
+    (setting.level === "stream" ? 0 : platform.settings.length) + platform.settings.indexOf(setting);
+  for (const [setting, { value, path }] of stated.sort(([a], [b]) => strength(b) - strength(a))) {
+    if (value === undefined) continue;
+    Object.assign(knobs, { [setting.knob]: value });
+    sources.set(setting.knob, { setting, path });
+  }
+  return { knobs, sources };
+}
+
+export const compacts = ({ policy }: Knobs) => policy.includes("compact");
+export const deletes = ({ policy }: Knobs) => policy.includes("delete");
+
+export function scheduleOf({ schedule, passEveryMs, dirtyRatio }: Knobs): PassSchedule {
+  const kind = schedule ?? (passEveryMs === undefined ? "dirty-ratio" : "interval");
+  if (kind === "interval") return { kind, everyMs: passEveryMs ?? Number.NaN };
+  return kind === "dirty-ratio" ? { kind, ratio: dirtyRatio } : { kind };
+}
+
+/** With no reader nothing is ever acknowledged, so that rule is then off. */
+export function logSettings(knobs: Knobs, hasReaders: boolean): LogSettings {
+  const { segmentBytes, segmentMs, segmentJitterMs, indexBytes, indexIntervalBytes, unlinkDelayMs, arrivalTimestamps } =
+    knobs;
+  const bound = (limit: number) => (deletes(knobs) ? limit : Number.POSITIVE_INFINITY);
+  const local = (own: number, total: number) => bound(own === SAME_AS_TOTAL ? total : own);
+  const settings: LogSettings = {
+    segmentBytes,
+    segmentMs,
+    segmentJitterMs,
+    indexBytes,
+    indexIntervalBytes,
+    unlinkDelayMs,
+    arrivalTimestamps,
+    ageBoundMs: bound(knobs.ageBoundMs),
+    byteCeiling: bound(knobs.byteCeiling),
+    removeAcknowledged: knobs.removeAcknowledged && hasReaders,
+  };
+  if (compacts(knobs)) {
+    settings.keyed = {
+      schedule: scheduleOf(knobs),
+      minLagMs: knobs.minLagMs,
+      maxLagMs: knobs.maxLagMs,
+      tombstoneMs: knobs.tombstoneMs,
+    };
+  }
+  if (knobs.tiered && !knobs.uploadsDisabled) {
+    settings.tiering = {
+      localAgeBoundMs: local(knobs.localAgeBoundMs, knobs.ageBoundMs),
+      localByteCeiling: local(knobs.localByteCeiling, knobs.byteCeiling),
+    };
+  }
+  return settings;
+}
+
+const KEY_MAP_ENTRY_BYTES = 24;
+const LARGEST_KEY_MAP_BYTES = 2 ** 31 - 1;
+export const USUAL_CLEANER_BYTES_PER_SECOND = 50e6;
+
+export function cleanerSettings(knobs: Knobs, statedSpeed: number | undefined): CleanerSettings {
+  const mapBytes = Math.min(Math.floor(knobs.keyMapBytes / Math.max(1, knobs.cleanerThreads)), LARGEST_KEY_MAP_BYTES);
+  return {
+    threads: knobs.cleanerEnabled ? knobs.cleanerThreads : 0,
+    bytesPerSecond: statedSpeed ?? USUAL_CLEANER_BYTES_PER_SECOND,
+    speedAssumed: statedSpeed === undefined,
+    sharedBytesPerSecond: knobs.throttleBytesPerSecond,
+    keyMapKeys: Math.floor(Math.floor(mapBytes / KEY_MAP_ENTRY_BYTES) * knobs.keyMapLoad),
+    backoffMs: knobs.backoffMs,
+  };
+}

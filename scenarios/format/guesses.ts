@@ -1,0 +1,28 @@
+import { listText, quoted, suggestion } from "./errors.js";
+import type { Path } from "./paths.js";
+import type { Reading } from "./reading.js";
+
+/** Records an `assumed` list, whose items name fields of `shape` or parts of them, such as `keys.count`. */
+export function assumeGuesses(
+  reading: Reading,
+  guesses: string[] | undefined,
+  shape: object,
+  path: Path,
+  subject: string,
+): void {
+  if (!guesses?.length) return;
+  for (const [index, guess] of guesses.entries()) {
+    const [field] = guess.split(".");
+    if (Object.hasOwn(shape, field)) continue;
+    reading.refuse(
+      [...path, "assumed", index],
+      `there is no field ${quoted(field)} here; ${suggestion(field, Object.keys(shape))}`,
+    );
+  }
+  const verb = guesses.length === 1 ? "is a guess" : "are guesses";
+  reading.assume(
+    [...path, guesses.length === 1 ? guesses[0] : "assumed"],
+    `The ${listText(guesses, "and")} of ${subject} ${verb}.`,
+    true,
+  );
+}

@@ -1,0 +1,81 @@
+import { InputError } from "./errors.js";
+import { isFields, type Path } from "./paths.js";
+import type { Reading } from "./reading.js";
+import type { Amount } from "./units.js";
+import type { ValueKind } from "./values.js";
+import { worseEnd } from "./worse-end.js";
+
+export function isRange(written: unknown): written is { low?: unknown; high?: unknown } {
+  return isFields(written) && (Object.hasOwn(written, "low") || Object.hasOwn(written, "high"));
+}
+
+/** Parses one value, and settles it if it is a range. A bad one is reported, and gives the kind's stand-in. */
+export function readValue<Value>(
+  reading: Reading,
+  kind: ValueKind<Value>,
+  written: unknown,
+  path: Path,
+  knob?: string,
+): Value | undefined {
+  const read = () =>
+    kind.range && isRange(written)
+      ? (settle(reading, kind, written, path, knob) as Value)
+      : kind.parse(written, reading.start);
+  return reading.attempt(path, read) ?? kind.standIn;
+}
+
+function settle(
+  reading: Reading,
+  kind: ValueKind,
+  written: { low?: unknown; high?: unknown },
+  path: Path,
+  knob?: string,
+): number | Amount<string> {
+  if (Object.keys(written).sort().join() !== "high,low")
+    throw new InputError("a range has the fields low and high, and no others");
+  const [low, high] = [written.low, written.high].map((end) => {
+    const parsed = kind.parse(end, reading.start) as number | Amount<string>;
+    return typeof parsed === "number" ? { value: parsed, unit: undefined } : parsed;
+  });
+  const text = `${written.low} to ${written.high}`;
+  if (low.unit !== high.unit && low.value !== 0)
+    throw new InputError(`the range ${text} mixes ${low.unit} and ${high.unit}; use one of them`);
+  if (!Number.isFinite(low.value + high.value))
+    throw new InputError(`the range ${text} has an end with no limit; give a large value instead`);
+  if (low.value > high.value) throw new InputError(`the range ${text} runs backwards; swap low and high`);
+
+  const { end, sure } = worseEnd(reading.draft.data, path, knob);
+  const range = {
+    path: reading.field(path),
+    low: low.value,
+    high: high.value,
+    worse: (end === "low" ? low : high).value,
+    text,
+  };
+  const { choose } = reading.options;
+  // An alternative's ranges count once it is the plan.
+  const counts = path[0] !== "alternatives";
+  if (counts) reading.ranges.push(range);
+  if (counts && !choose) {
+    const doubt = !sure && low.value < high.value;
+    const why = doubt ? "either end may be the worse one, so try --runs" : "the worse end";
+    reading.assume(path, `${range.path} is ${written[end]}, of the range ${text}: ${why}.`, doubt || undefined);
+  }
+  const chosen = counts && choose ? choose(range) : range.worse;
+  const value = kind.range === "whole" ? Math.round(chosen) : chosen;
+  return high.unit === undefined ? value : { value, unit: high.unit };
+}
+
+/** For a range whose worse end turns out, once its surroundings are known, not to be sure. */
+export function doubtRange(reading: Reading, path: Path): void {
+  const field = reading.field(path);
+  const assumption =
+    reading.ranges.some((range) => range.path === field && range.low < range.high) &&
+    reading.assumptions.find((known) => known.path === field);
+  if (!assumption) return;
+  assumption.message = assumption.message.replace(
+    /the worse end\.$/,
+    "either end may be the worse one, so try --runs.",
+  );
+  assumption.unbounded = true;
+}

@@ -1,0 +1,119 @@
+import type { Assumption, Warning } from "../../sim/scenario.js";
+import { lineFinder } from "./document.js";
+import type { Draft } from "./draft.js";
+import { InputError, type Problem } from "./errors.js";
+import { type Path, pathText } from "./paths.js";
+import type { Start } from "./times.js";
+
+/** A `{ low, high }` in a scenario, in milliseconds, bytes, shares or so many a second. */
+export interface Range {
+  path: string;
+  low: number;
+  high: number;
+  /** The value that a plain run takes. */
+  worse: number;
+  /** Its ends as written, such as `1GB to 2GB`. */
+  text: string;
+}
+
+export interface ResolveOptions {
+  /** Settles each range. Default: its worse end. */
+  choose?: (range: Range) => number;
+}
+
+const MOST_PROBLEMS = 100;
+
+/** One reading of a draft. It gathers problems instead of stopping at the first, with all else that is to be said. */
+export class Reading {
+  readonly assumptions: Assumption[] = [];
+  readonly warnings: Warning[] = [];
+  readonly ranges: Range[] = [];
+  start?: Start;
+  private readonly problems = new Map<string, Problem & { path: Path }>();
+  private readonly broken = new Set<string>();
+
+  constructor(
+    readonly draft: Draft,
+    readonly options: ResolveOptions,
+  ) {}
+
+  field(path: Path): string {
+    return pathText(this.draft.data, path);
+  }
+
+  /** Nothing more is said about a field that could not be read, or about its parts. */
+  markBroken(path: Path): void {
+    this.broken.add(path.join("\n"));
+  }
+
+  isBroken(path: Path): boolean {
+    return this.broken.size > 0 && path.some((_, index) => this.broken.has(path.slice(0, index + 1).join("\n")));
+  }
+
+  refuse(path: Path, problem: string | Problem): undefined {
+    if (this.isBroken(path)) return;
+    const found = typeof problem === "string" ? { message: problem } : problem;
+    this.problems.set([...path, found.line, found.message].join("\n"), { ...found, path });
+    if (this.problems.size >= MOST_PROBLEMS) this.stopIfRefused();
+  }
+
+  /** The result of `read`, or undefined once its bad input has been put down to `path`. */
+  attempt<T>(path: Path, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (this.problems.size >= MOST_PROBLEMS) throw error;
+      for (const problem of error.problems) this.refuse(path, problem);
+      this.markBroken(path);
+      return undefined;
+    }
+  }
+
+  assume(path: Path, message: string, unbounded?: true): void {
+    const stream = path[0] === "streams" ? this.field(path.slice(0, 2)).slice("streams.".length) : undefined;
+    this.assumptions.push({
+      path: this.field(path),
+      message,
+      ...(stream && { stream }),
+      ...(unbounded && { unbounded }),
+    });
+  }
+
+  warn(code: string, path: Path, text: string): void {
+    const message = `${this.field(path)}: ${text}`;
+    if (!this.warnings.some((warning) => warning.message === message)) this.warnings.push({ code, message });
+  }
+
+  /** Runs `read` for its problems alone. */
+  onlyChecking(read: () => void): void {
+    const lists = [this.assumptions, this.warnings];
+    const lengths = lists.map((list) => list.length);
+    read();
+    for (const [index, list] of lists.entries()) list.length = lengths[index];
+  }
+
+  /** Throws every problem found so far, in the order of the file. */
+  stopIfRefused(): void {
+    if (this.problems.size === 0) return;
+    const { file, text, data } = this.draft;
+    const lineOf = text === undefined ? undefined : lineFinder(text, data);
+    const placed = [...this.problems.values()].map(({ path, ...problem }) => {
+      const line = lineOf?.(path);
+      // A problem in a trace already has its own file and line.
+      const full =
+        problem.file && problem.line
+          ? problem
+          : {
+              file,
+              line,
+              field: this.field(path) || undefined,
+              message: [problem.file, problem.message].filter(Boolean).join(": "),
+            };
+      return { order: line ?? 0, full };
+    });
+    const problems: Problem[] = placed.sort((a, b) => a.order - b.order).map(({ full }) => full);
+    if (problems.length >= MOST_PROBLEMS) problems.push({ file, message: `stopped after ${MOST_PROBLEMS} problems` });
+    throw new InputError(problems);
+  }
+}

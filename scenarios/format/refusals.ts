@@ -1,0 +1,72 @@
+/** Writes that the broker would refuse. A run that let them through would describe a log that cannot exist. */
+import { bytesText, durationText } from "../../sim/words.js";
+import { storedBytesPerRecord, tombstoneShare } from "../../sim/writers/record-bytes.js";
+import type { SyntheticWriter } from "../../sim/writers/writer.js";
+import type { Knobs } from "../platforms/platform.js";
+import { compacts } from "./config.js";
+import type { Path } from "./paths.js";
+import type { Reading } from "./reading.js";
+import { periodsDuring } from "./timeline.js";
+import type { WriterContext } from "./writers.js";
+
+export const KEYLESS_REFUSAL = "the broker refuses a record with no key while the stream is compacted";
+
+export function batchRefusal(bytes: number, { largestBatchBytes, segmentBytes }: Knobs): string | undefined {
+  if (!(bytes > Math.min(largestBatchBytes, segmentBytes))) return undefined;
+  const [name, limit] =
+    bytes > largestBatchBytes ? ["max.message.bytes", largestBatchBytes] : ["segment.bytes", segmentBytes];
+  return `the broker refuses a batch of ${bytesText(bytes)}, as ${name} is ${limit}; write smaller batches, or raise ${name}`;
+}
+
+export function timestampRefusal(
+  aheadMs: number,
+  { arrivalTimestamps, mostAheadMs, mostBehindMs }: Knobs,
+): string | undefined {
+  if (arrivalTimestamps || !(aheadMs > mostAheadMs || -aheadMs > mostBehindMs)) return undefined;
+  const [way, name, limit] = aheadMs > 0 ? ["ahead", "after", mostAheadMs] : ["behind", "before", mostBehindMs];
+  return (
+    `the broker refuses a timestamp ${durationText(Math.abs(aheadMs))} ${way}, as message.timestamp.${name}.max.ms ` +
+    `is ${durationText(limit)}; raise that setting if your broker allows such timestamps`
+  );
+}
+
+/** Checks a writer under each of the settings that it writes under. */
+export function checkWriter(
+  reading: Reading,
+  writer: SyntheticWriter,
+  path: Path,
+  context: WriterContext,
+  statesKeys: boolean,
+): void {
+  const { rate, burst, batch } = writer;
+  const spans = rate.flatMap(({ atMs, recordsPerSecond }, index) =>
+    recordsPerSecond > 0 || burst
+      ? [
+          [
+            Math.max(atMs, writer.fromMs, -context.historyMs),
+            Math.min(rate[index + 1]?.atMs ?? writer.untilMs, writer.untilMs),
+          ],
+        ]
+      : [],
+  );
+  const inForce = new Set(spans.flatMap(([fromMs, untilMs]) => periodsDuring(context.periods, fromMs, untilMs)));
+  const batchBytes =
+    batch *
+    storedBytesPerRecord(
+      { ...writer, transactions: undefined },
+      batch > 1 ? tombstoneShare(writer) : 0,
+      context.platform.formatOverhead,
+    );
+  for (const { knobs } of inForce) {
+    if (statesKeys && writer.keys.pattern === "none" && compacts(knobs)) {
+      reading.refuse(
+        [...path, "keys"],
+        `${KEYLESS_REFUSAL}; give the writer keys, or stop it with until before compaction starts`,
+      );
+    }
+    const tooLarge = batchRefusal(batchBytes, knobs);
+    if (tooLarge) reading.refuse([...path, batch > 1 ? "batch" : "valueSize"], tooLarge);
+    const outOfTime = timestampRefusal(writer.clockSkewMs, knobs);
+    if (outOfTime) reading.refuse([...path, "clockSkew"], outOfTime);
+  }
+}

@@ -1,0 +1,150 @@
+/** From a draft to the simulator's scenario: every field checked, every default filled in and listed. */
+import path from "node:path";
+import type { Scenario } from "../../sim/scenario.js";
+import { platformOf } from "../platforms/index.js";
+import type { Platform } from "../platforms/platform.js";
+import { readChanges } from "./changes.js";
+import { readCluster } from "./cluster.js";
+import { compacts, inForce, readConfig, USUAL_CLEANER_BYTES_PER_SECOND } from "./config.js";
+import { assumeBrokerDefaults, checkBrokerSettings, checkStreamSettings } from "./config-checks.js";
+import type { Draft } from "./draft.js";
+import { readFields } from "./fields.js";
+import { Dealer } from "./placement.js";
+import { type Range, Reading, type ResolveOptions } from "./reading.js";
+import { runLength } from "./run-length.js";
+import { type ScenarioFields, scenarioSchema } from "./schema.js";
+import { sliceThinly } from "./slices.js";
+import { checkNamesDiffer, readStream } from "./streams.js";
+import { readTargets } from "./targets.js";
+import type { Opening } from "./timeline.js";
+import { parseDate } from "./times.js";
+import { typedRate } from "./units.js";
+
+export type { Range, ResolveOptions };
+
+/** Throws an `InputError` with everything that is wrong with the draft. */
+export function resolveScenario(draft: Draft, options: ResolveOptions = {}): Scenario {
+  return read(new Reading(draft, options));
+}
+
+/** The draft's ranges, in the order in which `choose` is asked about them. */
+export function rangesOf(draft: Draft): Range[] {
+  const reading = new Reading(draft, {});
+  read(reading);
+  return reading.ranges;
+}
+
+function read(reading: Reading): Scenario {
+  readStart(reading);
+  const fields = readFields(reading, scenarioSchema);
+  if (fields.streams.length === 0) reading.refuse(["streams"], "the list is empty; give at least one stream");
+  checkNamesDiffer(reading, fields.streams, ["streams"]);
+  checkNamesDiffer(reading, fields.alternatives ?? [], ["alternatives"]);
+
+  const platform = platformOf(reading.draft);
+  const broker = readConfig(reading, platform, "broker", fields.cluster?.config, ["cluster", "config"]);
+  const brokerForce = inForce(platform, broker);
+  checkBrokerSettings(reading, brokerForce);
+  const cluster = readCluster(reading, fields, platform, brokerForce.knobs);
+  const dealer = new Dealer(
+    reading,
+    cluster.brokers.map(({ id }) => id),
+  );
+  const opening: Opening = {
+    platform,
+    broker,
+    dealer,
+    cleanerSpeed: fields.cluster?.cleanerSpeed,
+    streams: fields.streams.map((stream, index) => {
+      const configPath = ["streams", index, "config"];
+      const stated = readConfig(reading, platform, "stream", stream.config, configPath);
+      checkStreamSettings(reading, platform, inForce(platform, broker, stated), configPath);
+      return { fields: stream, stated, placement: dealer.place(stream, ["streams", index]) };
+    }),
+  };
+  const { periods, changes } = readChanges(reading, opening, fields.changes ?? [], ["changes"]);
+  for (const [index, alternative] of (fields.alternatives ?? []).entries()) {
+    reading.onlyChecking(() => readChanges(reading, opening, alternative.changes, ["alternatives", index, "changes"]));
+  }
+
+  const shared = {
+    platform,
+    historyMs: fields.history ?? 0,
+    growthPerMs: fields.growth ?? 0,
+    sparseFiles: cluster.sparseFiles,
+  };
+  const compacting = periods.some((ofStream) => ofStream.some(({ knobs }) => compacts(knobs)));
+  assumeClusterDefaults(reading, fields, platform, cluster.brokers.length, compacting);
+  assumeBrokerDefaults(reading, platform, brokerForce, compacting);
+  const streams = fields.streams.map((stream, index) =>
+    readStream(reading, stream, ["streams", index], { ...shared, periods: periods[index] }),
+  );
+  const plan = { cluster, streams, changes, targets: readTargets(reading, fields, dealer) };
+  const lengths = runLength(reading, fields, plan);
+  reading.stopIfRefused();
+
+  const { file } = reading.draft;
+  const scenario: Scenario = {
+    name: fields.name ?? (file ? path.parse(file).name : "scenario"),
+    ...(reading.start && { start: reading.start }),
+    ...lengths,
+    seed: fields.seed ?? 1,
+    engine: readEngine(reading, fields),
+    ...plan,
+    changes: changes.filter(({ atMs }) => atMs <= lengths.durationMs),
+    assumptions: reading.assumptions,
+    warnings: reading.warnings,
+  };
+  if (platform.sliced) sliceThinly(scenario);
+  return scenario;
+}
+
+/** The start comes before every other field, as dates are read in its zone. */
+function readStart(reading: Reading): void {
+  const { start } = reading.draft.data;
+  if (start === undefined || start === null) return;
+  const date = reading.attempt(["start"], () => parseDate(start));
+  reading.start = date ?? { epochMs: Number.NaN, timeZone: "UTC" };
+  if (date?.timeZone === "UTC" && !/(Z|UTC|GMT)\W*$/i.test(String(start)))
+    reading.assume(["start"], "Dates are in UTC.");
+}
+
+function readEngine(reading: Reading, { engine, streams }: ScenarioFields): Scenario["engine"] {
+  if (!streams.some(({ writers }) => writers.some(({ trace }) => trace !== undefined))) return engine ?? "forecast";
+  if (engine === "forecast")
+    reading.warn("ignored-setting", ["engine"], "a trace is always replayed by the exact engine.");
+  return "exact";
+}
+
+function assumeClusterDefaults(
+  reading: Reading,
+  fields: ScenarioFields,
+  platform: Platform,
+  brokers: number,
+  compacting: boolean,
+): void {
+  const { cluster = {}, streams, history } = fields;
+  const assume = (field: keyof typeof cluster, used: boolean, message: string) => {
+    if (used && cluster[field] === undefined) reading.assume(["cluster", field], message);
+  };
+  assume("platform", true, "The platform is Kafka.");
+  assume(
+    "brokers",
+    true,
+    `The cluster has ${brokers} broker${brokers === 1 ? "" : "s"}, as many as the replicas need.`,
+  );
+  assume("otherBytes", cluster.diskPerBroker !== undefined, "Nothing but these streams takes space on the disks.");
+  assume(
+    "cleanerSpeed",
+    compacting && !platform.sliced,
+    `Each cleaner thread reads and writes ${typedRate(USUAL_CLEANER_BYTES_PER_SECOND, "bytes")} (cleanerSpeed).`,
+  );
+  for (const caveat of [platform.caveat, compacting && platform.keyedCaveat])
+    if (caveat) reading.assume(["cluster", "platform"], caveat);
+  if (cluster.brokers !== undefined && streams.some(({ placement, replicas }) => !placement && replicas < brokers)) {
+    reading.assume(["cluster", "brokers"], "Replicas with no stated placement are spread evenly over the brokers.");
+  }
+  if (history === undefined && streams.some(({ currentSize }) => currentSize === undefined)) {
+    reading.assume(["history"], "There is no history: a stream with no currentSize starts empty.");
+  }
+}

@@ -1,0 +1,160 @@
+/** How long a run lasts, and how often it is sampled. */
+import { least, max, min, sum } from "d3-array";
+import type { LogSettings, Scenario, Stream } from "../../sim/scenario.js";
+import { durationText } from "../../sim/words.js";
+import type { SyntheticWriter } from "../../sim/writers/writer.js";
+import type { Reading } from "./reading.js";
+import type { ScenarioFields } from "./schema.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, typedDuration } from "./units.js";
+import { bytesPerRecord, peakRate } from "./writers.js";
+
+type Plan = Pick<Scenario, "cluster" | "streams" | "changes" | "targets">;
+
+const USUAL_SAMPLES = 1000;
+const ROUND_STEPS_MS = [
+  1,
+  10,
+  100,
+  ...[1, 2, 5, 10, 15, 30].flatMap((steps) => [steps * SECOND_MS, steps * MINUTE_MS]),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR_MS),
+  ...[1, 2, 7, 30].map((days) => days * DAY_MS),
+];
+const SHORTEST_WATCH_MS = 7 * DAY_MS;
+const GROWTH_WATCH_MS = 90 * DAY_MS;
+/** A trickle can take years to fill its ceiling. The judge says so where a run ends too soon. */
+const LONGEST_FILL_MS = 45 * DAY_MS;
+const LONGEST_AGE_MS = 366 * DAY_MS;
+
+export function settingsOver({ streams, changes }: Pick<Plan, "streams" | "changes">): LogSettings[][] {
+  const all = streams.map(({ settings }) => [settings]);
+  for (const change of changes) if (change.kind === "settings") all[change.stream].push(change.settings);
+  return all;
+}
+
+export function runLength(
+  reading: Reading,
+  fields: ScenarioFields,
+  plan: Plan,
+): Pick<Scenario, "historyMs" | "durationMs" | "sampleEveryMs"> {
+  const traces = plan.streams.flatMap(({ writers }) =>
+    writers.flatMap((writer) => (writer.kind === "trace" ? [writer.trace.timeMs] : [])),
+  );
+  const historyMs = readHistory(reading, fields, min(traces, (times) => times.at(0)) ?? 0);
+  const lastRowMs = max(traces, (times) => times.at(-1));
+  let durationMs = fields.duration ?? usualDuration(plan, lastRowMs);
+  if (fields.duration === undefined) reading.assume(["duration"], `The run lasts ${durationText(durationMs)}.`);
+
+  for (const [index, { by = 0 }] of (fields.targets ?? []).entries()) {
+    if (by <= durationMs || Number.isNaN(by + durationMs)) continue;
+    reading.refuse(
+      ["targets", index, "by"],
+      `this deadline (${durationText(by)}) is after the run's end (${durationText(durationMs)}); raise duration, or leave duration out`,
+    );
+  }
+  const erasureMs = 2 * (max(plan.targets, (target) => (target.kind === "erase" ? target.withinMs : 0)) ?? 0);
+  if (erasureMs > durationMs) {
+    reading.warn(
+      "run-extended",
+      ["duration"],
+      `the run is extended to ${durationText(erasureMs)}, twice the bound of eraseWithin.`,
+    );
+    durationMs = erasureMs;
+  }
+  for (const [index, { at }] of (fields.changes ?? []).entries()) {
+    const path = ["changes", index, "at"];
+    if (at < -historyMs)
+      reading.refuse(path, `this is before the start of history; give a later time, or history: ${typedDuration(-at)}`);
+    if (at > durationMs)
+      reading.warn(
+        "change-after-end",
+        path,
+        `this is after the run's end (${durationText(durationMs)}), so it never happens.`,
+      );
+  }
+  if (lastRowMs !== undefined && lastRowMs < 0.99 * durationMs) {
+    reading.assume(
+      ["duration"],
+      `A trace writes nothing after its last row, at ${typedDuration(lastRowMs - (lastRowMs % SECOND_MS))}.`,
+    );
+  }
+  const sampleEveryMs =
+    fields.sampleEvery ?? least(ROUND_STEPS_MS, (step) => Math.abs(Math.log(durationMs / step / USUAL_SAMPLES))) ?? 1;
+  return { historyMs, durationMs, sampleEveryMs };
+}
+
+function readHistory(reading: Reading, { history }: ScenarioFields, firstRowMs: number): number {
+  if (history === undefined && firstRowMs < 0) {
+    reading.assume(
+      ["history"],
+      `History starts with the first row of a trace, ${durationText(-firstRowMs)} before time zero.`,
+    );
+    return -firstRowMs;
+  }
+  if (history !== undefined && firstRowMs < -history) {
+    reading.refuse(
+      ["history"],
+      `a trace starts before this; write ${typedDuration(-firstRowMs)} or more, or leave history out`,
+    );
+  }
+  return history ?? 0;
+}
+
+/** Two turns of the slowest saw-tooth after the last thing that happens. A run of traces alone ends with them. */
+function usualDuration(plan: Plan, lastRowMs: number | undefined): number {
+  const { streams, changes, targets, cluster } = plan;
+  const writers = streams.flatMap(syntheticWriters);
+  const moments = [
+    ...targets.map((target) => target.byMs + (target.kind === "erase" ? 2 * target.withinMs : 0)),
+    ...changes.map((change) => change.atMs + (change.kind === "purge" ? change.overMs : 0)),
+    ...writers.flatMap(({ fromMs, rate }) => [fromMs, ...rate.map(({ atMs }) => atMs)]),
+    ...streams.flatMap(({ readers }) =>
+      readers.flatMap(({ fromMs, outages }) => [fromMs, ...outages.map(({ untilMs }) => untilMs)]),
+    ),
+  ];
+  const lastMs = max([0, lastRowMs ?? 0, ...moments]) ?? 0;
+  if (writers.length === 0 && lastRowMs !== undefined) return Math.max(1, Math.ceil(lastMs / MINUTE_MS)) * MINUTE_MS;
+  const settings = settingsOver(plan);
+  const watches = [
+    SHORTEST_WATCH_MS,
+    ...streams.map(
+      (stream, index) => 2 * turnMs(stream, settings[index].at(-1) ?? stream.settings, cluster.formatOverhead),
+    ),
+    ...targets.map((target) => (target.kind === "replay" ? 2 * target.atLeastMs : 0)),
+    ...writers.map(({ burst }) => 2 * (burst?.everyMs ?? 0)),
+    ...writers.map(({ growthPerMs, keys }) =>
+      growthPerMs > 0 || ("count" in keys && keys.growthPerMs > 0) ? GROWTH_WATCH_MS : 0,
+    ),
+  ];
+  return Math.ceil((lastMs + (max(watches) ?? 0)) / DAY_MS) * DAY_MS;
+}
+
+function syntheticWriters({ writers }: Stream): SyntheticWriter[] {
+  return writers.filter((writer) => writer.kind === "synthetic");
+}
+
+/** Roughly how long a stream takes to fill to its steady size and shed a segment. */
+function turnMs(stream: Stream, settings: LogSettings, formatOverhead: boolean): number {
+  const { keyed, ageBoundMs, byteCeiling, segmentBytes, segmentMs } = settings;
+  const writers = syntheticWriters(stream).filter((writer) => peakRate(writer) > 0);
+  const bytesPerMs =
+    sum(writers, (writer) => peakRate(writer) * bytesPerRecord(writer, formatOverhead)) /
+    SECOND_MS /
+    stream.placement.length;
+  const upTo = (longest: number, ms: number) => (Number.isFinite(ms) ? Math.min(ms, longest) : 0);
+  const rollMs = upTo(LONGEST_FILL_MS, Math.min(segmentMs, segmentBytes / bytesPerMs));
+  const boundMs =
+    ageBoundMs < byteCeiling / bytesPerMs
+      ? upTo(LONGEST_AGE_MS, ageBoundMs)
+      : upTo(LONGEST_FILL_MS, byteCeiling / bytesPerMs);
+  if (!keyed) return rollMs + boundMs;
+  const keysMs = max(writers, (writer) => {
+    const { keys } = writer;
+    return "count" in keys
+      ? (2 * keys.count * SECOND_MS) / peakRate(writer)
+      : "lifetimeMs" in keys
+        ? keys.lifetimeMs
+        : 0;
+  });
+  const waitMs = keyed.minLagMs + keyed.tombstoneMs + (keyed.schedule.kind === "interval" ? keyed.schedule.everyMs : 0);
+  return rollMs + Math.max(boundMs, upTo(LONGEST_FILL_MS, keysMs ?? 0) + upTo(LONGEST_AGE_MS, waitMs));
+}

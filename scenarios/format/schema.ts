@@ -1,0 +1,109 @@
+/** The scenario file. This one schema drives validation, and gives the JSON Schema and the input type. */
+import * as z from "zod/mini";
+import { platforms } from "../platforms/index.js";
+import { TIERS } from "../platforms/services.js";
+import { MOST_BROKERS, MOST_REPLICAS, streamSchema } from "./stream-schema.js";
+import {
+  count,
+  duration,
+  flag,
+  growth,
+  id,
+  optional,
+  required,
+  settings,
+  share,
+  size,
+  sizeOrShare,
+  speed,
+  text,
+  time,
+  word,
+} from "./values.js";
+
+const cluster = z.strictObject({
+  platform: optional(word(platforms.map(({ name }) => name)), "Which store this is. Default kafka."),
+  tier: optional(word(TIERS), "For event-hubs: the tier, which sets its limits."),
+  brokers: optional(
+    z.union([count(1, MOST_BROKERS), z.array(id)]),
+    "How many brokers there are, with ids from 0, or a list of ids. Needed for anything per broker.",
+  ),
+  diskPerBroker: optional(size(1), "Each broker's disk, such as 4TB. It adds a target that is always on."),
+  otherBytes: optional(
+    z.union([size(), z.array(size())]),
+    "Disk taken by what the scenario leaves out: one size for every broker, or a list with one each.",
+  ),
+  cleanerSpeed: optional(speed, "Bytes read + written by one cleaner thread, or unlimited. Default 50MB/s."),
+  sparseFiles: optional(flag, "False if preallocated index files take real space. Default true."),
+  utilisation: optional(share(0.01), "How full the budget plans a disk to get. Default 70%."),
+  config: optional(settings, "Broker settings, in the platform's own names."),
+});
+
+const change = z.strictObject({
+  at: required(time, "When it happens, such as 1h, or a date if the scenario has a start."),
+  stream: optional(text, "The stream that it happens to. It may be left out if there is only one."),
+  partition: optional(id, "One partition of the stream, counted from 0. Default: all."),
+  broker: optional(id, "For cleaner: one broker's id. Default: all."),
+  config: optional(settings, "New stream settings or, with no stream, broker settings. null removes an override."),
+  cleanerSpeed: optional(speed, "A new cleaner speed."),
+  cleaner: optional(word(["stopped", "running"]), "Stops or restarts the cleaner; with a stream, for its logs only."),
+  purge: optional(share(), "Writes tombstones for this share of the live keys."),
+  over: optional(duration(), "How long the purge takes. Default: at once."),
+  deleteRecordsBefore: optional(time, "Moves the start of the log to this time, as kafka-delete-records does."),
+  replicas: optional(count(1, MOST_BROKERS), "A new, larger number of replicas."),
+  partitions: optional(count(1, MOST_REPLICAS), "A new, larger number of partitions."),
+  transaction: optional(word(["open", "closed"]), "Leaves a transaction open, or closes it."),
+  uploads: optional(word(["stalled", "running"]), "Stalls or resumes uploads to tiered storage."),
+});
+
+const changes = z.array(change).register(z.globalRegistry, { id: "changes" });
+
+const alternative = z.strictObject({
+  name: required(text, "Its label in the comparison."),
+  changes: required(changes, "What is done instead of the scenario's own changes of config."),
+});
+
+const target = z.strictObject({
+  name: optional(text, "Its label in reports."),
+  stream: optional(text, "The stream that it is about. Default: all."),
+  by: optional(time, "The deadline. Default: time zero, so always."),
+  under: optional(sizeOrShare, "A size to stay under, such as 2TB, or a share of diskPerBroker."),
+  scope: optional(
+    word(["stream", "cluster", "broker", "partition"]),
+    "What under measures. Default: stream if one is named, or else cluster.",
+  ),
+  broker: optional(id, "For the broker scope: one broker's id. Default: the fullest."),
+  measure: optional(word(["disk", "log"]), "disk, the default, or log, which is what kafka-log-dirs reports."),
+  replayAtLeast: optional(duration(), "How far back every write must stay readable, such as 3d."),
+  keepAllKeys: optional(flag, "No live key may lose its latest value."),
+  eraseWithin: optional(duration(1), "How long a superseded or deleted value may stay readable, such as 30d."),
+});
+
+export const scenarioSchema = z.strictObject({
+  $schema: optional(text, "Where an editor finds this schema."),
+  name: optional(text, "Its label in reports. Default: the file's name."),
+  start: optional(text, "Time zero, such as 2027-01-04 09:00 Europe/Berlin. With it, any time may be a date."),
+  history: optional(duration(), "How long the writers run before time zero. Default 0."),
+  duration: optional(duration(1), "How long the run lasts. Default: long enough to see a relapse."),
+  sampleEvery: optional(duration(1), "The step of the series. Default: a round one that gives about 1,000 samples."),
+  seed: optional(id, "The same seed gives the same result. Default 1."),
+  engine: optional(word(["forecast", "exact"]), "forecast, the default, or exact, which a trace implies."),
+  growth: optional(growth, "The default growth of every rate and key count, such as 4%/mo."),
+  cluster: optional(cluster, "The brokers and their settings."),
+  streams: required(z.array(streamSchema), "The topics or streams: a list of { name, partitions, replicas, writers }."),
+  changes: optional(changes, "What happens during the run."),
+  alternatives: optional(z.array(alternative), "Other plans, for compare."),
+  targets: optional(z.array(target), "What must hold, and by when."),
+});
+
+/** A scenario as a user writes it. */
+export type ScenarioFile = z.input<typeof scenarioSchema>;
+/** The same with its values parsed and its ranges settled. */
+export type ScenarioFields = z.output<typeof scenarioSchema>;
+export type ClusterFields = z.output<typeof cluster>;
+export type ChangeFields = z.output<typeof change>;
+export type TargetFields = z.output<typeof target>;
+
+export function jsonSchema(): Record<string, unknown> {
+  return { title: "streamfit scenario", ...z.toJSONSchema(scenarioSchema, { io: "input", target: "draft-7" }) };
+}

@@ -1,0 +1,89 @@
+import type { Reader, Stream } from "../../sim/scenario.js";
+import type { Platform } from "../platforms/platform.js";
+import { logSettings } from "./config.js";
+import { assumeStreamDefaults, warnOfIgnoredSettings } from "./config-checks.js";
+import { quoted } from "./errors.js";
+import { assumeGuesses } from "./guesses.js";
+import type { Path } from "./paths.js";
+import { checkOneEach } from "./placement.js";
+import type { Reading } from "./reading.js";
+import { type StreamFields, streamSchema } from "./stream-schema.js";
+import { meanBytesPerRecord, readWriters, type WriterContext } from "./writers.js";
+
+export function checkReplicas(
+  reading: Reading,
+  { title, replicas: fixed }: Platform,
+  replicas: number,
+  path: Path,
+): void {
+  if (fixed !== undefined && Math.abs(replicas - fixed) > 0)
+    reading.refuse([...path, "replicas"], `${title} always keeps ${fixed} replicas; write ${fixed}`);
+}
+
+export function checkNamesDiffer(reading: Reading, items: { name?: string }[], listPath: Path): void {
+  const seen = new Set<string>();
+  for (const [index, { name }] of items.entries()) {
+    if (name && seen.has(name))
+      reading.refuse([...listPath, index, "name"], `the name ${quoted(name)} is used twice; give each its own`);
+    if (name) seen.add(name);
+  }
+}
+
+export function readStream(reading: Reading, fields: StreamFields, path: Path, context: WriterContext): Stream {
+  const { name, partitions, replicas, currentSize, weights, readers = [] } = fields;
+  const { platform, periods } = context;
+  checkReplicas(reading, platform, replicas, path);
+  if (Array.isArray(currentSize)) checkOneEach(reading, currentSize, partitions, "partition", [...path, "currentSize"]);
+  if (weights) checkOneEach(reading, weights, partitions, "partition", [...path, "weights"]);
+  if (weights?.every((weight) => weight === 0))
+    reading.refuse([...path, "weights"], "every weight is 0; give at least one partition a share");
+  if (currentSize !== undefined && fields.writers.length === 0 && !reading.isBroken([...path, "writers"])) {
+    reading.refuse(
+      [...path, "currentSize"],
+      "a size needs a writer that says what its records are like; for an idle stream, give one with rate: 0/s",
+    );
+  }
+  warnOfIgnoredSettings(reading, platform, periods);
+  assumeStreamDefaults(reading, platform, periods, [...path, "config"], name);
+  if (readers.length === 0 && periods.some(({ knobs }) => knobs.removeAcknowledged)) {
+    reading.assume([...path, "readers"], `${name} lists no readers, so nothing is ever acknowledged.`);
+  }
+  if (!context.sparseFiles && periods.some(({ knobs }) => knobs.preallocate)) {
+    reading.assume(
+      [...path, "config"],
+      `${name} preallocates segments, which is not modelled: each active one takes its full size.`,
+      true,
+    );
+  }
+  assumeGuesses(reading, fields.assumed, streamSchema.shape, path, name);
+
+  const writers = readWriters(reading, fields, path, context);
+  checkNamesDiffer(reading, readers, [...path, "readers"]);
+  const bytesPerRecord = () => meanBytesPerRecord(writers, platform.formatOverhead);
+  return {
+    name,
+    placement: periods[0].placement,
+    ...(weights && { weights }),
+    ...(currentSize !== undefined && {
+      currentBytes: Array.isArray(currentSize) ? currentSize : currentSize / replicas,
+    }),
+    settings: logSettings(periods[0].knobs, readers.length > 0),
+    writers,
+    readers: readers.map(({ name: readerName, rate, from = -context.historyMs, outages = [] }, index): Reader => {
+      const label = readerName ?? `reader-${index + 1}`;
+      if (!rate)
+        reading.assume(
+          [...path, "readers", index, "rate"],
+          `${label} of ${name} keeps up, and catches up at once after an outage.`,
+        );
+      return {
+        name: label,
+        recordsPerSecond: rate ? rate.value / (rate.unit === "bytes" ? bytesPerRecord() : 1) : Number.POSITIVE_INFINITY,
+        fromMs: from + 0,
+        outages: outages
+          .map(({ at, lasts }) => ({ fromMs: at, untilMs: at + lasts }))
+          .sort((a, b) => a.fromMs - b.fromMs),
+      };
+    }),
+  };
+}

@@ -1,0 +1,101 @@
+import type { Target } from "../../sim/scenario.js";
+import { streamIndex } from "./changes.js";
+import { needsBrokers } from "./cluster.js";
+import { listText } from "./errors.js";
+import type { Path } from "./paths.js";
+import type { Dealer } from "./placement.js";
+import type { Reading } from "./reading.js";
+import type { ScenarioFields, TargetFields } from "./schema.js";
+import { checkNamesDiffer } from "./streams.js";
+
+const KINDS = ["under", "replayAtLeast", "keepAllKeys", "eraseWithin"] as const;
+const DISK_TARGET = "diskPerBroker";
+
+export function readTargets(reading: Reading, fields: ScenarioFields, dealer: Dealer): Target[] {
+  const { targets: stated = [], cluster } = fields;
+  checkNamesDiffer(reading, stated, ["targets"]);
+  const targets = stated.flatMap((target, index) => readTarget(reading, fields, dealer, target, index) ?? []);
+  if (cluster?.diskPerBroker === undefined) return targets;
+  const name = targets.some((target) => target.name === DISK_TARGET) ? `cluster.${DISK_TARGET}` : DISK_TARGET;
+  return [
+    ...targets,
+    { name, byMs: 0, kind: "size", limitBytes: cluster.diskPerBroker, scope: "broker", measure: "disk" },
+  ];
+}
+
+function readTarget(
+  reading: Reading,
+  fields: ScenarioFields,
+  dealer: Dealer,
+  target: TargetFields,
+  index: number,
+): Target | undefined {
+  const path = ["targets", index];
+  const { name = `target-${index + 1}`, by = 0, under, replayAtLeast, eraseWithin } = target;
+  const names = fields.streams.map((stream) => stream.name);
+  const stream =
+    target.stream !== undefined || target.scope === "stream"
+      ? streamIndex(reading, names, target.stream, path)
+      : undefined;
+  const common = { name, byMs: by, ...(stream !== undefined && { stream }) };
+  if (by < 0)
+    reading.refuse([...path, "by"], "this deadline is before time zero; give a later one, or leave it out for always");
+
+  const kinds = KINDS.filter((kind) => (target[kind] ?? false) !== false || reading.isBroken([...path, kind]));
+  if (kinds.length === 0)
+    return reading.refuse(
+      path,
+      "this target asks for nothing; give it under, replayAtLeast, keepAllKeys: true or eraseWithin",
+    );
+  if (kinds.length > 1)
+    return reading.refuse(path, `a target asks for one thing; give ${listText(kinds, "and")} a target each`);
+  if (under) return { ...common, ...sizeTarget(reading, fields, dealer, { ...target, under }, path) };
+  for (const field of ["broker", "measure"] as const) {
+    if (target[field] !== undefined && kinds[0] !== "under")
+      reading.refuse([...path, field], `${field} belongs to a size target, one with under; leave it out`);
+  }
+  if (replayAtLeast !== undefined) return { ...common, kind: "replay", atLeastMs: replayAtLeast };
+  return eraseWithin === undefined
+    ? { ...common, kind: "keep-keys" }
+    : { ...common, kind: "erase", withinMs: eraseWithin };
+}
+
+function sizeTarget(
+  reading: Reading,
+  fields: ScenarioFields,
+  dealer: Dealer,
+  target: TargetFields & Required<Pick<TargetFields, "under">>,
+  path: Path,
+) {
+  const { under, broker, stream, measure = "disk" } = target;
+  const { scope = broker !== undefined ? "broker" : stream !== undefined ? "stream" : "cluster" } = target;
+  const disk = fields.cluster?.diskPerBroker;
+  if (scope === "broker") needsBrokers(reading, fields, [...path, broker === undefined ? "scope" : "broker"]);
+  if (scope !== "broker" && broker !== undefined)
+    reading.refuse([...path, "broker"], `the scope is ${scope}; to measure one broker, write scope: broker`);
+  if (scope === "cluster" && stream !== undefined)
+    reading.refuse(
+      [...path, "scope"],
+      "the cluster scope covers every stream; leave out stream, or write scope: stream",
+    );
+  if (under.unit === "share" && disk === undefined && !reading.isBroken(["cluster", "diskPerBroker"])) {
+    reading.refuse(
+      [...path, "under"],
+      "a share is of cluster.diskPerBroker, which is not given; state it, or write a size such as 2TB",
+    );
+  }
+  if (under.unit === "share" && target.scope === undefined && scope !== "broker" && dealer.brokerIds.length > 1) {
+    reading.warn(
+      "share-of-one-disk",
+      [...path, "under"],
+      `this holds the whole ${scope} to a share of one broker's disk; for each broker, write scope: broker.`,
+    );
+  }
+  return {
+    kind: "size" as const,
+    limitBytes: Math.round(under.value * (under.unit === "share" ? (disk ?? 0) : 1)),
+    scope,
+    measure,
+    ...(broker !== undefined && { broker: dealer.indexOf(broker, [...path, "broker"]) }),
+  };
+}

@@ -1,0 +1,102 @@
+/** What is in force for each stream as a run goes on, so that every write can be checked against its own moment. */
+import { isDeepStrictEqual } from "node:util";
+import type { Change, CleanerSettings } from "../../sim/scenario.js";
+import type { Platform } from "../platforms/platform.js";
+import { policyChangeRefusal } from "../platforms/rules.js";
+import { cleanerSettings, type InForce, inForce, logSettings, type Stated } from "./config.js";
+import { checkBrokerSettings, checkStreamSettings } from "./config-checks.js";
+import type { Path } from "./paths.js";
+import type { Dealer } from "./placement.js";
+import type { Reading } from "./reading.js";
+import type { StreamFields } from "./stream-schema.js";
+
+/** It lasts until the next one starts. The first starts at -Infinity. */
+export interface Period extends InForce {
+  fromMs: number;
+  placement: number[][];
+}
+
+export interface Opening {
+  platform: Platform;
+  broker: Stated;
+  cleanerSpeed?: number;
+  streams: { fields: StreamFields; stated: Stated; placement: number[][] }[];
+  dealer: Dealer;
+}
+
+/** Takes changes in order of time, and turns them into the simulator's. */
+export class Timeline {
+  readonly periods: Period[][];
+  readonly changes: Change[] = [];
+  readonly dealer: Dealer;
+  private broker: Stated;
+  private cleanerSpeed?: number;
+  private readonly stated: Stated[];
+
+  constructor(
+    private readonly reading: Reading,
+    readonly opening: Opening,
+  ) {
+    const { platform, broker, streams } = opening;
+    this.broker = broker;
+    this.cleanerSpeed = opening.cleanerSpeed;
+    this.dealer = opening.dealer.copy();
+    this.stated = streams.map(({ stated }) => stated);
+    this.periods = streams.map(({ stated, placement }) => [
+      { ...inForce(platform, broker, stated), fromMs: Number.NEGATIVE_INFINITY, placement },
+    ]);
+  }
+
+  now(stream: number): Period {
+    return this.periods[stream][this.periods[stream].length - 1];
+  }
+
+  configureStream(atMs: number, stream: number, stated: Stated, path: Path): void {
+    this.stated[stream] = new Map([...this.stated[stream], ...stated]);
+    this.refresh(atMs, stream, path, true);
+  }
+
+  configureBrokers(atMs: number, stated: Stated, path: Path): void {
+    this.broker = new Map([...this.broker, ...stated]);
+    checkBrokerSettings(this.reading, inForce(this.opening.platform, this.broker));
+    for (const stream of this.periods.keys()) this.refresh(atMs, stream, path, false);
+    this.changes.push({ atMs, kind: "cleaner-settings", cleaner: this.cleaner() });
+  }
+
+  setCleanerSpeed(atMs: number, bytesPerSecond: number): void {
+    this.cleanerSpeed = bytesPerSecond;
+    this.changes.push({ atMs, kind: "cleaner-settings", cleaner: this.cleaner() });
+  }
+
+  grow(atMs: number, stream: number, partitions: number, replicas: number, path: Path): void {
+    const placement = this.dealer.grow(this.now(stream).placement, partitions, replicas, path);
+    this.periods[stream].push({ ...this.now(stream), fromMs: atMs, placement });
+    this.changes.push({ atMs, kind: "placement", stream, placement });
+  }
+
+  private cleaner(): CleanerSettings {
+    return cleanerSettings(inForce(this.opening.platform, this.broker).knobs, this.cleanerSpeed);
+  }
+
+  private refresh(atMs: number, stream: number, path: Path, addressed: boolean): void {
+    const { platform, streams } = this.opening;
+    const before = this.now(stream);
+    const force = inForce(platform, this.broker, this.stated[stream]);
+    if (!addressed && isDeepStrictEqual(force.knobs, before.knobs)) return;
+    const refusal = policyChangeRefusal(platform, before.knobs.policy, force.knobs.policy);
+    if (refusal) this.reading.refuse(force.sources.get("policy")?.path ?? path, refusal);
+    checkStreamSettings(this.reading, platform, force, path);
+    this.periods[stream].push({ ...before, ...force, fromMs: atMs });
+    const hasReaders = Boolean(streams[stream].fields.readers?.length);
+    const settings = logSettings(force.knobs, hasReaders);
+    if (addressed || !isDeepStrictEqual(settings, logSettings(before.knobs, hasReaders)))
+      this.changes.push({ atMs, kind: "settings", stream, settings });
+  }
+}
+
+/** The periods that overlap a span of time. One that is replaced on the same millisecond never takes a write. */
+export function periodsDuring(periods: Period[], fromMs: number, untilMs: number): Period[] {
+  return periods.filter(
+    (period, index) => Math.max(period.fromMs, fromMs) < Math.min(periods[index + 1]?.fromMs ?? untilMs, untilMs),
+  );
+}

@@ -1,0 +1,155 @@
+/** The kinds of value that a scenario's fields take. Each is a schema of what may be written, tied to its parser. */
+import * as z from "zod/mini";
+import { InputError, quoted, suggestion } from "./errors.js";
+import { valueText } from "./numbers.js";
+import { parseTime, parseTimeOfDay, type Start } from "./times.js";
+import {
+  type Amount,
+  DAY_MS,
+  parseCount,
+  parseDuration,
+  parseFlag,
+  parseGrowth,
+  parseNumber,
+  parseRate,
+  parseShare,
+  parseSize,
+  parseSpeed,
+  typedDuration,
+  typedShare,
+  typedSize,
+} from "./units.js";
+
+export interface ValueKind<Value = unknown> {
+  parse(written: unknown, start?: Start): Value;
+  /** Takes the place of a bad value, so that the rest of the scenario can still be checked. */
+  standIn?: Value;
+  /** Set on numbers, which may be given as `{ low, high }`: whether a value between the ends is rounded. */
+  range?: "whole" | "real";
+}
+
+export const valueKinds = new WeakMap<z.core.$ZodType, ValueKind>();
+
+/** The schema's input is what the user writes; its output type is what `readFields` gives by calling `kind.parse`. */
+function value<Written extends z.ZodMiniType, Value>(written: Written, kind: ValueKind<Value>) {
+  valueKinds.set(written, kind);
+  return written as unknown as z.ZodMiniType<Value, z.input<Written>>;
+}
+
+const scalar = z.union([z.number(), z.string()]).register(z.globalRegistry, { id: "quantity" });
+const range = z.strictObject({ low: scalar, high: scalar }).register(z.globalRegistry, {
+  id: "range",
+  description: "A plain run takes the worse end; --runs draws from between the ends.",
+});
+
+interface Bounds {
+  min: number;
+  max: number;
+  typed?: (amount: number) => string;
+}
+
+function bounded(amount: number, written: unknown, { min, max, typed = String }: Bounds): number {
+  if (amount < min) throw new InputError(`${quoted(written)} is too small; the least is ${typed(min)}`);
+  if (amount > max && Number.isFinite(amount))
+    throw new InputError(`${quoted(written)} is too large; the most is ${typed(max)}`);
+  return amount;
+}
+
+function number(parse: ValueKind<number>["parse"], bounds: Bounds, ranged: ValueKind["range"]) {
+  return value(z.union([scalar, range]), {
+    parse: (written, start) => bounded(parse(written, start), written, bounds),
+    standIn: Number.NaN,
+    range: ranged,
+  });
+}
+
+function amount<Unit extends string>(parse: (written: unknown) => Amount<Unit>, unit: Unit, max: number) {
+  const checked = (written: unknown) => {
+    const parsed = parse(written);
+    bounded(parsed.value, written, { min: 0, max });
+    return parsed;
+  };
+  return value(z.union([scalar, range]), { parse: checked, standIn: { value: Number.NaN, unit }, range: "real" });
+}
+
+export const LONGEST_MS = 100 * 365 * DAY_MS;
+const MOST_BYTES = 1e18;
+const bareDuration = (written: unknown) => parseDuration(written);
+
+export const count = (min: number, max: number) => number(parseCount, { min, max }, "whole");
+export const real = (min: number, max: number) => number((written) => parseNumber(written), { min, max }, "real");
+export const size = (min = 0, max = MOST_BYTES) => number(parseSize, { min, max, typed: typedSize }, "whole");
+export const share = (min = 0, max = 1) => number(parseShare, { min, max, typed: typedShare }, "real");
+export const duration = (min = 0) => number(bareDuration, { min, max: LONGEST_MS, typed: typedDuration }, "whole");
+export const offset = number(bareDuration, { min: -LONGEST_MS, max: LONGEST_MS, typed: typedDuration }, "whole");
+export const time = number(parseTime, { min: -LONGEST_MS, max: LONGEST_MS, typed: typedDuration }, "whole");
+export const timeOfDay = number(parseTimeOfDay, { min: 0, max: DAY_MS }, "whole");
+export const speed = number(parseSpeed, { min: 1e-3, max: MOST_BYTES, typed: (bytes) => `${bytes}B/s` }, "real");
+export const growth = number(parseGrowth, { min: -1, max: 1, typed: () => "a few hundred percent a day" }, "real");
+export const rate = amount(parseRate, "records", 1e15);
+
+export const readRate = amount(
+  (written): Amount<"records" | "bytes"> =>
+    /^keeps?[- ]up$/i.test(valueText(written))
+      ? { value: Number.POSITIVE_INFINITY, unit: "records" }
+      : parseRate(written),
+  "records",
+  1e15,
+);
+
+export const sizeOrShare = amount(
+  (written): Amount<"bytes" | "share"> => {
+    const isShare = /%$|^0?\.\d*[1-9]\d*$/.test(valueText(written));
+    return isShare ? { value: parseShare(written), unit: "share" } : { value: parseSize(written), unit: "bytes" };
+  },
+  "bytes",
+  MOST_BYTES,
+);
+
+/** A whole number that names something, and so cannot be a range. */
+export const id = value(z.union([scalar]), {
+  parse: (written) => bounded(parseCount(written), written, { min: 0, max: Number.MAX_SAFE_INTEGER }),
+  standIn: Number.NaN,
+});
+
+export const flag = value(z.boolean(), { parse: parseFlag });
+
+export const text = value(z.union([z.string(), z.number()]), {
+  parse(written) {
+    if (valueText(written) !== "") return String(written);
+    throw new InputError(`${quoted(written)} cannot be used here; write some text`);
+  },
+  standIn: "",
+});
+
+export function word<const Word extends string>(words: readonly Word[]) {
+  return value(z.enum(words), {
+    parse(written) {
+      const found = words.find((known) => known.toLowerCase() === valueText(written).toLowerCase());
+      if (found !== undefined) return found;
+      throw new InputError(`${quoted(written)} is not one of the choices; ${suggestion(valueText(written), words)}`);
+    },
+  });
+}
+
+/** Settings stay as written here: only the platform knows their names and units. */
+export const settings = value(z.record(z.string(), z.union([scalar, z.boolean(), z.null(), z.array(scalar), range])), {
+  parse(written): [name: string, written: unknown][] {
+    if (typeof written === "object" && written !== null && !Array.isArray(written)) return Object.entries(written);
+    throw new InputError(`${quoted(written)} is not a set of settings; write them like { retention.ms: 7d }`);
+  },
+  standIn: [],
+});
+
+function described<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
+  z.globalRegistry.add<z.ZodMiniType>(schema, { description });
+  return schema;
+}
+
+export function required<Schema extends z.ZodMiniType>(schema: Schema, description: string) {
+  return described(z.nonoptional(schema), description);
+}
+
+export function optional<Schema extends z.ZodMiniType>(schema: Schema, description: string) {
+  return described(z.optional(schema), description);
+}

@@ -1,0 +1,65 @@
+/** Which end of a range is worse, by the field and by what the scenario's targets guard. */
+import { type Path, valueAt } from "./paths.js";
+
+type End = "low" | "high";
+
+/** A field goes by its name or, where that is not enough, as `parent.name`. A setting goes by its knob. */
+function ends(high: string, low: string): Map<string, End> {
+  const each = (names: string, end: End) => names.split(/\s+/).map((name) => [name, end] as const);
+  return new Map([...each(high, "high"), ...each(low, "low")]);
+}
+
+const FOR_SIZE = ends(
+  `history duration sampleEvery growth otherBytes replicas currentSize rate until dailySwing lasts count existing hotKeys
+   lifetime keySize valueSize headerSize clockSkew aborted changes.at over ageBoundMs byteCeiling segmentBytes segmentMs
+   indexBytes unlinkDelayMs dirtyRatio passEveryMs minLagMs maxLagMs tombstoneMs localAgeBoundMs localByteCeiling
+   backoffMs firstCheckMs checkEveryMs uploadEveryMs producerExpiryMs`,
+  `brokers diskPerBroker cleanerSpeed utilisation from every exponent hotWrites writes deleted deletes batch batches
+   compression readers.rate purge deleteRecordsBefore under by eraseWithin segmentJitterMs indexIntervalBytes
+   cleanerThreads keyMapBytes keyMapLoad throttleBytesPerSecond largestBatchBytes mostAheadMs mostBehindMs`,
+);
+
+const FOR_KEEPING = ends(
+  "replayAtLeast deleteRecordsBefore rate count",
+  "ageBoundMs byteCeiling minLagMs clockSkew changes.at",
+);
+
+/** A slow writer is slow to roll and to dirty its log. */
+const FOR_ERASURE = ends(
+  "ageBoundMs byteCeiling minLagMs clockSkew changes.at count",
+  "rate until deleteRecordsBefore",
+);
+
+const PARTS_OF_A_SIZE = new Set<unknown>(["min", "max", "median", "p99"]);
+
+/** `sure` is false where targets pull opposite ways, or where only a run could tell. */
+export function worseEnd(data: unknown, path: Path, knob?: string): { end: End; sure: boolean } {
+  const names = path.filter((step) => typeof step === "string" && !PARTS_OF_A_SIZE.has(step));
+  const qualified = names.slice(-2).join(".");
+  const field = knob ?? (FOR_SIZE.has(qualified) ? qualified : String(names.at(-1)));
+  const targets = valueAt(data, ["targets"]);
+  const has = (kind: string) =>
+    Array.isArray(targets) && targets.some((target) => valueAt(target, [kind]) !== undefined);
+  const guardsSize = has("under") || valueAt(data, ["cluster", "diskPerBroker"]) !== undefined;
+  const votes = [
+    guardsSize && FOR_SIZE.get(field),
+    (has("replayAtLeast") || has("keepAllKeys")) && FOR_KEEPING.get(field),
+    has("eraseWithin") && FOR_ERASURE.get(field),
+  ].flatMap((vote) => vote || []);
+  const end = votes[0] ?? FOR_SIZE.get(field) ?? FOR_KEEPING.get(field);
+  if (field === "changes.at" && startsTrouble(valueAt(data, path.slice(0, -1)))) return { end: "low", sure: false };
+  // A skewed writer has fewer keys in all, but a larger largest partition.
+  const skews =
+    /^(exponent|hotWrites)$/.test(field) &&
+    Array.isArray(targets) &&
+    targets.some((target) => valueAt(target, ["scope"]) === "partition");
+  return { end: end ?? "high", sure: end !== undefined && !skews && votes.every((vote) => vote === end) };
+}
+
+function startsTrouble(change: unknown): boolean {
+  const states = ["cleaner", "transaction", "uploads"].map((field) => valueAt(change, [field]));
+  return (
+    states.some((state) => /^(stopped|open|stalled)$/i.test(String(state))) ||
+    valueAt(change, ["replicas"]) !== undefined
+  );
+}
