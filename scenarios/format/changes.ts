@@ -6,7 +6,7 @@ import type { Path } from "./paths.js";
 import { doubtRange } from "./ranges.js";
 import type { Reading } from "./reading.js";
 import type { ChangeFields } from "./schema.js";
-import { checkReplicas } from "./streams.js";
+import { readStreamEvents } from "./stream-events.js";
 import { type Opening, Timeline } from "./timeline.js";
 
 const ACTIONS = [
@@ -46,86 +46,36 @@ export function readChanges(reading: Reading, opening: Opening, changes: ChangeF
 
 function readChange(reading: Reading, timeline: Timeline, change: ChangeFields, path: Path): void {
   checkFieldsAgree(reading, change, path);
-  const { at: atMs, config, cleanerSpeed, cleaner, purge, deleteRecordsBefore, transaction, uploads } = change;
-  const { platform, streams } = timeline.opening;
-  const names = streams.map(({ fields }) => fields.name);
-  const stream = () => streamIndex(reading, names, change.stream, path);
-  const withStream = (act: (stream: number) => void) => {
-    const index = stream();
-    if (index !== undefined) act(index);
-  };
-  const inPartition = (index: number) => {
-    const partitions = timeline.now(index).placement.length;
-    if (change.partition === undefined) return { atMs, stream: index };
-    if (partitions > 0 && change.partition >= partitions) {
-      reading.refuse(
-        [...path, "partition"],
-        `${names[index]} has no partition ${change.partition} at that time; they run from 0 to ${partitions - 1}`,
-      );
-    }
-    return { atMs, stream: index, partition: change.partition };
-  };
-
-  if (config) {
-    const isFor =
-      (level: "stream" | "broker") =>
-      ([name]: [string, unknown]) =>
-        isRealSetting(platform, level, name);
-    const forBrokers =
-      change.stream === undefined &&
-      !config.some((entry) => isFor("stream")(entry) && !isFor("broker")(entry)) &&
-      config.some(isFor("broker"));
-    configure(reading, timeline, change, path, forBrokers ? "brokers" : stream());
-  }
+  const { at: atMs, config, cleanerSpeed, cleaner } = change;
+  const names = timeline.opening.streams.map(({ fields }) => fields.name);
+  const forBrokers = config && change.stream === undefined && isBrokerConfig(timeline.opening, config);
+  const wholeCleaner = cleaner && change.stream === undefined && change.partition === undefined;
+  if (forBrokers) configureBrokers(reading, timeline, change, path);
   if (cleanerSpeed !== undefined) timeline.setCleanerSpeed(atMs, cleanerSpeed);
-  if (cleaner && change.stream === undefined && change.partition === undefined) {
+  if (wholeCleaner) {
     const broker =
       change.broker === undefined ? {} : { broker: timeline.dealer.indexOf(change.broker, [...path, "broker"]) };
     timeline.changes.push({ atMs, kind: "cleaner", running: cleaner === "running", ...broker });
-  } else if (cleaner) {
-    withStream((index) =>
-      timeline.changes.push({ kind: "uncleanable", ...inPartition(index), uncleanable: cleaner === "stopped" }),
-    );
   }
-  if (change.replicas !== undefined || change.partitions !== undefined)
-    withStream((index) => grow(reading, timeline, index, change, path));
-  if (purge !== undefined) {
-    withStream((index) =>
-      timeline.changes.push({
-        atMs,
-        kind: "purge",
-        stream: index,
-        share: purge,
-        overMs: Math.max(1, change.over ?? 0),
-      }),
-    );
-  }
-  if (deleteRecordsBefore !== undefined) {
-    withStream((index) => {
-      if (timeline.now(index).knobs.policy === "compact") {
-        reading.refuse(
-          [...path, "deleteRecordsBefore"],
-          "the broker refuses to delete records under plain compaction; change the policy to compact,delete first",
-        );
-      }
-      timeline.changes.push({ kind: "delete-records", ...inPartition(index), beforeMs: deleteRecordsBefore });
-    });
-  }
-  if (transaction)
-    withStream((index) =>
-      timeline.changes.push({ kind: "transaction", ...inPartition(index), open: transaction === "open" }),
-    );
-  if (uploads) {
-    withStream((index) => {
-      if (!timeline.now(index).knobs.tiered)
-        reading.warn(
-          "ignored-setting",
-          [...path, "uploads"],
-          `${names[index]} has no tiered storage at that time (remote.storage.enable).`,
-        );
-      timeline.changes.push({ atMs, kind: "uploads", stream: index, stalled: uploads === "stalled" });
-    });
-  }
+
+  const rest = {
+    ...change,
+    cleanerSpeed: undefined,
+    config: forBrokers ? undefined : config,
+    cleaner: wholeCleaner ? undefined : cleaner,
+  };
+  if (ACTIONS.every((action) => rest[action] === undefined)) return;
+  const stream = streamIndex(reading, names, change.stream, path);
+  if (rest.config) configureStream(reading, timeline, change, path, stream);
+  if (stream !== undefined) readStreamEvents(reading, timeline, stream, rest, path);
+}
+
+/** For a config that names no stream. Unknown names are taken for a stream's only where there is just one. */
+function isBrokerConfig({ platform, streams }: Opening, config: [string, unknown][]): boolean {
+  const names = config.map(([name]) => name);
+  const isBrokers = (name: string) => isRealSetting(platform, "broker", name) || name.startsWith("log.");
+  if (names.some((name) => isRealSetting(platform, "stream", name) && !isBrokers(name))) return false;
+  return streams.length > 1 || names.some(isBrokers);
 }
 
 function checkFieldsAgree(reading: Reading, change: ChangeFields, path: Path): void {
@@ -154,55 +104,33 @@ function checkFieldsAgree(reading: Reading, change: ChangeFields, path: Path): v
   );
 }
 
-function configure(
+function configureBrokers(reading: Reading, timeline: Timeline, { at, config }: ChangeFields, path: Path): void {
+  const stated = readConfig(reading, timeline.opening.platform, "broker", config, [...path, "config"]);
+  for (const [{ knob }, source] of stated) {
+    if (FIXED_FOR_A_RUN.includes(knob)) {
+      reading.refuse(source.path, "this cannot change during a run; state it in cluster.config");
+    }
+  }
+  timeline.configureBrokers(at, stated, [...path, "config"]);
+  doubtRange(reading, [...path, "at"]);
+}
+
+function configureStream(
   reading: Reading,
   timeline: Timeline,
-  { at, config }: ChangeFields,
+  change: ChangeFields,
   path: Path,
-  subject?: number | "brokers",
+  stream?: number,
 ): void {
-  const configPath = [...path, "config"];
-  const stated = readConfig(
-    reading,
-    timeline.opening.platform,
-    subject === "brokers" ? "broker" : "stream",
-    config,
-    configPath,
-  );
-  if (subject === "brokers") {
-    for (const [{ knob }, source] of stated) {
-      if (FIXED_FOR_A_RUN.includes(knob))
-        reading.refuse(source.path, "this cannot change during a run; state it in cluster.config");
-    }
-    timeline.configureBrokers(at, stated, configPath);
-    doubtRange(reading, [...path, "at"]);
-  } else if (subject !== undefined) {
-    const before = timeline.now(subject).knobs;
-    timeline.configureStream(at, subject, stated, configPath);
-    if (!onlyRemovesMore(before, timeline.now(subject).knobs)) doubtRange(reading, [...path, "at"]);
-  }
+  const stated = readConfig(reading, timeline.opening.platform, "stream", change.config, [...path, "config"]);
+  if (stream === undefined) return;
+  const before = timeline.now(stream).knobs;
+  timeline.configureStream(change.at, stream, stated, [...path, "config"]);
+  if (!onlyRemovesMore(before, timeline.now(stream).knobs)) doubtRange(reading, [...path, "at"]);
 }
 
 /** Only then is a later change sure to leave more bytes. */
 function onlyRemovesMore(before: Knobs, after: Knobs): boolean {
   const [was, is] = [before, after].map((knobs) => logSettings(knobs, true));
   return is.ageBoundMs <= was.ageBoundMs && is.byteCeiling <= was.byteCeiling && compacts(after) >= compacts(before);
-}
-
-function grow(reading: Reading, timeline: Timeline, stream: number, change: ChangeFields, path: Path): void {
-  const { placement } = timeline.now(stream);
-  const now = { partitions: placement.length, replicas: placement[0]?.length ?? 1 };
-  const { partitions = now.partitions, replicas = now.replicas } = change;
-  for (const [field, wanted] of [
-    ["partitions", partitions],
-    ["replicas", replicas],
-  ] as const) {
-    if (wanted < now[field])
-      reading.refuse(
-        [...path, field],
-        `${field} can only be added, and there are ${now[field]} at that time; give the new total`,
-      );
-  }
-  if (change.replicas !== undefined) checkReplicas(reading, timeline.opening.platform, replicas, path);
-  timeline.grow(change.at, stream, partitions, replicas, path);
 }

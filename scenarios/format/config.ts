@@ -67,10 +67,12 @@ function readSetting(
       ? Math.round(chosen / unitFactor(setting)) * unitFactor(setting)
       : chosen;
   if (value === undefined) return undefined;
-  if (knob === "policy" && String(value).includes("compact") && !platform.offers.keyed)
+  if (knob === "policy" && String(value).includes("compact") && !platform.offers.keyed) {
     return reading.refuse(path, notOfferedText(platform, "keyed"));
-  if (knob === "tiered" && value && !platform.offers.tiering)
+  }
+  if (knob === "tiered" && value && !platform.offers.tiering) {
     return reading.refuse(path, notOfferedText(platform, "tiering"));
+  }
   const usual = platform.defaults[knob];
   if (setting.fixed && usual !== undefined && value !== usual) {
     return reading.refuse(path, `${platform.title} fixes this at ${typedValue(setting, usual)}; leave it out`);

@@ -43,21 +43,24 @@ function parseYaml(text: string) {
 export function parseDocumentText(text: string, file?: string): unknown {
   const { documents, lineAt } = parseYaml(text);
   const [document, second] = documents;
-  if (!document)
+  if (!document) {
     throw new InputError({ file, message: "this is empty; `streamfit init` writes a scenario to start from" });
+  }
   const problems = new Map<number, Problem>();
   for (const { pos, code, message } of document.errors) {
     const line = lineAt(pos[0]);
-    if (!problems.has(line))
+    if (!problems.has(line)) {
       problems.set(line, { file, line, message: ADVICE.get(code) ?? `this is not valid YAML or JSON: ${message}` });
+    }
   }
   if (problems.size > 0) throw new InputError([...problems.values()]);
-  if (second)
+  if (second) {
     throw new InputError({
       file,
       line: lineAt(second.range[0]),
       message: "a second document starts here; keep one scenario to a file",
     });
+  }
   try {
     return dataOf(document);
   } catch (error) {
@@ -96,13 +99,15 @@ function joinedToValueBefore({ key, value }: Pair, pairs: Pair[], index: number)
 export function checkExtent(data: unknown, file?: string): void {
   let values = 0;
   const walk = (value: unknown, depth: number): void => {
-    if (depth > MOST_DEPTH)
+    if (depth > MOST_DEPTH) {
       throw new InputError({ file, message: `this is nested more than ${MOST_DEPTH} levels deep, or holds itself` });
-    if (++values > MOST_VALUES)
+    }
+    if (++values > MOST_VALUES) {
       throw new InputError({
         file,
         message: `this holds more than ${MOST_VALUES} values; split it into several scenarios`,
       });
+    }
     if (typeof value === "object" && value !== null) for (const inner of Object.values(value)) walk(inner, depth + 1);
   };
   walk(data, 0);

@@ -30,8 +30,9 @@ function read(reading: Reading, schema: Schema, written: unknown, path: Path): u
     case "union":
       return read(reading, fittingOption(def.options, written), written, path);
     case "array":
-      if (Array.isArray(written))
+      if (Array.isArray(written)) {
         return Array.from(written, (item, index) => read(reading, def.element, item, [...path, index]));
+      }
       fail(reading, path, `${quoted(written)} is not a list; start each item with "- ", or put them in [ ]`);
       return [];
     case "object":
@@ -72,8 +73,9 @@ function fittingOption(options: readonly Schema[], written: unknown): Schema {
 
 function readObject(reading: Reading, shape: z.core.$ZodShape, written: unknown, path: Path): unknown {
   const names = Object.keys(shape);
-  if (!isFields(written))
+  if (!isFields(written)) {
     fail(reading, path, `${quoted(written)} is not a set of fields; write it like { ${names[0]}: ... }`);
+  }
   for (const [name, value] of Object.entries(isFields(written) ? written : {})) {
     if (Object.hasOwn(shape, name) || value === undefined || (path.length === 0 && name.startsWith("x-"))) continue;
     const advice = name.includes(".") && "config" in shape ? "a setting goes under config" : suggestion(name, names);

@@ -19,10 +19,6 @@ export function assumeGuesses(
       `there is no field ${quoted(field)} here; ${suggestion(field, Object.keys(shape))}`,
     );
   }
-  const verb = guesses.length === 1 ? "is a guess" : "are guesses";
-  reading.assume(
-    [...path, guesses.length === 1 ? guesses[0] : "assumed"],
-    `The ${listText(guesses, "and")} of ${subject} ${verb}.`,
-    true,
-  );
+  const field = guesses.length === 1 ? guesses[0] : "assumed";
+  reading.assume([...path, field], `${subject} has a guess for ${listText(guesses, "and")}.`, true);
 }

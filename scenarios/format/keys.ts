@@ -35,10 +35,12 @@ export function readKeys(reading: Reading, fields: KeyFields, path: Path, usualG
     reading.refuse([...path, field], `${field} is required for ${pattern} keys, such as ${field}: ${EXAMPLES[field]}`);
   }
   const ignored = Object.keys(fields).filter((field) => !["pattern", ...needs, ...takes].includes(field));
-  if (ignored.length > 0)
+  if (ignored.length > 0) {
     reading.warn("ignored-setting", path, `${listText(ignored, "and")} can have no effect on the pattern ${pattern}.`);
-  if ((fields.growth ?? 0) < 0)
+  }
+  if ((fields.growth ?? 0) < 0) {
     reading.refuse([...path, "growth"], "keys that were written stay, so their count cannot shrink; write 0 or more");
+  }
 
   const held = existing === undefined ? {} : { existing };
   const { count = 1, exponent = 0, hotKeys = 1, hotWrites = 1, writes = 1, lifetime = 1, deleted = 0 } = fields;

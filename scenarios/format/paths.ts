@@ -39,11 +39,12 @@ export function parsePath(data: unknown, text: string): Path {
   do {
     const here = valueAt(data, path);
     const [step, length] = Array.isArray(here) ? itemStep(here, rest, text) : fieldStep(rest, path.at(-1) === "config");
-    if (step === "")
+    if (step === "") {
       throw new InputError({
         field: text,
         message: "this is not a path; write one like streams.orders.config.retention.ms",
       });
+    }
     path.push(step);
     rest = rest.slice(length).replace(/^\./, "");
   } while (rest !== "");
@@ -79,8 +80,9 @@ function itemStep(list: unknown[], rest: string, field: string): [step: number, 
 export function replacedAt(data: unknown, [step, ...deeper]: Path, value: unknown): unknown {
   if (step === undefined) return value;
   const inner = replacedAt(valueAt(data, [step]), deeper, value);
-  if (Array.isArray(data) && typeof step === "number")
+  if (Array.isArray(data) && typeof step === "number") {
     return inner === undefined ? data.toSpliced(step, 1) : data.with(step, inner);
+  }
   const fields = Object.entries({ ...(isFields(data) ? data : {}), [step]: inner });
   return Object.fromEntries(fields.filter(([, field]) => field !== undefined));
 }

@@ -73,10 +73,11 @@ export class Dealer {
     checkOneEach(reading, placement, partitions, "partition", [...path, "placement"]);
     return placement.map((ids, partition) => {
       const place = [...path, "placement", partition];
-      if (new Set(ids).size < ids.length)
+      if (new Set(ids).size < ids.length) {
         reading.refuse(place, "a broker is listed twice; each holds at most one replica of a partition");
-      else if (Math.abs(ids.length - replicas) > 0)
+      } else if (Math.abs(ids.length - replicas) > 0) {
         reading.refuse(place, `this lists ${ids.length} brokers and replicas is ${replicas}; make them agree`);
+      }
       this.makeRoom(ids.length, path);
       const holders = ids.flatMap((id, index) => this.indexOf(id, [...place, index]) ?? []);
       for (const broker of holders) this.held[broker]++;
@@ -105,6 +106,11 @@ export class Dealer {
 }
 
 export function checkOneEach(reading: Reading, list: unknown[], count: number, thing: string, path: Path): void {
-  if (Math.abs(list.length - count) > 0)
+  if (Math.abs(list.length - count) > 0) {
     reading.refuse(path, `this lists ${list.length} items; give one for each ${thing}, ${count} in all`);
+  }
+}
+
+export function noSuchPartitionText(partition: number, partitions: number): string {
+  return `the stream has no partition ${partition} at that time; they run from 0 to ${partitions - 1}`;
 }

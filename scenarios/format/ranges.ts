@@ -31,17 +31,20 @@ function settle(
   path: Path,
   knob?: string,
 ): number | Amount<string> {
-  if (Object.keys(written).sort().join() !== "high,low")
+  if (Object.keys(written).sort().join() !== "high,low") {
     throw new InputError("a range has the fields low and high, and no others");
+  }
   const [low, high] = [written.low, written.high].map((end) => {
     const parsed = kind.parse(end, reading.start) as number | Amount<string>;
     return typeof parsed === "number" ? { value: parsed, unit: undefined } : parsed;
   });
   const text = `${written.low} to ${written.high}`;
-  if (low.unit !== high.unit && low.value !== 0)
+  if (low.unit !== high.unit && low.value !== 0) {
     throw new InputError(`the range ${text} mixes ${low.unit} and ${high.unit}; use one of them`);
-  if (!Number.isFinite(low.value + high.value))
+  }
+  if (!Number.isFinite(low.value + high.value)) {
     throw new InputError(`the range ${text} has an end with no limit; give a large value instead`);
+  }
   if (low.value > high.value) throw new InputError(`the range ${text} runs backwards; swap low and high`);
 
   const { end, sure } = worseEnd(reading.draft.data, path, knob);

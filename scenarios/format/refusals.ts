@@ -6,8 +6,7 @@ import type { Knobs } from "../platforms/platform.js";
 import { compacts } from "./config.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
-import { periodsDuring } from "./timeline.js";
-import type { WriterContext } from "./writers.js";
+import { periodsDuring, type StreamContext } from "./timeline.js";
 
 export const KEYLESS_REFUSAL = "the broker refuses a record with no key while the stream is compacted";
 
@@ -35,7 +34,7 @@ export function checkWriter(
   reading: Reading,
   writer: SyntheticWriter,
   path: Path,
-  context: WriterContext,
+  context: StreamContext,
   statesKeys: boolean,
 ): void {
   const { rate, burst, batch } = writer;

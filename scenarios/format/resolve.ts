@@ -2,11 +2,11 @@
 import path from "node:path";
 import type { Scenario } from "../../sim/scenario.js";
 import { platformOf } from "../platforms/index.js";
-import type { Platform } from "../platforms/platform.js";
 import { readChanges } from "./changes.js";
 import { readCluster } from "./cluster.js";
-import { compacts, inForce, readConfig, USUAL_CLEANER_BYTES_PER_SECOND } from "./config.js";
+import { compacts, inForce, readConfig } from "./config.js";
 import { assumeBrokerDefaults, checkBrokerSettings, checkStreamSettings } from "./config-checks.js";
+import { assumeClusterDefaults, assumeOtherDefaults } from "./defaults.js";
 import type { Draft } from "./draft.js";
 import { readFields } from "./fields.js";
 import { Dealer } from "./placement.js";
@@ -18,7 +18,6 @@ import { checkNamesDiffer, readStream } from "./streams.js";
 import { readTargets } from "./targets.js";
 import type { Opening } from "./timeline.js";
 import { parseDate } from "./times.js";
-import { typedRate } from "./units.js";
 
 export type { Range, ResolveOptions };
 
@@ -96,6 +95,7 @@ function read(reading: Reading): Scenario {
     warnings: reading.warnings,
   };
   if (platform.sliced) sliceThinly(scenario);
+  assumeOtherDefaults(reading, fields, scenario);
   return scenario;
 }
 
@@ -105,46 +105,15 @@ function readStart(reading: Reading): void {
   if (start === undefined || start === null) return;
   const date = reading.attempt(["start"], () => parseDate(start));
   reading.start = date ?? { epochMs: Number.NaN, timeZone: "UTC" };
-  if (date?.timeZone === "UTC" && !/(Z|UTC|GMT)\W*$/i.test(String(start)))
+  if (date?.timeZone === "UTC" && !/(Z|UTC|GMT)\W*$/i.test(String(start))) {
     reading.assume(["start"], "Dates are in UTC.");
+  }
 }
 
 function readEngine(reading: Reading, { engine, streams }: ScenarioFields): Scenario["engine"] {
   if (!streams.some(({ writers }) => writers.some(({ trace }) => trace !== undefined))) return engine ?? "forecast";
-  if (engine === "forecast")
+  if (engine === "forecast") {
     reading.warn("ignored-setting", ["engine"], "a trace is always replayed by the exact engine.");
+  }
   return "exact";
-}
-
-function assumeClusterDefaults(
-  reading: Reading,
-  fields: ScenarioFields,
-  platform: Platform,
-  brokers: number,
-  compacting: boolean,
-): void {
-  const { cluster = {}, streams, history } = fields;
-  const assume = (field: keyof typeof cluster, used: boolean, message: string) => {
-    if (used && cluster[field] === undefined) reading.assume(["cluster", field], message);
-  };
-  assume("platform", true, "The platform is Kafka.");
-  assume(
-    "brokers",
-    true,
-    `The cluster has ${brokers} broker${brokers === 1 ? "" : "s"}, as many as the replicas need.`,
-  );
-  assume("otherBytes", cluster.diskPerBroker !== undefined, "Nothing but these streams takes space on the disks.");
-  assume(
-    "cleanerSpeed",
-    compacting && !platform.sliced,
-    `Each cleaner thread reads and writes ${typedRate(USUAL_CLEANER_BYTES_PER_SECOND, "bytes")} (cleanerSpeed).`,
-  );
-  for (const caveat of [platform.caveat, compacting && platform.keyedCaveat])
-    if (caveat) reading.assume(["cluster", "platform"], caveat);
-  if (cluster.brokers !== undefined && streams.some(({ placement, replicas }) => !placement && replicas < brokers)) {
-    reading.assume(["cluster", "brokers"], "Replicas with no stated placement are spread evenly over the brokers.");
-  }
-  if (history === undefined && streams.some(({ currentSize }) => currentSize === undefined)) {
-    reading.assume(["history"], "There is no history: a stream with no currentSize starts empty.");
-  }
 }

@@ -25,12 +25,6 @@ const GROWTH_WATCH_MS = 90 * DAY_MS;
 const LONGEST_FILL_MS = 45 * DAY_MS;
 const LONGEST_AGE_MS = 366 * DAY_MS;
 
-export function settingsOver({ streams, changes }: Pick<Plan, "streams" | "changes">): LogSettings[][] {
-  const all = streams.map(({ settings }) => [settings]);
-  for (const change of changes) if (change.kind === "settings") all[change.stream].push(change.settings);
-  return all;
-}
-
 export function runLength(
   reading: Reading,
   fields: ScenarioFields,
@@ -62,14 +56,16 @@ export function runLength(
   }
   for (const [index, { at }] of (fields.changes ?? []).entries()) {
     const path = ["changes", index, "at"];
-    if (at < -historyMs)
+    if (at < -historyMs) {
       reading.refuse(path, `this is before the start of history; give a later time, or history: ${typedDuration(-at)}`);
-    if (at > durationMs)
+    }
+    if (at > durationMs) {
       reading.warn(
         "change-after-end",
         path,
         `this is after the run's end (${durationText(durationMs)}), so it never happens.`,
       );
+    }
   }
   if (lastRowMs !== undefined && lastRowMs < 0.99 * durationMs) {
     reading.assume(
@@ -113,11 +109,13 @@ function usualDuration(plan: Plan, lastRowMs: number | undefined): number {
   ];
   const lastMs = max([0, lastRowMs ?? 0, ...moments]) ?? 0;
   if (writers.length === 0 && lastRowMs !== undefined) return Math.max(1, Math.ceil(lastMs / MINUTE_MS)) * MINUTE_MS;
-  const settings = settingsOver(plan);
+  const lastSettings = new Map(
+    changes.flatMap((change) => (change.kind === "settings" ? [[change.stream, change.settings]] : [])),
+  );
   const watches = [
     SHORTEST_WATCH_MS,
     ...streams.map(
-      (stream, index) => 2 * turnMs(stream, settings[index].at(-1) ?? stream.settings, cluster.formatOverhead),
+      (stream, index) => 2 * turnMs(stream, lastSettings.get(index) ?? stream.settings, cluster.formatOverhead),
     ),
     ...targets.map((target) => (target.kind === "replay" ? 2 * target.atLeastMs : 0)),
     ...writers.map(({ burst }) => 2 * (burst?.everyMs ?? 0)),

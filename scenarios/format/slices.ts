@@ -1,6 +1,6 @@
 import { min, sum } from "d3-array";
+import { settingsOver } from "../../sim/log/layout.js";
 import type { Scenario } from "../../sim/scenario.js";
-import { settingsOver } from "./run-length.js";
 
 const SLICES_A_BOUND = 500;
 const MOST_SLICES_A_PARTITION = 100_000;
@@ -16,8 +16,9 @@ export function sliceThinly(scenario: Scenario): void {
   const spanMs = historyMs + durationMs;
   const affordable = MOST_SLICES / sum(streams, ({ placement }) => placement.length);
   const thinnestMs = spanMs / Math.min(MOST_SLICES_A_PARTITION, Math.max(FEWEST_SLICES_A_PARTITION, affordable));
-  for (const [index, all] of settingsOver(scenario).entries()) {
-    const outages = streams[index].readers.flatMap((reader) =>
+  for (const [index, { readers }] of streams.entries()) {
+    const all = settingsOver(scenario, index);
+    const outages = readers.flatMap((reader) =>
       reader.outages.map(({ fromMs, untilMs }) => untilMs - fromMs || spanMs),
     );
     const shortestMs = min([spanMs, ...outages, ...all.map(({ ageBoundMs }) => ageBoundMs)]) ?? spanMs;

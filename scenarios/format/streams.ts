@@ -8,7 +8,8 @@ import type { Path } from "./paths.js";
 import { checkOneEach } from "./placement.js";
 import type { Reading } from "./reading.js";
 import { type StreamFields, streamSchema } from "./stream-schema.js";
-import { meanBytesPerRecord, readWriters, type WriterContext } from "./writers.js";
+import type { StreamContext } from "./timeline.js";
+import { meanBytesPerRecord, readWriters } from "./writers.js";
 
 export function checkReplicas(
   reading: Reading,
@@ -16,27 +17,30 @@ export function checkReplicas(
   replicas: number,
   path: Path,
 ): void {
-  if (fixed !== undefined && Math.abs(replicas - fixed) > 0)
+  if (fixed !== undefined && Math.abs(replicas - fixed) > 0) {
     reading.refuse([...path, "replicas"], `${title} always keeps ${fixed} replicas; write ${fixed}`);
+  }
 }
 
 export function checkNamesDiffer(reading: Reading, items: { name?: string }[], listPath: Path): void {
   const seen = new Set<string>();
   for (const [index, { name }] of items.entries()) {
-    if (name && seen.has(name))
+    if (name && seen.has(name)) {
       reading.refuse([...listPath, index, "name"], `the name ${quoted(name)} is used twice; give each its own`);
+    }
     if (name) seen.add(name);
   }
 }
 
-export function readStream(reading: Reading, fields: StreamFields, path: Path, context: WriterContext): Stream {
+export function readStream(reading: Reading, fields: StreamFields, path: Path, context: StreamContext): Stream {
   const { name, partitions, replicas, currentSize, weights, readers = [] } = fields;
   const { platform, periods } = context;
   checkReplicas(reading, platform, replicas, path);
   if (Array.isArray(currentSize)) checkOneEach(reading, currentSize, partitions, "partition", [...path, "currentSize"]);
   if (weights) checkOneEach(reading, weights, partitions, "partition", [...path, "weights"]);
-  if (weights?.every((weight) => weight === 0))
+  if (weights?.every((weight) => weight === 0)) {
     reading.refuse([...path, "weights"], "every weight is 0; give at least one partition a share");
+  }
   if (currentSize !== undefined && fields.writers.length === 0 && !reading.isBroken([...path, "writers"])) {
     reading.refuse(
       [...path, "currentSize"],
@@ -55,7 +59,7 @@ export function readStream(reading: Reading, fields: StreamFields, path: Path, c
       true,
     );
   }
-  assumeGuesses(reading, fields.assumed, streamSchema.shape, path, name);
+  assumeGuesses(reading, fields.assumed, streamSchema.shape, path, `The stream ${name}`);
 
   const writers = readWriters(reading, fields, path, context);
   checkNamesDiffer(reading, readers, [...path, "readers"]);
@@ -69,17 +73,18 @@ export function readStream(reading: Reading, fields: StreamFields, path: Path, c
     }),
     settings: logSettings(periods[0].knobs, readers.length > 0),
     writers,
-    readers: readers.map(({ name: readerName, rate, from = -context.historyMs, outages = [] }, index): Reader => {
+    readers: readers.map(({ name: readerName, rate, from = Number.NEGATIVE_INFINITY, outages = [] }, index): Reader => {
       const label = readerName ?? `reader-${index + 1}`;
-      if (!rate)
+      if (!rate) {
         reading.assume(
           [...path, "readers", index, "rate"],
           `${label} of ${name} keeps up, and catches up at once after an outage.`,
         );
+      }
       return {
         name: label,
         recordsPerSecond: rate ? rate.value / (rate.unit === "bytes" ? bytesPerRecord() : 1) : Number.POSITIVE_INFINITY,
-        fromMs: from + 0,
+        fromMs: from,
         outages: outages
           .map(({ at, lasts }) => ({ fromMs: at, untilMs: at + lasts }))
           .sort((a, b) => a.fromMs - b.fromMs),

@@ -57,8 +57,9 @@ export class TableReader {
     const width = header.columns.length;
     if (cells.length === width) return cells;
     if (row.startsWith("#")) return undefined;
-    if (cells.length < width && header.columns.slice(cells.length).every(isBlank))
+    if (cells.length < width && header.columns.slice(cells.length).every(isBlank)) {
       return header.columns.map((_, index) => cells[index] ?? "");
+    }
     if (cells.length > width && cells.slice(width).every(isBlank)) return cells.slice(0, width);
     const advice =
       cells.length > width

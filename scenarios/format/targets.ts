@@ -38,21 +38,25 @@ function readTarget(
       ? streamIndex(reading, names, target.stream, path)
       : undefined;
   const common = { name, byMs: by, ...(stream !== undefined && { stream }) };
-  if (by < 0)
+  if (by < 0) {
     reading.refuse([...path, "by"], "this deadline is before time zero; give a later one, or leave it out for always");
+  }
 
   const kinds = KINDS.filter((kind) => (target[kind] ?? false) !== false || reading.isBroken([...path, kind]));
-  if (kinds.length === 0)
+  if (kinds.length === 0) {
     return reading.refuse(
       path,
       "this target asks for nothing; give it under, replayAtLeast, keepAllKeys: true or eraseWithin",
     );
-  if (kinds.length > 1)
+  }
+  if (kinds.length > 1) {
     return reading.refuse(path, `a target asks for one thing; give ${listText(kinds, "and")} a target each`);
+  }
   if (under) return { ...common, ...sizeTarget(reading, fields, dealer, { ...target, under }, path) };
   for (const field of ["broker", "measure"] as const) {
-    if (target[field] !== undefined && kinds[0] !== "under")
+    if (target[field] !== undefined && kinds[0] !== "under") {
       reading.refuse([...path, field], `${field} belongs to a size target, one with under; leave it out`);
+    }
   }
   if (replayAtLeast !== undefined) return { ...common, kind: "replay", atLeastMs: replayAtLeast };
   return eraseWithin === undefined
@@ -71,13 +75,15 @@ function sizeTarget(
   const { scope = broker !== undefined ? "broker" : stream !== undefined ? "stream" : "cluster" } = target;
   const disk = fields.cluster?.diskPerBroker;
   if (scope === "broker") needsBrokers(reading, fields, [...path, broker === undefined ? "scope" : "broker"]);
-  if (scope !== "broker" && broker !== undefined)
+  if (scope !== "broker" && broker !== undefined) {
     reading.refuse([...path, "broker"], `the scope is ${scope}; to measure one broker, write scope: broker`);
-  if (scope === "cluster" && stream !== undefined)
+  }
+  if (scope === "cluster" && stream !== undefined) {
     reading.refuse(
       [...path, "scope"],
       "the cluster scope covers every stream; leave out stream, or write scope: stream",
     );
+  }
   if (under.unit === "share" && disk === undefined && !reading.isBroken(["cluster", "diskPerBroker"])) {
     reading.refuse(
       [...path, "under"],

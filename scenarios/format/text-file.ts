@@ -27,10 +27,13 @@ export function readTextFile(file: string, limitBytes: number, wayOut: string): 
       isGzipped(bytes) ? gunzipSync(bytes, { maxOutputLength: limitBytes }) : bytes,
     );
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new InputError({
-      file,
-      message: code === "ERR_BUFFER_TOO_LARGE" ? tooLarge : (REASONS.get(code) ?? message),
-    });
+    const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
+    throw unreadable(file, isTooLarge ? new Error(tooLarge) : error);
   }
+}
+
+/** Says in plain words why reading a file failed. */
+export function unreadable(file: string, error: unknown): InputError {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return new InputError({ file, message: REASONS.get(code) ?? message });
 }

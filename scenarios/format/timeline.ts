@@ -16,6 +16,16 @@ export interface Period extends InForce {
   placement: number[][];
 }
 
+/** What a stream's writers and readers are read against. */
+export interface StreamContext {
+  platform: Platform;
+  periods: Period[];
+  historyMs: number;
+  /** The scenario's default. */
+  growthPerMs: number;
+  sparseFiles: boolean;
+}
+
 export interface Opening {
   platform: Platform;
   broker: Stated;
@@ -89,8 +99,9 @@ export class Timeline {
     this.periods[stream].push({ ...before, ...force, fromMs: atMs });
     const hasReaders = Boolean(streams[stream].fields.readers?.length);
     const settings = logSettings(force.knobs, hasReaders);
-    if (addressed || !isDeepStrictEqual(settings, logSettings(before.knobs, hasReaders)))
+    if (addressed || !isDeepStrictEqual(settings, logSettings(before.knobs, hasReaders))) {
       this.changes.push({ atMs, kind: "settings", stream, settings });
+    }
   }
 }
 

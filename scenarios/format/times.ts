@@ -1,9 +1,9 @@
 /** Dates as people and spreadsheets write them, to and from time zero. */
-import { Temporal } from "temporal-polyfill";
 import type { Scenario } from "../../sim/scenario.js";
 import { InputError, quoted } from "./errors.js";
 import { valueText } from "./numbers.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, parseDuration, SECOND_MS } from "./units.js";
+import { offsetAt } from "./zones.js";
 
 export type Start = NonNullable<Scenario["start"]>;
 
@@ -89,25 +89,26 @@ export function parseDate(value: unknown, { timeZone = "UTC", dayFirst }: DateOp
   }
   const wallMs = date.getTime() + clock.ms;
   const [, offsetText, zoneName] = /^(.*?) ?\[?([a-z]+\/[-+\w/]+)?\]?$/i.exec(clock.rest) ?? [];
-  const zone = zoneName ?? (offsetText ? offsetZone(offsetText, value) : timeZone);
+  const readIn = offsetText ? offsetZone(offsetText, value) : checkZone(zoneName ?? timeZone);
   // With both an offset and a zone, the offset fixes the moment and the zone is that of later dates.
-  if (zoneName && offsetText) offsetAt(wallMs, zoneName);
-  return { epochMs: instantOf(wallMs, offsetText ? offsetZone(offsetText, value) : zone, value), timeZone: zone };
+  return { epochMs: instantOf(wallMs, readIn, value), timeZone: zoneName ? checkZone(zoneName) : readIn };
 }
 
 function offsetZone(text: string, value: unknown): string {
   if (/^(Z|UTC|GMT)$/i.test(text)) return "UTC";
   const match = OFFSET.exec(text);
-  if (match) return `${match[1]}${match[2].padStart(2, "0")}:${match[3] ?? "00"}`;
+  if (match && Number(match[2]) <= 14 && Number(match[3] ?? 0) < 60) {
+    return `${match[1]}${match[2].padStart(2, "0")}:${match[3] ?? "00"}`;
+  }
   throw new InputError(
     `${quoted(text)} in ${quoted(value)} does not name one time zone; write a zone such as Europe/Berlin, UTC or +01:00`,
   );
 }
 
-function offsetAt(epochMs: number, timeZone: string): number {
-  if (timeZone === "UTC") return 0;
+function checkZone(timeZone: string): string {
   try {
-    return Temporal.Instant.fromEpochMilliseconds(epochMs).toZonedDateTimeISO(timeZone).offsetNanoseconds / 1e6;
+    offsetAt(0, timeZone);
+    return timeZone;
   } catch {
     throw new InputError(`${quoted(timeZone)} is not a time zone; write one such as Europe/Berlin, UTC or +01:00`);
   }

@@ -72,8 +72,9 @@ export class Labels<Label> extends Map<Label, number> {
   numberOf(label: Label): number {
     const known = this.get(label);
     if (known !== undefined) return known;
-    if (this.size === MOST_KEYS)
+    if (this.size === MOST_KEYS) {
       throw new InputError(`the trace has more than ${countText(MOST_KEYS)} keys; ${WAY_OUT}`);
+    }
     return this.set(label, this.size).size - 1;
   }
 }
@@ -129,8 +130,9 @@ export function parseTrace(text: string, file: string): TraceRows {
         if (problems.length === MOST_ROW_PROBLEMS) throw new InputError(problems);
       }
       trace.key[row] = cells[key] === "" ? -1 : keys.numberOf(cells[key]);
-      if (trace.producer)
+      if (trace.producer) {
         trace.producer[row] = cells[producer].trim() === "" ? -1 : producers.numberOf(cells[producer].trim());
+      }
       const label = batch < 0 ? "" : cells[batch].trim();
       trace.startsBatch[row] = label === "" || label !== lastBatch ? 1 : 0;
       lastBatch = label;
@@ -152,10 +154,11 @@ function lineCount(text: string): number {
 function columnIndexes({ columns, line }: Header, file: string): number[] {
   const absent = COLUMNS.filter((name) => !columns.includes(name));
   const problems = columns.flatMap((name, index): Problem[] => {
-    if (COLUMNS.includes(name))
+    if (COLUMNS.includes(name)) {
       return columns.indexOf(name) < index
         ? [{ file, line, message: `the column ${name} appears twice; keep one` }]
         : [];
+    }
     const meant = nearestName(name, absent);
     return meant
       ? [

@@ -8,6 +8,7 @@ import { compacts } from "./config.js";
 import { InputError, type Problem } from "./errors.js";
 import { keyHash } from "./murmur2.js";
 import type { Path } from "./paths.js";
+import { noSuchPartitionText } from "./placement.js";
 import type { Reading } from "./reading.js";
 import { batchRefusal, KEYLESS_REFUSAL, timestampRefusal } from "./refusals.js";
 import type { Period } from "./timeline.js";
@@ -41,8 +42,9 @@ export class TracePlacer {
     const { rows, file } = source;
     const problems: Problem[] = [];
     const refuse: Refuse = (row, field, message) => {
-      if (message && problems.push({ file, line: source.line[row], field, message }) === MOST_ROW_PROBLEMS)
+      if (message && problems.push({ file, line: source.line[row], field, message }) === MOST_ROW_PROBLEMS) {
         throw new InputError(problems);
+      }
     };
     const zeroMs = rows > 0 && source.timeMs[0] > EPOCH_LIKE_MS ? this.epochAtZero(source) : 0;
     const keyNumbers = source.keys.map((key) => this.keyNames.numberOf(key));
@@ -59,8 +61,9 @@ export class TracePlacer {
     for (let first = 0, end = 1; first < rows; first = end++) {
       while (end < rows && !source.startsBatch[end] && sameSender(source, first, end)) end++;
       const timeMs = source.timeMs[first] - zeroMs;
-      if (timeMs < lastTimeMs)
+      if (timeMs < lastTimeMs) {
         refuse(first, "time_ms", `${source.timeMs[first]} is earlier than the row before; sort the rows by time_ms`);
+      }
       lastTimeMs = timeMs;
       while (this.periods[period + 1]?.fromMs <= timeMs) period++;
       const { knobs, placement } = this.periods[period];
@@ -69,12 +72,9 @@ export class TracePlacer {
       for (let row = first; row < end; row++) {
         partitions[row] = partitionOf(row, placement.length, row === first);
         mixed ||= partitions[row] !== partitions[first];
-        if (partitions[row] >= placement.length)
-          refuse(
-            row,
-            "partition",
-            `the stream has no partition ${partitions[row]} at that time; they run from 0 to ${placement.length - 1}`,
-          );
+        if (partitions[row] >= placement.length) {
+          refuse(row, "partition", noSuchPartitionText(partitions[row], placement.length));
+        }
       }
       // What is sent together becomes one batch for each partition that it goes to.
       const order = mixed ? range(first, end).sort((a, b) => partitions[a] - partitions[b]) : undefined;
@@ -167,17 +167,20 @@ function partitioner(
 
 function checkBatches(trace: StampedTrace, first: number, end: number, knobs: Knobs, refuse: Refuse): void {
   const role = trace.transaction?.[first];
-  if (role && (trace.producer?.[first] ?? -1) < 0)
+  if (role && (trace.producer?.[first] ?? -1) < 0) {
     refuse(first, "producer", "a row of a transaction needs a producer; give any label");
+  }
   if (isMarker(role)) {
-    if (trace.key[first] >= 0 || trace.valueBytes[first] >= 0)
+    if (trace.key[first] >= 0 || trace.valueBytes[first] >= 0) {
       refuse(first, "transaction", "a marker has no key or value; leave both empty");
+    }
     return;
   }
   for (let row = first, base = first, bytes = 0; row < end; row++) {
     if (trace.startsBatch[row]) [base, bytes] = [row, BATCH_HEADER_BYTES];
-    if (trace.key[row] < 0 && compacts(knobs))
+    if (trace.key[row] < 0 && compacts(knobs)) {
       refuse(row, "key", `${KEYLESS_REFUSAL}; give it a key, or remove the row`);
+    }
     refuse(row, "timestamp_ms", timestampRefusal(trace.timestampMs[row] - trace.timeMs[row], knobs));
     const content = contentBytes(trace.keyBytes[row], trace.valueBytes[row], 0);
     bytes += recordBytes(content, row - base, trace.timestampMs[row] - trace.timestampMs[base]);

@@ -50,8 +50,9 @@ interface Bounds {
 
 function bounded(amount: number, written: unknown, { min, max, typed = String }: Bounds): number {
   if (amount < min) throw new InputError(`${quoted(written)} is too small; the least is ${typed(min)}`);
-  if (amount > max && Number.isFinite(amount))
+  if (amount > max && Number.isFinite(amount)) {
     throw new InputError(`${quoted(written)} is too large; the most is ${typed(max)}`);
+  }
   return amount;
 }
 

@@ -60,8 +60,9 @@ export function settingsFor(
   const unbounded = !Number.isFinite(rules.ageBoundMs);
   // Where an age bound cannot be turned off, it stays as it is beside the rule that was asked for.
   if (age && unbounded && !age.unlimited) {
-    if (!rules.keyed && !rules.removeAcknowledged)
+    if (!rules.keyed && !rules.removeAcknowledged) {
       return { notOffered: `${platform.title} always has an age bound; ${limitsText(age)}` };
+    }
     knobs.ageBoundMs = undefined;
   } else if (age && !unbounded && !(within(rules.ageBoundMs, age) && rules.ageBoundMs % unitFactor(age) === 0)) {
     return { notOffered: `${platform.title} does not offer that age bound; ${limitsText(age)}, in whole ${age.takes}` };

@@ -109,8 +109,9 @@ export const pubsub: Platform = {
   command(stream, { message_retention_duration: seconds, retain_acked_messages: retain }) {
     const words = ["gcloud pubsub subscriptions update", shellQuote(stream)];
     if (seconds !== undefined) words.push(`--message-retention-duration=${seconds}s`);
-    if (retain !== undefined)
+    if (retain !== undefined) {
       words.push(String(retain) === "true" ? "--retain-acked-messages" : "--no-retain-acked-messages");
+    }
     return words.join(" ");
   },
 };

@@ -115,8 +115,9 @@ export function parseSetting(setting: Setting, value: unknown): KnobValue {
   const noLimit = bare === -1 || bare >= NEAR_LONG_MAX || /^(unlimited|infinite|for ?ever)$/i.test(valueText(value));
   if (noLimit && setting.unlimited) return Number.POSITIVE_INFINITY;
   const amount = noLimit ? Number.POSITIVE_INFINITY : parseAmount(setting, value);
-  if (noLimit || !within(amount, setting))
+  if (noLimit || !within(amount, setting)) {
     throw new InputError(`${quoted(value)} is out of range; ${limitsText(setting)}`);
+  }
   if (Number.isInteger(amount / unitFactor(setting)) || takes === "share" || takes === "bytes/s") return amount;
   throw new InputError(`${quoted(value)} is not a whole number of ${takes}`);
 }
@@ -159,8 +160,9 @@ export function limitsText(setting: Setting): string {
 
 /** A knob's value in the setting's own unit or words, as the platform takes it. */
 export function platformValue(setting: Setting, value: KnobValue): KnobValue {
-  if (typeof setting.takes === "object")
+  if (typeof setting.takes === "object") {
     return Object.entries(setting.takes).find(([, meaning]) => meaning === value)?.[0] ?? value;
+  }
   if (typeof value !== "number") return value;
   return Number.isFinite(value) ? value / unitFactor(setting) : -1;
 }

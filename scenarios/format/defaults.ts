@@ -1,0 +1,55 @@
+/** Lists the defaults of a scenario's own fields and of its cluster's as assumptions. */
+import type { Scenario } from "../../sim/scenario.js";
+import type { Platform } from "../platforms/platform.js";
+import { USUAL_CLEANER_BYTES_PER_SECOND } from "./config.js";
+import { listText } from "./errors.js";
+import type { Reading } from "./reading.js";
+import type { ScenarioFields } from "./schema.js";
+import { typedDuration, typedRate, typedShare } from "./units.js";
+
+export function assumeClusterDefaults(
+  reading: Reading,
+  fields: ScenarioFields,
+  platform: Platform,
+  brokers: number,
+  compacting: boolean,
+): void {
+  const { cluster = {}, streams, history } = fields;
+  const assume = (field: keyof typeof cluster, used: boolean, message: string) => {
+    if (used && cluster[field] === undefined) reading.assume(["cluster", field], message);
+  };
+  assume(
+    "brokers",
+    true,
+    `The cluster has ${brokers} broker${brokers === 1 ? "" : "s"}, as many as the replicas need.`,
+  );
+  assume("otherBytes", cluster.diskPerBroker !== undefined, "Nothing but these streams takes space on the disks.");
+  assume(
+    "cleanerSpeed",
+    compacting && !platform.sliced,
+    `Each cleaner thread reads and writes ${typedRate(USUAL_CLEANER_BYTES_PER_SECOND, "bytes")} (cleanerSpeed).`,
+  );
+  for (const caveat of [platform.caveat, compacting && platform.keyedCaveat]) {
+    if (caveat) reading.assume(["cluster", "platform"], caveat);
+  }
+  if (cluster.brokers !== undefined && streams.some(({ placement, replicas }) => !placement && replicas < brokers)) {
+    reading.assume(["cluster", "brokers"], "Replicas with no stated placement are spread evenly over the brokers.");
+  }
+  if (history === undefined && streams.some(({ currentSize }) => currentSize === undefined)) {
+    reading.assume(["history"], "There is no history: a stream with no currentSize starts empty.");
+  }
+}
+
+/** Those that seldom matter share one line. */
+export function assumeOtherDefaults(reading: Reading, fields: ScenarioFields, scenario: Scenario): void {
+  const { cluster } = scenario;
+  const defaults = [
+    [fields.cluster?.platform, `platform ${cluster.platform}`],
+    [fields.engine, `engine ${scenario.engine}`],
+    [fields.seed, `seed ${scenario.seed}`],
+    [fields.sampleEvery, `sampleEvery ${typedDuration(scenario.sampleEveryMs)}`],
+    [fields.cluster?.sparseFiles, `sparseFiles ${cluster.sparseFiles}`],
+    [fields.cluster?.utilisation, `utilisation ${typedShare(cluster.utilisation)}`],
+  ].flatMap(([stated, text]) => (stated === undefined ? String(text) : []));
+  if (defaults.length > 0) reading.assume(["defaults"], `The run has the default ${listText(defaults, "and")}.`);
+}
