@@ -1,6 +1,6 @@
 import { min, sum } from "d3-array";
-import { settingsOver } from "../../sim/log/layout.js";
 import type { Scenario } from "../../sim/scenario.js";
+import { settingsOver } from "../../sim/scenario.js";
 
 const SLICES_A_BOUND = 500;
 const MOST_SLICES_A_PARTITION = 100_000;

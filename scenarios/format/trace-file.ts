@@ -151,7 +151,7 @@ function lineCount(text: string): number {
 }
 
 /** Other columns are left alone, unless one looks like a misspelt optional one. */
-function columnIndexes({ columns, line }: Header, file: string): number[] {
+export function columnIndexes({ columns, line }: Header, file: string): number[] {
   const absent = COLUMNS.filter((name) => !columns.includes(name));
   const problems = columns.flatMap((name, index): Problem[] => {
     if (COLUMNS.includes(name)) {
@@ -176,7 +176,7 @@ function columnIndexes({ columns, line }: Header, file: string): number[] {
 
 const ROLES = new Map<string, number>([["", TransactionRole.none], ...Object.entries(TransactionRole)]);
 
-function roleOf(cell: string): number {
+export function roleOf(cell: string): number {
   const role = ROLES.get(cell.trim().toLowerCase());
   if (role !== undefined) return role;
   throw new InputError(`${quoted(cell)} is not a part in a transaction; write data, commit, abort or nothing`);
