@@ -2,6 +2,7 @@
 export { comparisonFiles, type ReportFiles, runFiles, solutionFiles, sweepFiles } from "./files.js";
 export { comparisonSummary, runSummary, solutionSummary, summaryJson, sweepSummary } from "./summary.js";
 export { printable, type TextStyle } from "./terminal/layout.js";
+export { platformsText } from "./terminal/platforms.js";
 export { filesText, runText, warningsText } from "./terminal/run.js";
 export { comparisonText, solutionText, sweepText } from "./terminal/studies.js";
 export { folderName, writeReports } from "./write.js";

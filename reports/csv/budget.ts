@@ -1,12 +1,12 @@
 /** budget.csv: the disk to buy, period by period. */
 import { greatest, range } from "d3-array";
+import { DAY_MS } from "../../scenarios/format/units.js";
 import type { RunResult } from "../../sim/result.js";
 import { highest, secondsOf } from "../figures.js";
 import { samplesWithin } from "../thinning.js";
 import { utcTime } from "./samples.js";
 import { csvTable } from "./table.js";
 
-const DAY_MS = 86_400_000;
 const MONTH_MS = 30 * DAY_MS;
 
 export function budgetCsv(run: RunResult): Iterable<string> {

@@ -26,17 +26,17 @@ export function warningSections(warnings: Warning[], most: number): Section[] {
   return shortened({ title: "Warnings", points: [...new Set(points)] }, most);
 }
 
+/** Guesses come first. In a long list, the same assumption about many streams is given once. */
 export function assumptionSections(assumptions: Assumption[], most: number): Section[] {
-  const kindOf = ({ path, stream }: Assumption) => (stream === undefined ? path : `stream ${path.split(".").at(-1)}`);
-  const kinds = groups(
-    sort(assumptions, ({ unbounded }) => !unbounded),
-    (assumption) => `${kindOf(assumption)} ${assumption.unbounded}`,
-  );
-  const points = kinds.flatMap(([, alike]) =>
-    alike.length > 2
-      ? `${alike[0].message} (And ${alike.length - 1} more like it.)`
-      : alike.map(({ message }) => message),
-  );
+  const ordered = sort(assumptions, ({ unbounded }) => !unbounded);
+  const kindOf = ({ path, stream }: Assumption) =>
+    stream === undefined || assumptions.length <= most
+      ? path
+      : path.replace(`.${stream}.`, ".").replace(/writers\.[^.]+/, "");
+  const points = groups(ordered, kindOf).flatMap(([, alike]) => {
+    const messages = alike.map(({ message }) => message);
+    return messages.length > 2 ? `${messages[0]} (And ${messages.length - 1} more like it.)` : messages;
+  });
   return shortened({ title: "Assumed", points }, most);
 }
 

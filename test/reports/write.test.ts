@@ -6,7 +6,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { folderName, writeReports } from "../../reports/write.js";
 import { InputError } from "../../scenarios/format/errors.js";
 
-let folder;
+let folder = "";
 beforeEach(() => {
   folder = fs.mkdtempSync(path.join(os.tmpdir(), "streamfit-write-"));
 });
