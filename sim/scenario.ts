@@ -62,7 +62,23 @@ export interface Cluster {
   /** How long an idle idempotent producer's last batch header is kept. */
   producerExpiryMs: number;
   cleaner: CleanerSettings;
+  /** What the platform calls each lever, so that a diagnosis can name the setting to change. */
+  settingNames?: Partial<Record<Lever, string>>;
 }
+
+export type Lever =
+  | "ageBound"
+  | "byteCeiling"
+  | "dirtyRatio"
+  | "minLag"
+  | "maxLag"
+  | "tombstoneAge"
+  | "segmentSize"
+  | "rollTime"
+  | "unlinkDelay"
+  | "threads"
+  | "keyMap"
+  | "futureTimestamps";
 
 export interface Broker {
   id: number;
@@ -88,7 +104,7 @@ export interface Stream {
   name: string;
   /** For each partition, the brokers that hold its replicas. The first is the copy that "one copy" figures count. */
   placement: number[][];
-  /** Each partition's relative share of the keys. Without it, keys are spread by hash. */
+  /** Each partition's relative share of the writes. Without it, keys are spread by hash. */
   weights?: number[];
   /**
    * Log bytes at time zero: one copy of each partition, or one copy of the whole stream, to be split as writes are.
@@ -171,3 +187,16 @@ export type Target = { name: string; byMs: number; stream?: number } & (
 );
 
 export type SizeTarget = Extract<Target, { kind: "size" }>;
+
+/** Every set of settings that a stream has at some time. */
+export function settingsOver({ streams, changes }: Scenario, stream: number): LogSettings[] {
+  const later = changes.flatMap((change) =>
+    change.kind === "settings" && change.stream === stream ? change.settings : [],
+  );
+  return [streams[stream].settings, ...later];
+}
+
+/** The bounds on what a broker's own disk keeps. */
+export function localBounds({ ageBoundMs, byteCeiling, tiering }: LogSettings): { boundMs: number; ceiling: number } {
+  return { boundMs: tiering?.localAgeBoundMs ?? ageBoundMs, ceiling: tiering?.localByteCeiling ?? byteCeiling };
+}

@@ -31,6 +31,14 @@ export function recordBytes(content: number, offsetDelta: number, timestampDelta
   return varintBytes(body) + body;
 }
 
+/** The size of a record once its timestamp delta is no longer 0. */
+export function restampedBytes(bytes: number, timestampDelta: number): number {
+  let lengthBytes = 1;
+  while (varintBytes(bytes - lengthBytes) > lengthBytes) lengthBytes++;
+  const body = bytes - lengthBytes - 1 + varintBytes(timestampDelta);
+  return varintBytes(body) + body;
+}
+
 const NOTHING: Size = { kind: "fixed", bytes: 0 };
 const VARINT_STEPS = [2 ** 6, 2 ** 13, 2 ** 20, 2 ** 27];
 

@@ -1,7 +1,7 @@
 import { randomInt, randomLogNormal } from "d3-random";
 import type { Size } from "./writer.js";
 
-const NORMAL_P99 = 2.3263;
+export const NORMAL_P99 = 2.3263;
 
 const logSigma = (size: { median: number; p99: number }) => Math.log(size.p99 / size.median) / NORMAL_P99;
 

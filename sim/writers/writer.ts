@@ -43,23 +43,29 @@ export interface SyntheticWriter extends RecordShape {
   idempotent: boolean;
 }
 
-export type Keys = { /** Keys that the log holds before the run, dormant ones included. */ existing?: number } & (
-  | { pattern: "none" | "fresh" }
-  | { pattern: "lifecycle"; writes: number; lifetimeMs: number; deleted: number }
-  | CountedKeys
-);
+interface ExistingKeys {
+  /** Keys that the log holds before the run, dormant ones included. */
+  existing?: number;
+}
+
+export type Keys = ExistingKeys &
+  (
+    | { pattern: "none" | "fresh" }
+    | { pattern: "lifecycle"; writes: number; lifetimeMs: number; deleted: number }
+    | CountedKeys
+  );
 
 /** The patterns over a stated number of keys. Only these can share a space. */
-export type CountedKeys = {
+export type CountedKeys = ExistingKeys & {
   /** At time zero; multiplied by exp(growthPerMs x time), where growth is never negative. */
   count: number;
   growthPerMs: number;
   space?: string;
 } & (
-  | { pattern: "uniform" | "cycle" }
-  | { pattern: "zipf"; exponent: number }
-  | { pattern: "hot"; hotKeys: number; hotWrites: number }
-);
+    | { pattern: "uniform" | "cycle" }
+    | { pattern: "zipf"; exponent: number }
+    | { pattern: "hot"; hotKeys: number; hotWrites: number }
+  );
 
 export interface TraceWriter {
   kind: "trace";

@@ -1,0 +1,40 @@
+import { maxIndex, sum } from "d3-array";
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.max(low, Math.min(value, high));
+}
+
+/** The distinct values, in rising order. */
+export function sortedDistinct(values: Iterable<number>): Float64Array {
+  return Float64Array.from(values)
+    .sort()
+    .filter((value, i, all) => i === 0 || value !== all[i - 1]);
+}
+
+/**
+ * Where a rising function, below `target` at `low`, reaches it: to within `slack` of the target or half a unit of x.
+ * Infinity if it has not by `high`.
+ */
+export function reach(rising: (x: number) => number, target: number, slack: number, low: number, high: number): number {
+  let over = rising(high) - target;
+  if (over < 0) return Number.POSITIVE_INFINITY;
+  let [left, right, under] = [low, high, target - rising(low)];
+  if (under <= 0) return low;
+  // A secant step is exact on a straight stretch; halving in between bounds the steps on a curved one.
+  for (let step = 0; right - left > 0.5; step++) {
+    const x = left + (right - left) * (step % 2 ? 0.5 : under / (under + over));
+    const error = rising(x) - target;
+    if (Math.abs(error) <= slack) return x;
+    if (error < 0) [left, under] = [x, -error];
+    else [right, over] = [x, error];
+  }
+  return right;
+}
+
+/** Scales parts to whole numbers that add up to a total. The largest takes what rounding leaves over. */
+export function apportion(parts: number[], total: number): number[] {
+  const scale = total / (sum(parts) || 1);
+  const whole = parts.map((part) => Math.round(part * scale));
+  whole[maxIndex(whole)] += total - sum(whole);
+  return whole;
+}

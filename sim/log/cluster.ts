@@ -1,0 +1,103 @@
+import { groups, sum } from "d3-array";
+import { Clock, Rank } from "../engine/clock.js";
+import type { Change, Scenario } from "../scenario.js";
+import { StreamWrites } from "../writers/stream-writes.js";
+import { BrokerState } from "./broker.js";
+import { Gauge } from "./gauge.js";
+import { brokerGroups } from "./layout.js";
+import type { Log } from "./log.js";
+import { StreamState } from "./stream.js";
+
+/** A scenario, set up and ready to be stepped by its clock. */
+export class ClusterState {
+  readonly clock: Clock;
+  readonly gauge: Gauge;
+  readonly streams: StreamState[];
+  /** One for each group of alike brokers. */
+  readonly brokers: BrokerState[];
+  /** For each of the scenario's brokers, the one that stands for it. */
+  readonly brokerOf: BrokerState[] = [];
+
+  constructor(readonly scenario: Scenario) {
+    const clock = new Clock(0 - scenario.historyMs, scenario.durationMs);
+    const writes = scenario.streams.map((_, stream) => new StreamWrites(scenario, stream));
+    this.clock = clock;
+    const otherBytes = sum(scenario.cluster.brokers, (broker) => Math.round(broker.otherBytes));
+    this.gauge = new Gauge(clock, otherBytes);
+    this.streams = writes.map((own, stream) => new StreamState(scenario, stream, clock, this.gauge, own));
+    this.brokers = brokerGroups(scenario, writes).map((group, i) => new BrokerState(clock, scenario.cluster, group, i));
+    for (const broker of this.brokers) for (const index of broker.group.brokers) this.brokerOf[index] = broker;
+    this.addReplicas(-1);
+
+    const steps = [
+      ...this.streams.map((stream) => ({ atMs: stream.writes.span.fromMs, run: () => stream.open() })),
+      { atMs: 0, run: () => this.markTimeZero() },
+      ...scenario.changes.map((change, index) => ({ atMs: change.atMs, run: () => this.apply(change, index) })),
+    ];
+    for (const [atMs, together] of groups(steps, (step) => Math.max(clock.startMs, step.atMs)))
+      clock.at(atMs, Rank.change, () => {
+        for (const { run } of together.toSorted((a, b) => a.atMs - b.atMs)) run();
+      });
+  }
+
+  private markTimeZero(): void {
+    for (const stream of this.streams) for (const log of stream.logs) log.startAtZero = log.start;
+  }
+
+  private addReplicas(addedBy: number): void {
+    for (const broker of this.brokers)
+      for (const replica of broker.group.replicas)
+        if (replica.addedBy === addedBy) this.streams[replica.stream].addLog(broker, replica);
+  }
+
+  private apply(change: Change, index: number): void {
+    if (change.kind === "cleaner-settings") for (const { cleaner } of this.brokers) cleaner.configure(change.cleaner);
+    else if (change.kind === "cleaner") {
+      for (const broker of change.broker === undefined ? this.brokers : [this.brokerOf[change.broker]])
+        broker.cleaner.setRunning(change.running);
+    } else this.applyToStream(this.streams[change.stream], change, index);
+  }
+
+  private applyToStream(stream: StreamState, change: Extract<Change, { stream: number }>, index: number): void {
+    const named = "partition" in change ? change.partition : undefined;
+    const forLogs = (alter?: (log: Log) => void) => {
+      for (const log of named === undefined ? stream.logs : (stream.partitions[named] ?? [])) {
+        alter?.(log);
+        log.review();
+      }
+    };
+    switch (change.kind) {
+      case "settings":
+        stream.changeSettings(change.settings);
+        break;
+      case "placement":
+        this.addReplicas(index);
+        if (stream.opened) stream.feed.placementChanged();
+        forLogs();
+        break;
+      case "purge":
+        if (stream.opened) stream.feed.purge(change);
+        forLogs();
+        break;
+      case "uploads":
+        stream.uploadsStalled = change.stalled;
+        forLogs();
+        break;
+      case "uncleanable":
+        forLogs((log) => log.broker.cleaner.setUncleanable(log, change.uncleanable));
+        break;
+      case "transaction":
+        forLogs((log) => {
+          const from = Math.min(log.openTransaction, log.contents.endPosition());
+          log.openTransaction = change.open ? from : Number.POSITIVE_INFINITY;
+        });
+        break;
+      case "delete-records":
+        if (!stream.opened) break;
+        forLogs((log) => {
+          const { position, afterMs } = log.contents.seek(change.beforeMs);
+          if (position > log.start) log.moveStart(position, afterMs);
+        });
+    }
+  }
+}

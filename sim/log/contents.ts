@@ -1,0 +1,81 @@
+/** The seam between the one log model and the two engines, which know what is inside a segment. */
+import type { Change } from "../scenario.js";
+import type { Log } from "./log.js";
+import type { Segment } from "./segment.js";
+
+/** Writes one stream into its logs. */
+export interface Feed<S extends Segment = Segment> {
+  /** What is inside a new replica: nothing, or what is inside another. */
+  attach(log: Log<S>, original?: Log<S>): { contents: Contents<S>; census: Census<S> };
+  /** Lays out existing data, and starts writing. */
+  open(): void;
+  /** Replicas or partitions were added. */
+  placementChanged(): void;
+  purge(purge: Extract<Change, { kind: "purge" }>): void;
+}
+
+/** How far a pass got in reading the dirty range into its key map. */
+export interface KeyMap {
+  endPosition: number;
+  bytesRead: number;
+  full: boolean;
+}
+
+export interface PassTerms extends KeyMap {
+  startMs: number;
+  /** The delete horizon that this pass gives to tombstones and markers that have none. */
+  horizonMs: number;
+}
+
+export interface Rewritten<S extends Segment = Segment> {
+  segment: S;
+  /** When the newest record that it lost arrived; -Infinity if it lost none. */
+  removedUpToMs: number;
+}
+
+export interface Contents<S extends Segment = Segment> {
+  /** An empty segment that starts at the log's end. */
+  startSegment(): S;
+  /** Brings the active segment's sizes up to now. */
+  catchUp(): void;
+  /** Brings its timestamps up to now as well. */
+  catchUpFully(): void;
+  closeActive(): void;
+  settingsChanged(): void;
+  /** When the log will have grown by so much. An engine that cannot foresee it says Infinity, and reviews the log then. */
+  timeToGrow(bytes: number): number;
+  /** Bytes appended since the log began, counted apart from its segments. */
+  writtenBytes(): number;
+  endPosition(): number;
+  /** Where the oldest open transaction of the writers starts; Infinity if none is open. */
+  stablePosition(): number;
+  /** The first record stamped at or after a time, or the log's end, and when the write before it arrived. */
+  seek(timestampMs: number): { position: number; afterMs: number };
+  mapKeys(fromPosition: number, first: S, end: S, capacity: number): KeyMap;
+  /** One segment made of what survives in a group. The group itself stays whole. */
+  rewrite(group: S[], pass: PassTerms): Rewritten<S>;
+  passFinished(pass: PassTerms): void;
+  copy(segment: S): S;
+  /** The segment will never be read again. */
+  discard(segment: S): void;
+}
+
+/** Questions about a log's records. Bytes are sizes as first stored, like a tally's `recordBytes`. */
+export interface Census<S extends Segment = Segment> {
+  /** Called when the log's start or its first local segment has moved on, while what they passed is still there. */
+  startMoved(): void;
+  /** The latest values that are readable on the local disk. */
+  liveBytes(): number;
+  liveKeys(): number;
+  /** Live keys whose latest value lies between a former start of the log and its start now. */
+  lostKeys(since: "ever" | "time-zero"): number;
+  /** The latest values with their batch headers, as stored after a perfect pass. */
+  floorBytes(): number;
+  /** The values that are superseded by records in this segment or later ones. */
+  bytesSupersededFrom(segment: S): number;
+  /** When the oldest readable record arrived. Like the two below, Infinity if there is none. */
+  oldestRecordMs(): number;
+  oldestTombstoneMs(): number;
+  /** Since when some value that is still readable has been superseded or deleted. */
+  staleSinceMs(): number;
+}

@@ -1,0 +1,89 @@
+import { TransactionRole } from "../../writers/writer.js";
+import type { KeyTable } from "./key-table.js";
+
+/** What many batches have in common, kept once instead of in each header. */
+export interface Traits {
+  /** The timestamp minus the arrival time, unless each record is `stamped` with its own. */
+  skewMs: number;
+  stamped: boolean;
+  /** An idempotent producer's number, or -1. */
+  producer: number;
+  role: number;
+  aborted: boolean;
+  compression: number;
+  /** For a purge of these records' keys: how many tombstones go in a batch, and their size. */
+  batch: number;
+  tombstoneBytes: number;
+}
+
+export interface Style extends Traits {
+  index: number;
+  marker: boolean;
+  recordWords: number;
+}
+
+export const PLAIN = { skewMs: 0, stamped: false, producer: -1, role: TransactionRole.none, aborted: false };
+
+/** What all the tapes of one stream refer to. */
+export class Catalogue {
+  readonly styles: Style[] = [];
+  readonly horizonsMs: number[] = [];
+  readonly spareBlocks: Int32Array[] = [];
+  private readonly known = new Map<string, Style>();
+
+  style(traits: Traits): Style {
+    const { skewMs, stamped, producer, role, aborted, compression, batch, tombstoneBytes } = traits;
+    const name = [skewMs, stamped, producer, role, aborted, compression, batch, tombstoneBytes].join();
+    let style = this.known.get(name);
+    if (!style) {
+      const [index, marker, recordWords] = [this.styles.length, role >= TransactionRole.commit, stamped ? 5 : 3];
+      style = {
+        skewMs,
+        stamped,
+        producer,
+        role,
+        aborted,
+        compression,
+        batch,
+        tombstoneBytes,
+        index,
+        marker,
+        recordWords,
+      };
+      this.styles.push(style);
+      this.known.set(name, style);
+    }
+    return style;
+  }
+}
+
+/** A batch on its way to a partition. */
+export class Batch {
+  count = 0;
+  timeMs = 0;
+  /** Size words. */
+  readonly sizes: Int32Array;
+  /** Each record's slot in the key table; -1 for a key that is never written again, or for none. */
+  readonly slots: Int32Array;
+  timestampsMs: ArrayLike<number> = [];
+
+  constructor(
+    public style: Style,
+    readonly table: KeyTable,
+    public partition: number,
+    capacity: number,
+  ) {
+    this.sizes = new Int32Array(capacity);
+    this.slots = new Int32Array(capacity);
+  }
+}
+
+/** Batches in order of time. */
+export interface Source {
+  /** Infinity once there are no more. */
+  nextMs: number;
+  /** Sends what is due at `nextMs`, and moves on. */
+  emit(): void;
+}
+
+export type Sink = (batch: Batch) => void;

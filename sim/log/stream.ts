@@ -1,0 +1,118 @@
+import { sum } from "d3-array";
+import type { Clock } from "../engine/clock.js";
+import type { RemovalReason } from "../result.js";
+import { type RemovalRule, removalRules } from "../rules/removal.js";
+import { type Cluster, type LogSettings, type Scenario, type Stream, settingsOver } from "../scenario.js";
+import { type Opening, openingsOf } from "../writers/opening.js";
+import type { StreamWrites } from "../writers/stream-writes.js";
+import type { BrokerState } from "./broker.js";
+import type { Feed } from "./contents.js";
+import { ExactFeed } from "./exact/feed.js";
+import { ForecastFeed } from "./forecast/feed.js";
+import { Gauge } from "./gauge.js";
+import type { Replica } from "./layout.js";
+import { Log } from "./log.js";
+
+/** Hears what leaves a stream's logs. Sizes are heard through gauges. */
+export interface Observer {
+  logAdded?(log: Log): void;
+  /** A rule or a pass is about to remove records. */
+  beforeRemoval?(log: Log): void;
+  /** `fromStart` is true if the log's start moved, and false if a pass rewrote a part of it. */
+  afterRemoval?(log: Log, fromStart: boolean): void;
+  /** From time zero on, with the bytes of all the replicas that the log stands for. */
+  released?(log: Log, reason: RemovalReason, bytes: number): void;
+}
+
+/** A stream while it runs: its settings, its replicas, and its running totals. */
+export class StreamState {
+  readonly spec: Stream;
+  readonly cluster: Cluster;
+  readonly gauge: Gauge;
+  readonly watchesReplicas: boolean;
+  readonly feed: Feed;
+  /** What each partition holds before the run. */
+  readonly openings: Opening[];
+  readonly logs: Log[] = [];
+  /** For each partition that is simulated, its replicas. */
+  readonly partitions: Log[][] = [];
+  readonly observers: Observer[] = [];
+  /** Of all replicas; bytes are counted once time zero is over. */
+  readonly totals = { reclaimedBytes: 0, freedBytes: 0, rewrittenBytes: 0, passes: 0 };
+  settings: LogSettings;
+  rules: RemovalRule[];
+  settingsChangedMs: number;
+  opened = false;
+  uploadsStalled = false;
+
+  constructor(
+    readonly scenario: Scenario,
+    readonly index: number,
+    readonly clock: Clock,
+    readonly clusterGauge: Gauge,
+    readonly writes: StreamWrites,
+  ) {
+    this.spec = scenario.streams[index];
+    this.cluster = scenario.cluster;
+    this.gauge = new Gauge(clock);
+    this.watchesReplicas = scenario.targets.some(
+      (target) => target.kind === "size" && target.scope === "partition" && (target.stream ?? index) === index,
+    );
+    this.settings = this.spec.settings;
+    this.rules = removalRules(this.settings);
+    this.settingsChangedMs = clock.startMs;
+    const earlier = scenario.changes.filter((change) => change.atMs < writes.span.fromMs);
+    const settingsAtOpening = settingsOver({ ...scenario, changes: earlier }, index).at(-1) ?? this.settings;
+    this.openings = openingsOf(this.spec, settingsAtOpening, writes);
+    this.feed = scenario.engine === "exact" ? new ExactFeed(this) : new ForecastFeed(this);
+  }
+
+  get replicas(): number {
+    return sum(this.logs, (log) => log.replica.copies);
+  }
+
+  /** A replica that joins a running partition starts as a copy of the first. */
+  addLog(broker: BrokerState, replica: Replica): void {
+    this.partitions[replica.partition] ??= [];
+    const siblings = this.partitions[replica.partition];
+    const original = this.opened && siblings[0]?.replica.addedBy < replica.addedBy ? siblings[0] : undefined;
+    original?.contents.catchUpFully();
+    const log = new Log(this, broker, replica, this.feed, original);
+    if (original) log.openTransaction = original.openTransaction;
+    if (this.opened && this.clock.now >= 0) log.startAtZero = log.start;
+    for (const logs of [this.logs, siblings, broker.logs]) logs.push(log);
+    for (const observer of this.observers) observer.logAdded?.(log);
+    if (this.opened) log.settingsChanged();
+  }
+
+  open(): void {
+    this.feed.open();
+    this.opened = true;
+    for (const log of this.logs) log.settingsChanged();
+  }
+
+  changeSettings(settings: LogSettings): void {
+    this.settings = settings;
+    this.rules = removalRules(settings);
+    this.settingsChangedMs = this.clock.now;
+    if (this.opened) for (const log of this.logs) log.settingsChanged();
+  }
+
+  beforeRemoval(log: Log): void {
+    for (const observer of this.observers) observer.beforeRemoval?.(log);
+  }
+
+  afterRemoval(log: Log, fromStart: boolean): void {
+    for (const observer of this.observers) observer.afterRemoval?.(log, fromStart);
+  }
+
+  /** Gives what the release adds to the running totals. */
+  noteRelease(log: Log, reason: RemovalReason, bytes: number): number {
+    if (this.clock.now < 0) return 0;
+    const all = bytes * log.replica.copies;
+    for (const observer of this.observers) observer.released?.(log, reason, all);
+    const counted = this.clock.now > 0 ? all : 0;
+    this.totals.reclaimedBytes += counted;
+    return counted;
+  }
+}

@@ -1,0 +1,210 @@
+/**
+ * A broker's cleaner threads, which serve all of its replicas. A thread looks for the dirtiest log that qualifies,
+ * does one pass and looks again at once; if it finds none it sleeps. Looks that can find nothing are skipped.
+ */
+import { least, range } from "d3-array";
+import TinyQueue from "tinyqueue";
+import { Alarm, type Clock, Rank } from "../engine/clock.js";
+import type { Log } from "../log/log.js";
+import type { CleanerSettings } from "../scenario.js";
+import { Pass } from "./pass.js";
+import { passDueMs } from "./schedules.js";
+
+interface Candidate {
+  log: Log;
+  ratio: number;
+}
+
+interface Thread {
+  alarm: Alarm;
+  pass: Pass | undefined;
+  /** When its work so far is done, in fractions of a millisecond; for a sleeping thread, the time of its next look. */
+  readyMs: number;
+  finishMs: (bytes: number) => number;
+}
+
+export class Cleaner {
+  private threads: Thread[] = [];
+  private running = true;
+  private busyThreads = 0;
+  private busySinceMs = 0;
+  private busyThreadMs = 0;
+  private saturatedSinceMs = 0;
+  /** The logs that qualify. The queue also holds outdated entries, which are passed over. */
+  private readonly candidates = new Map<Log, Candidate>();
+  private readonly queue = new TinyQueue<Candidate>(
+    [],
+    (a, b) => b.ratio - a.ratio || a.log.replica.order - b.log.replica.order,
+  );
+  /** Compacted logs whose other rules have something to remove: it is the cleaner that runs those. */
+  private readonly removalsDue = new Set<Log>();
+
+  constructor(
+    private readonly clock: Clock,
+    private settings: CleanerSettings,
+    private readonly index: number,
+  ) {
+    this.restart();
+  }
+
+  get stopped(): boolean {
+    return this.threads.length === 0;
+  }
+
+  get keyMapKeys(): number {
+    return this.settings.keyMapKeys;
+  }
+
+  /** False if all its threads have been busy for the last quarter of the run. */
+  get keepsUp(): boolean {
+    const { now, startMs } = this.clock;
+    return this.busyThreads < this.threads.length || now - this.saturatedSinceMs < (now - startMs) / 4;
+  }
+
+  get waitingLogs(): number {
+    return this.candidates.size;
+  }
+
+  /** The time that a thread has spent in passes, on average. */
+  get busyMs(): number {
+    return (
+      this.busyThreadMs +
+      (this.busyThreads && (this.busyThreads / this.threads.length) * (this.clock.now - this.busySinceMs))
+    );
+  }
+
+  qualifies(log: Log): boolean {
+    return this.candidates.has(log);
+  }
+
+  configure(settings: CleanerSettings): void {
+    this.settings = settings;
+    this.restart();
+  }
+
+  setRunning(running: boolean): void {
+    if (running === this.running) return;
+    this.running = running;
+    this.restart();
+  }
+
+  setUncleanable(log: Log, uncleanable: boolean): void {
+    log.uncleanable = uncleanable;
+    const thread = this.threads.find(({ pass }) => pass?.log === log);
+    if (!uncleanable || !thread) return;
+    this.abort(thread);
+    thread.readyMs = this.clock.now + this.settings.backoffMs;
+    this.wake();
+  }
+
+  /** Takes note of whether a log has work for it now. Gives the time at which to ask again. */
+  consider(log: Log, removalDue: boolean): number {
+    const { keyed } = log.settings;
+    const served = keyed !== undefined && !log.pass && !log.uncleanable;
+    if (served && removalDue) this.removalsDue.add(log);
+    else if (this.removalsDue.size > 0) this.removalsDue.delete(log);
+    if (served) log.dirty.measure(keyed);
+    const dueMs = served ? passDueMs(log, keyed) : Number.POSITIVE_INFINITY;
+    const qualifies = dueMs <= this.clock.now;
+    if (qualifies) this.nominate(log);
+    else if (this.candidates.size > 0) this.candidates.delete(log);
+    if (!served) return dueMs;
+    if (qualifies || removalDue) this.wake();
+    return qualifies ? log.dirty.growsAtMs : Math.min(dueMs, log.dirty.growsAtMs);
+  }
+
+  private nominate(log: Log): void {
+    const candidate = { log, ratio: log.dirty.ratio };
+    if (this.candidates.get(log)?.ratio === candidate.ratio) return;
+    this.candidates.set(log, candidate);
+    this.queue.push(candidate);
+  }
+
+  private restart(): void {
+    const stopping = this.threads;
+    for (const thread of stopping) this.abort(thread);
+    for (const thread of stopping) thread.alarm.cancel();
+    const count = this.running ? this.settings.threads : 0;
+    this.threads = range(count).map((number) => {
+      const thread: Thread = {
+        alarm: new Alarm(this.clock, Rank.cleaner, () => this.work(thread), this.index * count + number),
+        pass: undefined,
+        readyMs: this.clock.now,
+        finishMs: (bytes) => this.finishMs(thread, bytes),
+      };
+      return thread;
+    });
+    this.wake();
+  }
+
+  private abort(thread: Thread): void {
+    const { pass } = thread;
+    thread.alarm.cancel();
+    this.assign(thread, undefined);
+    pass?.abort();
+  }
+
+  /** Sets the alarm of the sleeping thread whose look comes first, if there is anything for it to find. */
+  private wake(): void {
+    const { clock, threads } = this;
+    if (this.busyThreads === threads.length || this.candidates.size + this.removalsDue.size === 0) return;
+    const nextLookMs = ({ pass, readyMs }: Thread) =>
+      pass ? Number.POSITIVE_INFINITY : clock.nextTurn(readyMs, this.settings.backoffMs, clock.now, Rank.cleaner);
+    const first = least(threads, nextLookMs);
+    first?.alarm.noLaterThan(nextLookMs(first));
+  }
+
+  private work(thread: Thread): void {
+    const { now } = this.clock;
+    let nextMs: number | undefined = now;
+    while (nextMs === undefined || nextMs <= now) {
+      if (thread.pass) {
+        nextMs = thread.pass.step(thread.finishMs);
+        if (nextMs === undefined) this.applyOtherRules();
+      } else nextMs = undefined;
+      if (nextMs === undefined) nextMs = this.look(thread);
+    }
+    if (thread.pass) thread.alarm.noLaterThan(nextMs);
+    this.wake();
+  }
+
+  /** Starts a pass or goes to sleep. Gives the time of the thread's next step. */
+  private look(thread: Thread): number {
+    const { now } = this.clock;
+    let best = this.queue.pop();
+    while (best && this.candidates.get(best.log) !== best) best = this.queue.pop();
+    const keyed = best?.log.settings.keyed;
+    if (!best || !keyed) {
+      thread.readyMs = now + Math.max(1, this.settings.backoffMs);
+      this.assign(thread, undefined);
+      this.applyOtherRules();
+      return thread.readyMs;
+    }
+    const pass = new Pass(best.log, keyed, Math.max(1, this.settings.keyMapKeys));
+    this.candidates.delete(best.log);
+    this.removalsDue.delete(best.log);
+    this.assign(thread, pass);
+    thread.alarm.cancel();
+    thread.readyMs = now;
+    return this.finishMs(thread, pass.terms.bytesRead);
+  }
+
+  private applyOtherRules(): void {
+    if (this.removalsDue.size > 0) for (const log of [...this.removalsDue]) log.applyRules();
+  }
+
+  private assign(thread: Thread, pass: Pass | undefined): void {
+    this.busyThreadMs = this.busyMs;
+    this.busySinceMs = this.clock.now;
+    if (pass && !thread.pass) this.saturatedSinceMs = this.clock.now;
+    this.busyThreads += (pass ? 1 : 0) - (thread.pass ? 1 : 0);
+    thread.pass = pass;
+  }
+
+  /** The shared throttle is divided among the threads that are busy when a step starts. */
+  private finishMs(thread: Thread, bytes: number): number {
+    const { bytesPerSecond, sharedBytesPerSecond } = this.settings;
+    thread.readyMs += (1000 * bytes) / Math.min(bytesPerSecond, sharedBytesPerSecond / this.busyThreads);
+    return Math.floor(thread.readyMs);
+  }
+}

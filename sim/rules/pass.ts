@@ -1,0 +1,95 @@
+/** One removal pass over one log: map the dirty keys, then rewrite the log from its start, group by group. */
+import type { PassTerms, Rewritten } from "../log/contents.js";
+import type { Log } from "../log/log.js";
+import { OFFSET_ENTRY_BYTES, type Segment, TIME_ENTRY_BYTES } from "../log/segment.js";
+import type { KeyedRetention, LogSettings } from "../scenario.js";
+import { MAX_OFFSET_SPAN } from "./rolling.js";
+
+export class Pass {
+  readonly terms: PassTerms;
+  private readonly settings: LogSettings;
+  private lastSwapped: Segment | undefined;
+  private group: Segment[] = [];
+  private output: Rewritten | undefined;
+
+  constructor(
+    readonly log: Log,
+    keyed: KeyedRetention,
+    keyMapKeys: number,
+  ) {
+    const { dirty, contents, clock } = log;
+    log.stream.beforeRemoval(log);
+    dirty.measure(keyed);
+    const { endPosition, bytesRead, full } = contents.mapKeys(dirty.position, dirty.first, dirty.end, keyMapKeys);
+    this.terms = { endPosition, bytesRead, full, startMs: clock.now, horizonMs: clock.now + keyed.tombstoneMs };
+    this.settings = log.settings;
+    dirty.lastMapFull = full;
+    log.pass = this;
+  }
+
+  /**
+   * Swaps in the group that was being rewritten, and starts on the next. `finishMs` says when so many bytes will have
+   * been read and written. Gives the time of the next step, or undefined once the pass is over.
+   */
+  step(finishMs: (bytes: number) => number): number | undefined {
+    const { log, terms } = this;
+    if (this.output) {
+      log.replace(this.lastSwapped, this.group, this.output);
+      if (log.clock.now >= 0) log.stream.totals.rewrittenBytes += this.output.segment.bytes * log.replica.copies;
+      this.lastSwapped = this.output.segment;
+      this.output = undefined;
+    }
+    const first = this.lastSwapped?.next ?? log.head;
+    if (first.position >= terms.endPosition) {
+      this.finish(this.lastSwapped ?? first);
+      return undefined;
+    }
+    const bytesRead = this.gather(first);
+    log.clock.countSteps(1);
+    this.output = log.contents.rewrite(this.group, terms);
+    const untilMs = finishMs(bytesRead + this.output.segment.bytes);
+    log.disk.startOutput(this.output.segment.bytes, untilMs);
+    return untilMs;
+  }
+
+  /** Groups that were swapped in stay, but the log counts as no cleaner than before. */
+  abort(): void {
+    const { log, output } = this;
+    if (output) {
+      log.disk.abandonOutput();
+      log.contents.discard(output.segment);
+    }
+    log.pass = undefined;
+    log.dirty.reset();
+    log.review();
+  }
+
+  private finish(lastCleaned: Segment): void {
+    const { log, terms } = this;
+    log.dirty.cleanedTo(terms.endPosition, lastCleaned);
+    log.contents.passFinished(terms);
+    log.stream.totals.passes += log.replica.copies;
+    log.noteCycle();
+    log.pass = undefined;
+    log.review();
+  }
+
+  /** Neighbours are grouped greedily by their sizes *before* cleaning. Gives the group's size. */
+  private gather(first: Segment): number {
+    const { segmentBytes, indexBytes } = this.settings;
+    let { bytes, offsetEntries, timeEntries } = first;
+    this.group = [first];
+    for (let segment = first.next; segment?.next && segment.position < this.terms.endPosition; segment = segment.next) {
+      offsetEntries += segment.offsetEntries;
+      timeEntries += segment.timeEntries;
+      const fits =
+        bytes + segment.bytes <= segmentBytes &&
+        Math.max(offsetEntries * OFFSET_ENTRY_BYTES, timeEntries * TIME_ENTRY_BYTES) <= indexBytes &&
+        (segment.bytes === 0 || segment.next.baseOffset - 1 - first.baseOffset <= MAX_OFFSET_SPAN);
+      if (!fits) break;
+      bytes += segment.bytes;
+      this.group.push(segment);
+    }
+    return bytes;
+  }
+}

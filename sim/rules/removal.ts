@@ -1,0 +1,78 @@
+/** The rules that remove whole segments from the start of a log, and the walk that they share. */
+import type { Log } from "../log/log.js";
+import type { Segment } from "../log/segment.js";
+import type { RemovalReason } from "../result.js";
+import { type LogSettings, localBounds } from "../scenario.js";
+import { acknowledgement } from "./acknowledgement.js";
+import { ageBound } from "./age-bound.js";
+import { byteCeiling } from "./byte-ceiling.js";
+
+export interface RemovalRule {
+  reason: RemovalReason;
+  /** Whether the oldest remaining segment goes, when `heldBytes` remain with it. */
+  removes(log: Log, segment: Segment, heldBytes: number): boolean;
+  /** A time before which the oldest segment cannot go, unless the log is reviewed again. */
+  dueMs(log: Log, segment: Segment, heldBytes: number): number;
+}
+
+const belowStart: RemovalRule = {
+  reason: "delete-records",
+  removes: (log, { next }) => next !== undefined && next.position <= log.start,
+  dueMs: (log, segment) => (belowStart.removes(log, segment, 0) ? log.clock.now : Number.POSITIVE_INFINITY),
+};
+
+/** The ceiling is applied first. */
+export function boundRules(ceilingBytes: number, boundMs: number): RemovalRule[] {
+  return [
+    ...(Number.isFinite(ceilingBytes) ? [byteCeiling(ceilingBytes)] : []),
+    ...(Number.isFinite(boundMs) ? [ageBound(boundMs)] : []),
+  ];
+}
+
+/** The rules for the local disk, in the order that they run. */
+export function removalRules(settings: LogSettings): RemovalRule[] {
+  const { ceiling, boundMs } = localBounds(settings);
+  const bounds = boundRules(ceiling, boundMs).map((rule) =>
+    settings.tiering ? { ...rule, reason: "tiered" as const } : rule,
+  );
+  return [belowStart, ...bounds, ...(settings.removeAcknowledged ? [acknowledgement] : [])];
+}
+
+export function removalDueMs(log: Log): number {
+  const { head, active } = log;
+  if (head === active) {
+    if (head.empty) return Number.POSITIVE_INFINITY;
+    log.contents.catchUpFully();
+  }
+  let dueMs = Number.POSITIVE_INFINITY;
+  for (const rule of log.stream.rules)
+    if (head === active || !pinned(log, head, rule)) dueMs = Math.min(dueMs, rule.dueMs(log, head, log.bytes));
+  return dueMs;
+}
+
+/** Each rule works from the oldest segment on, and stops at the first that does not qualify. */
+export function applyRemovalRules(log: Log): void {
+  log.clock.countSteps(1);
+  log.contents.catchUp();
+  for (const rule of log.stream.rules) {
+    let segment = log.head;
+    let heldBytes = log.bytes;
+    while (segment.next && rule.removes(log, segment, heldBytes) && !pinned(log, segment, rule)) {
+      heldBytes -= segment.bytes;
+      segment = segment.next;
+    }
+    if (segment === log.active && !segment.empty) {
+      log.contents.catchUpFully();
+      if (rule.removes(log, segment, heldBytes)) {
+        log.contents.closeActive();
+        if (!pinned(log, segment, rule)) segment = log.active;
+      }
+    }
+    log.removeBefore(segment, rule.reason);
+  }
+}
+
+/** A tiered segment stays until it is uploaded. */
+function pinned(log: Log, segment: Segment, rule: RemovalRule): boolean {
+  return log.remote !== undefined && rule !== belowStart && !log.remote.holds(segment);
+}

@@ -1,0 +1,62 @@
+/** Why a size that stayed under its limit is still not `met`. */
+import { sum } from "d3-array";
+import type { ClusterState } from "../log/cluster.js";
+import type { Log } from "../log/log.js";
+import type { DoubtCode, Finding } from "../result.js";
+import type { SizeTarget } from "../scenario.js";
+import { bytesText, durationText } from "../words.js";
+import { stalled } from "./holding.js";
+import { highestBytes, horizonMs, lastingGrowthBytes, settled } from "./outlook.js";
+import type { Place } from "./places.js";
+import type { Trend } from "./trend.js";
+
+export function sizeDoubts(
+  cluster: ClusterState,
+  target: SizeTarget,
+  watched: { place: Place; trend: Trend }[],
+  worstBytes: number,
+  highestLikelyBytes: number,
+): Finding<DoubtCode>[] {
+  const doubts: Finding<DoubtCode>[] = [];
+  if (highestLikelyBytes > target.limitBytes)
+    doubts.push({
+      code: "within-error",
+      message: `The peak is ${bytesText(target.limitBytes - worstBytes)} under the limit, which is less than the engine's error of ${bytesText(highestLikelyBytes - worstBytes)}.`,
+    });
+  for (const { place, trend } of watched) {
+    const doubt = doubtBeyondRun(cluster, target, place, trend);
+    if (doubt) return [...doubts, doubt];
+  }
+  return doubts;
+}
+
+function doubtBeyondRun(
+  { scenario }: ClusterState,
+  target: SizeTarget,
+  place: Place,
+  trend: Trend,
+): Finding<DoubtCode> | undefined {
+  const { limitBytes, byMs, measure } = target;
+  const logs = place.logs();
+  const total = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
+  const endBytes = measure === "disk" ? place.gauge.diskBytes : place.gauge.logBytes;
+  const room = new Map(
+    logs.map((log) => [log, highestBytes(log, !stalled(log) && log.broker.cleaner.keepsUp) - log.bytes]),
+  );
+  if (endBytes + total((log) => room.get(log) ?? 0) <= limitBytes) return undefined;
+
+  const aheadMs = horizonMs(scenario);
+  const bytesPerMs = Math.max(trend.bytesPerMs, total(lastingGrowthBytes) / aheadMs);
+  const leftMs = (limitBytes - trend.lastPeakBytes) / bytesPerMs;
+  if (leftMs < aheadMs)
+    return {
+      code: "still-climbing",
+      message: `The run ends at ${bytesText(endBytes)} ${place.phrase} and still climbing; at that pace the limit is ${durationText(leftMs)} further on. Run it for longer to see where it levels off.`,
+    };
+  const reachable = endBytes + total((log) => (settled(log, byMs) ? 0 : (room.get(log) ?? 0)));
+  if (reachable <= limitBytes) return undefined;
+  return {
+    code: "run-too-short",
+    message: `The run ends before a full saw-tooth after the deadline, and the rules let the size reach about ${bytesText(reachable)} ${place.phrase}. Run it for longer.`,
+  };
+}

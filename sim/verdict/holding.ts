@@ -1,0 +1,172 @@
+/** Why a place's bytes are still there, at one moment. */
+import { apportion, clamp } from "../engine/numbers.js";
+import { MINUTE_MS } from "../engine/time.js";
+import { ByteSplit } from "../log/byte-split.js";
+import type { Log } from "../log/log.js";
+import type { StreamState } from "../log/stream.js";
+import type { CauseCode, Held } from "../result.js";
+import { type KeyedRetention, type LogSettings, localBounds } from "../scenario.js";
+import type { Place } from "./places.js";
+
+/** The bytes that one cause accounts for, and the log that has most of them. */
+export interface Suspect {
+  bytes: number;
+  mostBytes: number;
+  log: Log;
+  settings: LogSettings;
+}
+
+const split = new ByteSplit();
+
+export class Holding {
+  readonly atMs: number;
+  readonly suspects = new Map<CauseCode, Suspect>();
+  readonly streams = new Map<StreamState, number>();
+  /** The part of the live bytes that is under keyed retention, and that could be. */
+  compactedLiveBytes = 0;
+  keyedLiveBytes = 0;
+  private readonly held: Held = {
+    live: 0,
+    activeSegment: 0,
+    minLag: 0,
+    dirtyRatio: 0,
+    waitingForPass: 0,
+    noKeyedRule: 0,
+    tombstones: 0,
+    overhead: 0,
+    pending: 0,
+    indexes: 0,
+    other: 0,
+  };
+
+  constructor(
+    readonly place: Place,
+    readonly bytes: number,
+    private readonly wholeDisk: boolean,
+    nowMs: number,
+  ) {
+    this.atMs = nowMs;
+    if (wholeDisk) this.held.other = place.gauge.otherBytes;
+    for (const log of place.logs()) this.add(log, place.weightOf(log));
+  }
+
+  /** In whole bytes that add up to a total, which may be a little above the one that was measured here. */
+  heldOf(totalBytes: number): Held {
+    const { other, ...simulated } = this.held;
+    const parts = apportion(Object.values(simulated), totalBytes - other);
+    const names = Object.keys(simulated) as (keyof Held)[];
+    return { ...this.held, ...Object.fromEntries(names.map((name, i) => [name, parts[i]])) };
+  }
+
+  private add(log: Log, weight: number): void {
+    const { held } = this;
+    const { live, superseded, tombstones, overhead } = split.of(log);
+    const { keyed } = log.settings;
+    const [pending, indexes] = this.wholeDisk ? [log.disk.pendingBytes, log.indexBytes] : [0, 0];
+    held.live += weight * live;
+    held.tombstones += weight * tombstones;
+    held.overhead += weight * overhead;
+    held.pending += weight * pending;
+    held.indexes += weight * indexes;
+    if (log.census.liveKeys() > 0) this.keyedLiveBytes += weight * live;
+    this.streams.set(log.stream, (this.streams.get(log.stream) ?? 0) + weight * (log.bytes + pending + indexes));
+    this.suspect("released-not-unlinked", log, pending);
+    this.suspectBounds(log, keyed && !stalled(log) ? live + overhead : log.bytes);
+    if (!keyed) {
+      held.noKeyedRule += weight * superseded;
+      return;
+    }
+    this.compactedLiveBytes += weight * live;
+    this.suspect("tombstones", log, tombstones * (1 + overhead / Math.max(1, log.bytes - overhead)));
+    this.suspect("keys-never-reused", log, live * neverReusedShare(log));
+    this.addSuperseded(log, keyed, weight, superseded);
+  }
+
+  /** A superseded value is kept by whatever keeps a pass from reading the record that superseded it. */
+  private addSuperseded(log: Log, keyed: KeyedRetention, weight: number, superseded: number): void {
+    const { held } = this;
+    const { dirty, active, census } = log;
+    if (!log.pass) dirty.measure(keyed);
+    const byActive = Math.min(superseded, split.scale * census.bytesSupersededFrom(active));
+    const lagging = dirty.end !== active && Number.isFinite(dirty.growsAtMs);
+    const byLag = lagging
+      ? clamp(split.scale * census.bytesSupersededFrom(dirty.end), byActive, superseded) - byActive
+      : 0;
+    const removable = superseded - byActive - byLag;
+    const byRatio = stalled(log) ? 0 : removable * shareAllowedByRatio(log, keyed);
+    const waiting = removable - byRatio;
+    held.activeSegment += weight * byActive;
+    held.minLag += weight * byLag;
+    held.dirtyRatio += weight * byRatio;
+    held.waitingForPass += weight * waiting;
+    this.suspect("active-segment", log, byActive);
+    this.suspect("min-compaction-lag", log, byLag);
+    this.suspect("below-dirty-ratio", log, byRatio);
+    if (stalled(log)) this.suspect("cleaner-stopped", log, waiting);
+    else if (keyed.schedule.kind !== "dirty-ratio") this.suspect("pass-not-scheduled", log, waiting);
+    else this.suspect("pass-behind", log, waiting);
+    if (dirty.lastMapFull && !stalled(log)) this.suspect("key-map-full", log, removable);
+  }
+
+  /** `bytes` is what the rules other than keyed retention answer for. */
+  private suspectBounds(log: Log, bytes: number): void {
+    const { removeAcknowledged, keyed, tiering } = log.settings;
+    const { boundMs, ceiling } = localBounds(log.settings);
+    const { head, clock, stream } = log;
+    const overdue = Number.isFinite(boundMs) && clock.now - log.census.oldestRecordMs() > boundMs;
+    if (tiering && stream.uploadsStalled) this.suspect("upload-stalled", log, bytes);
+    else if (removeAcknowledged) this.suspect("unacknowledged", log, bytes);
+    else if (
+      overdue &&
+      head.largestTimestampMs > head.lastAppendMs + MINUTE_MS &&
+      head.largestTimestampMs + boundMs > clock.now + 5 * MINUTE_MS
+    )
+      this.suspect("future-timestamps", log, bytes);
+    else if (overdue && keyed && (log.broker.cleaner.stopped || log.uncleanable))
+      this.suspect("cleaner-stopped", log, split.live);
+    else if (log.bytes >= ceiling || (Number.isFinite(ceiling) && !Number.isFinite(boundMs)))
+      this.suspect("ceiling-per-partition", log, bytes);
+    else if (Number.isFinite(boundMs)) this.suspect("within-age-bound", log, bytes);
+    else if (!keyed) this.suspect("no-removal-rule", log, bytes);
+  }
+
+  private suspect(code: CauseCode, log: Log, ownBytes: number): void {
+    if (ownBytes <= 0) return;
+    const known = this.suspects.get(code);
+    const bytes = ownBytes * this.place.weightOf(log) + (known?.bytes ?? 0);
+    if (known && known.mostBytes >= ownBytes) known.bytes = bytes;
+    else this.suspects.set(code, { bytes, mostBytes: ownBytes, log, settings: log.settings });
+  }
+}
+
+/** No pass can get at what is dirty, whatever the settings. */
+export function stalled(log: Log): boolean {
+  return log.broker.cleaner.stopped || log.uncleanable || log.stablePosition < log.active.position;
+}
+
+/** The dirty bytes that the ratio lets build up are its doing even while a pass is on them; the rest are late. */
+function shareAllowedByRatio(log: Log, { schedule }: KeyedRetention): number {
+  if (schedule.kind !== "dirty-ratio") return 0;
+  if (!log.pass && !log.broker.cleaner.qualifies(log)) return 1;
+  const { cleanBytes, cleanableBytes } = log.dirty;
+  const allowed =
+    (cleanBytes * schedule.ratio) / (1 - schedule.ratio) + Math.min(cleanBytes, log.settings.segmentBytes);
+  return cleanBytes > 0 ? Math.min(1, allowed / cleanableBytes) : 0;
+}
+
+/** The share of a log's live keys that nothing will ever write again. For a trace, that is judged by its past. */
+function neverReusedShare(log: Log): number {
+  const { census, stream, clock, replica, active } = log;
+  const keys = census.liveKeys() + census.lostKeys("ever");
+  if (stream.writes.traces.length > 0) return keys >= 0.9 * (active.baseOffset + active.records) ? 1 : 0;
+  const stocked = stream.openings[replica.partition].stocks.reduce(
+    (all, stock) => all + (stock.inPlay ? 0 : stock.records),
+    0,
+  );
+  const written = stream.writes.sumFor(
+    replica.partition,
+    clock.now,
+    (flow) => flow.lastingKeysPerRecord * flow.records.at(clock.now),
+  );
+  return keys > 0 ? Math.min(1, (stocked + written) / keys) : 0;
+}

@@ -1,0 +1,74 @@
+import { sum } from "d3-array";
+import type { Clock } from "../engine/clock.js";
+import type { Log } from "../log/log.js";
+import type { StreamState } from "../log/stream.js";
+import type { Target } from "../scenario.js";
+import { countText } from "../words.js";
+import { LostKeys } from "./lost-keys.js";
+import { type Explanation, Watch } from "./watch.js";
+
+/** Short of one expected key, this much still makes a loss too likely to promise against. */
+const DOUBTFUL_KEYS = 0.01;
+
+/** No live key may lose its latest value. It fails from one expected key. */
+export class KeysWatch extends Watch {
+  private readonly lost = new LostKeys();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly streams: StreamState[],
+    target: Target,
+  ) {
+    super(target, 0);
+  }
+
+  override begin(): void {
+    const afterRemoval = (log: Log, fromStart: boolean) => fromStart && this.see(log);
+    for (const stream of this.streams) stream.observers.push({ afterRemoval });
+  }
+
+  sample() {
+    const value = Math.floor(sum(this.logs, (log) => log.replica.firstCopies * log.census.lostKeys("time-zero")));
+    return { value, worst: value };
+  }
+
+  protected look() {
+    const value = Math.floor(sum(this.logs, (log) => this.see(log)));
+    return { value, outside: value >= 1 };
+  }
+
+  protected explain(breached: boolean): Explanation {
+    const explanation: Explanation = { causes: [], doubts: [], notes: [] };
+    const untried = (log: Log) =>
+      log.stream.rules.length > 1 && log.start <= log.startAtZero && log.census.liveKeys() > 0;
+    if (breached)
+      explanation.causes.push({
+        code: "live-keys-removed",
+        message: `${countText(this.worst)} live keys of one copy lose their latest value: an age or byte rule removes whole segments, whatever is in them. Only keyed retention alone keeps every key.`,
+      });
+    else if (this.lost.peak >= DOUBTFUL_KEYS)
+      explanation.doubts.push({
+        code: "within-error",
+        message: `${this.lost.peak.toFixed(2)} keys are expected to be lost: fewer than one, but not none.`,
+      });
+    else if (this.logs.some(untried))
+      explanation.doubts.push({
+        code: "run-too-short",
+        message:
+          "A rule that can remove live keys has not yet removed anything from some partition. Run it for longer.",
+      });
+    return explanation;
+  }
+
+  private get logs(): Log[] {
+    return this.streams.flatMap((stream) => stream.logs);
+  }
+
+  private see(log: Log): number {
+    const { now } = this.clock;
+    const lost = this.judging ? this.lost.see(log) : log.census.lostKeys("time-zero");
+    this.noteValue(Math.floor(this.lost.peak), now);
+    if (lost > 0 && Math.max(lost, this.lost.peak) >= 1) this.noteBreach(now, now);
+    return lost;
+  }
+}

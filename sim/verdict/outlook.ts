@@ -1,0 +1,93 @@
+/** What a log may yet do after the run's end, worked out from its rules and its writers' last rates. */
+import { DAY_MS } from "../engine/time.js";
+import type { Log } from "../log/log.js";
+import { rollTimeMs } from "../rules/rolling.js";
+import { localBounds, type Scenario } from "../scenario.js";
+import type { Flow } from "../writers/flow.js";
+import { keyCountAt } from "../writers/popularity.js";
+import { meanRatePerMs, mostRecordsIn } from "../writers/rate.js";
+
+/** A size that would reach the limit within this time after the run is "climbing toward it". */
+export function horizonMs({ durationMs }: Scenario): number {
+  return Math.max(90 * DAY_MS, durationMs / 2);
+}
+
+/** Whether the run has shown this log's regular peak, under its last settings and after a deadline. */
+export function settled(log: Log, deadlineMs: number): boolean {
+  const { stream, clock } = log;
+  const rhythmMs = Math.max(
+    0,
+    ...stream.writes.flows.map(({ writer }) => Math.max(writer.dailySwing && DAY_MS, writer.burst?.everyMs ?? 0)),
+  );
+  return (
+    log.cycles >= 2 &&
+    log.lastCycleMs > deadlineMs &&
+    clock.now - Math.max(deadlineMs, stream.settingsChangedMs) >= rhythmMs
+  );
+}
+
+/** What keys that are never written again will add, where no rule but compaction could remove them. */
+export function lastingGrowthBytes(log: Log): number {
+  const { boundMs, ceiling } = localBounds(log.settings);
+  if (Number.isFinite(Math.min(boundMs, ceiling)) || log.settings.removeAcknowledged) return 0;
+  const aheadMs = horizonMs(log.stream.scenario);
+  return ongoing(
+    log,
+    (flow) => flow.lastingKeysPerRecord * meanRatePerMs(flow.writer, log.clock.now) * aheadMs * flow.storedBytes(0),
+  );
+}
+
+/** The most that the log can hold within the horizon. */
+export function highestBytes(log: Log, cleanerKeepsUp: boolean): number {
+  log.contents.catchUp();
+  const { settings, stream, clock, bytes } = log;
+  const aheadMs = horizonMs(stream.scenario);
+  const writtenIn = (lengthMs: number) =>
+    ongoing(log, ({ writer, recordBytes }) => {
+      const most = (ms: number) => mostRecordsIn(writer, Math.min(lengthMs, aheadMs), ms);
+      return Math.max(most(clock.now), most(clock.now + aheadMs)) * recordBytes;
+    });
+  const unchecked = bytes + writtenIn(aheadMs);
+  const { keyed, tiering } = settings;
+  if ((keyed && !cleanerKeepsUp) || (tiering && stream.uploadsStalled)) return unchecked;
+
+  const segment = Math.min(settings.segmentBytes, writtenIn(rollTimeMs(settings)));
+  const slack = segment + writtenIn(stream.cluster.checkEveryMs);
+  const { boundMs, ceiling } = localBounds(settings);
+  const skewMs = settings.arrivalTimestamps
+    ? 0
+    : Math.max(0, ...stream.writes.flows.map(({ writer }) => writer.clockSkewMs));
+  const bounds = [unchecked, ceiling + slack];
+  if (Number.isFinite(boundMs) && log.head.largestTimestampMs <= clock.now + skewMs)
+    bounds.push(writtenIn(boundMs + skewMs) + slack);
+  if (settings.removeAcknowledged && log.readers.length > 0 && log.readers.every((reader) => reader.hasRead(clock.now)))
+    bounds.push(slack);
+  if (keyed && keyed.schedule.kind !== "no-control") {
+    const clean =
+      Math.max(log.census.floorBytes() + log.closed.tombstoneBytes, countedKeysBytes(log, aheadMs)) +
+      lastingGrowthBytes(log);
+    const { schedule } = keyed;
+    const dirty =
+      schedule.kind === "interval" ? writtenIn(schedule.everyMs) : (clean * schedule.ratio) / (1 - schedule.ratio);
+    bounds.push(clean + Math.min(dirty || 0, writtenIn(keyed.maxLagMs)) + writtenIn(keyed.minLagMs) + 2 * segment);
+  }
+  return Math.max(bytes, Math.min(...bounds));
+}
+
+/** A value of every counted key that is still being written to, each in a batch of its own. */
+function countedKeysBytes(log: Log, aheadMs: number): number {
+  const { writes } = log.stream;
+  let bytes = 0;
+  for (const { space, counts, untilMs } of writes.cohorts[log.replica.partition]) {
+    if (!space.classes || Number.isFinite(untilMs)) continue;
+    const ranks = Math.max(...space.classes.writers.map(({ keys }) => keyCountAt(keys, log.clock.now + aheadMs)));
+    const share = counts.reduce((all, keys) => all + keys, 0) / space.classes.edges[counts.length];
+    bytes += ranks * share * Math.max(...space.flows.map((flow) => flow.valueBytes + flow.headerBytes));
+  }
+  return bytes;
+}
+
+function ongoing(log: Log, figure: (flow: Flow) => number): number {
+  const { now } = log.clock;
+  return log.stream.writes.sumFor(log.replica.partition, now, (flow) => (flow.writer.untilMs > now ? figure(flow) : 0));
+}

@@ -1,0 +1,82 @@
+import { min } from "d3-array";
+import type { Clock } from "../engine/clock.js";
+import type { Log } from "../log/log.js";
+import type { StreamState } from "../log/stream.js";
+import type { Target } from "../scenario.js";
+import { durationText } from "../words.js";
+import { type Explanation, Watch } from "./watch.js";
+
+/** Every write of the last so long must be readable. A log that is younger than that and whole has lost nothing. */
+export class ReplayWatch extends Watch {
+  private shortestSinceSample = Number.POSITIVE_INFINITY;
+  private culprit: { log: Log; fromStart: boolean } | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly streams: StreamState[],
+    target: Extract<Target, { kind: "replay" }>,
+  ) {
+    super(target, target.atLeastMs);
+  }
+
+  override begin(): void {
+    for (const stream of this.streams) {
+      stream.observers.push({ afterRemoval: (log, fromStart) => this.see(log, fromStart) });
+      for (const log of stream.logs) this.see(log, !log.settings.keyed);
+    }
+  }
+
+  sample() {
+    const value = this.windowMs;
+    const worst = Math.min(value, this.shortestSinceSample);
+    this.shortestSinceSample = Number.POSITIVE_INFINITY;
+    return { value, worst };
+  }
+
+  protected look() {
+    const outside = this.logs.filter((log) => this.see(log, !log.settings.keyed)).length > 0;
+    return { value: this.windowMs, outside };
+  }
+
+  protected explain(breached: boolean): Explanation {
+    if (Number.isNaN(this.worst)) this.noteValue(this.windowMs, this.clock.now, -1);
+    if (breached && this.culprit) {
+      const { log, fromStart } = this.culprit;
+      const by = fromStart ? "The start of the log is cut" : "A pass removes superseded values";
+      const remedy = fromStart
+        ? "Raise the age bound or the byte ceiling"
+        : "Set a minimum compaction lag of at least the window";
+      const message = `${by} up to ${durationText(this.worst)} ago on partition ${log.replica.partition} of ${log.stream.spec.name}. ${remedy}.`;
+      return { causes: [{ code: "history-removed", message }], doubts: [], notes: [] };
+    }
+    const untried = this.logs.some((log) => log.cycles === 0 && log.bytes > 0 && this.mayCutShort(log));
+    const message =
+      "The run ends before the rules have removed anything from some partition, and they may not keep this window. Run it for longer.";
+    return { causes: [], doubts: untried ? [{ code: "run-too-short", message }] : [], notes: [] };
+  }
+
+  private get logs(): Log[] {
+    return this.streams.flatMap((stream) => stream.logs);
+  }
+
+  private get windowMs(): number {
+    return Math.round(min(this.logs, (log) => log.replayWindowMs) ?? 0);
+  }
+
+  private mayCutShort({ settings, replayWindowMs }: Log): boolean {
+    const { ageBoundMs, byteCeiling, keyed, removeAcknowledged } = settings;
+    const byAge = ageBoundMs < this.limit || (keyed !== undefined && keyed.minLagMs < this.limit);
+    return byAge || removeAcknowledged || (Number.isFinite(byteCeiling) && replayWindowMs < this.limit);
+  }
+
+  private see(log: Log, fromStart: boolean): boolean {
+    const { now } = this.clock;
+    const windowMs = Math.round(now - log.removedUpToMs);
+    if (!Number.isFinite(windowMs)) return false;
+    if (this.judging && !(windowMs >= this.worst)) this.culprit = { log, fromStart };
+    this.noteValue(windowMs, now, -1);
+    this.shortestSinceSample = Math.min(this.shortestSinceSample, windowMs);
+    if (windowMs < this.limit) this.noteBreach(now, Math.min(this.clock.endMs, log.removedUpToMs + this.limit));
+    return windowMs < this.limit;
+  }
+}

@@ -1,0 +1,151 @@
+import { greatest, max, sum } from "d3-array";
+import { clamp } from "../engine/numbers.js";
+import type { ClusterState } from "../log/cluster.js";
+import type { Log } from "../log/log.js";
+import type { SizeTarget } from "../scenario.js";
+import { causesOf } from "./causes.js";
+import { sizeDoubts } from "./doubts.js";
+import { fillersOf } from "./fillers.js";
+import { Holding } from "./holding.js";
+import { marginBytes } from "./margin.js";
+import { type Place, placesOf, replicaPlace, streamsOf } from "./places.js";
+import { Trend } from "./trend.js";
+import { type Explanation, Watch } from "./watch.js";
+
+/** Once this many replicas have been broken down, a new peak must be a little higher before it is broken down again. */
+const FREE_BREAKDOWNS = 5000;
+
+interface Watched {
+  place: Place;
+  trend: Trend;
+  lastMs: number;
+  lastBytes: number;
+  worstBytes: number;
+}
+
+export class SizeWatch extends Watch {
+  private readonly watched: Watched[] = [];
+  private readonly bytesAtZero = new Map<Log, number>();
+  private readonly wholeDisk: boolean;
+  private holding: Holding | undefined;
+  private nextBreakdownBytes = -1;
+  private breakdowns = 0;
+  private peakBytes = 0;
+  private floorBytes = 0;
+
+  constructor(
+    private readonly cluster: ClusterState,
+    override readonly target: SizeTarget,
+  ) {
+    super(target, target.limitBytes);
+    this.wholeDisk = target.measure === "disk";
+  }
+
+  override begin(): void {
+    const { cluster, target } = this;
+    for (const place of placesOf(cluster, target)) this.watch(place);
+    if (target.scope === "partition")
+      for (const stream of streamsOf(cluster, target))
+        stream.observers.push({ logAdded: (log) => this.watch(replicaPlace(log)[0]) });
+    else if (target.scope !== "stream")
+      for (const log of this.watched.flatMap(({ place }) => place.logs())) {
+        log.contents.catchUp();
+        this.bytesAtZero.set(log, log.bytes);
+      }
+    this.tick();
+  }
+
+  override tick(): void {
+    for (const watched of this.watched) this.see(watched, 0);
+  }
+
+  sample() {
+    const highest = (figure: (place: Place) => number) => max(this.watched, ({ place }) => figure(place)) ?? 0;
+    const worst = highest(({ gauge }) => (this.wholeDisk ? gauge.peakDiskBytes : gauge.peakLogBytes));
+    return { value: highest((place) => this.bytesOf(place)), worst };
+  }
+
+  protected look() {
+    this.tick();
+    const { place, lastBytes } = greatest(this.watched, ({ lastBytes }) => lastBytes) ?? this.watched[0];
+    if (lastBytes >= this.worst) this.breakDown(place, lastBytes);
+    const floor = sum(place.logs(), (log) => place.weightOf(log) * log.census.floorBytes());
+    this.floorBytes = Math.max(this.floorBytes, Math.min(floor, lastBytes));
+    return { value: lastBytes, outside: lastBytes > this.limit };
+  }
+
+  protected explain(breached: boolean): Explanation {
+    const { target, limit, worst, cluster } = this;
+    const holding = this.holding ?? this.breakDown(this.watched[0].place, worst);
+    const held = holding.heldOf(worst);
+    const floorBytes = Math.round(Math.max(this.floorBytes, held.live));
+    const margin = ({ place, worstBytes }: Watched) =>
+      marginBytes(place, worstBytes - (this.wholeDisk ? place.gauge.otherBytes : 0), target.byMs);
+    const highestLikely = max(this.watched, (watched) => watched.worstBytes + margin(watched)) ?? worst;
+    const doubts = breached ? [] : sizeDoubts(cluster, target, this.watched, worst, highestLikely);
+    const fills = target.scope === "broker" || target.scope === "cluster";
+    return {
+      doubts,
+      notes: [],
+      causes:
+        breached || doubts.length > 0 ? causesOf(holding, cluster.scenario.cluster, limit, floorBytes, held.other) : [],
+      size: {
+        peakBytes: this.peakBytes,
+        floorBytes,
+        marginBytes: Math.round(highestLikely - worst),
+        held,
+        where: holding.place.where,
+        fillers: fills ? fillersOf(holding, this.bytesAtZero) : [],
+      },
+    };
+  }
+
+  private watch(place: Place): void {
+    const { clock, scenario } = this.cluster;
+    const watched = {
+      place,
+      trend: new Trend(scenario, place),
+      lastMs: clock.now,
+      lastBytes: this.bytesOf(place),
+      worstBytes: 0,
+    };
+    this.watched.push(watched);
+    place.gauge.listeners.push((logChange, diskChange) => {
+      const change = this.wholeDisk ? diskChange : logChange;
+      if (change >= 0) return;
+      const bytes = this.see(watched, change);
+      if (this.judging && bytes > this.nextBreakdownBytes && bytes >= this.worst) this.breakDown(place, bytes);
+    });
+  }
+
+  /** The size has only risen since it was last seen, and is now about to change by so much. */
+  private see(watched: Watched, change: number): number {
+    const { now } = this.cluster.clock;
+    const { lastMs, lastBytes } = watched;
+    const bytes = this.bytesOf(watched.place);
+    if (bytes > this.limit)
+      this.noteBreach(
+        lastMs + (now - lastMs) * clamp((this.limit - lastBytes) / Math.max(1, bytes - lastBytes), 0, 1),
+        now,
+      );
+    this.noteValue(bytes, now);
+    if (bytes > this.peakBytes) this.peakBytes = bytes;
+    if (this.judging && bytes > watched.worstBytes) watched.worstBytes = bytes;
+    watched.trend.note(now, bytes, bytes + change);
+    watched.lastMs = now;
+    watched.lastBytes = bytes + change;
+    return bytes;
+  }
+
+  private breakDown(place: Place, bytes: number): Holding {
+    const logs = place.logs().length;
+    this.holding = new Holding(place, bytes, this.wholeDisk, this.cluster.clock.now);
+    this.breakdowns += logs;
+    this.nextBreakdownBytes = bytes * (1 + (this.breakdowns < FREE_BREAKDOWNS ? 0 : clamp(2e-5 * logs, 0.003, 0.05)));
+    return this.holding;
+  }
+
+  private bytesOf({ gauge }: Place): number {
+    return this.wholeDisk ? gauge.diskBytes : gauge.logBytes;
+  }
+}

@@ -1,0 +1,70 @@
+import { max, maxIndex, sum } from "d3-array";
+import type { Random } from "../engine/random.js";
+import type { Flow } from "./flow.js";
+import { KeyClasses } from "./key-classes.js";
+import { type Epoch, KeyPlacement } from "./key-placement.js";
+import { keyCountAt } from "./popularity.js";
+import type { Span } from "./rate.js";
+
+/** The keys of one space that are on one partition for one stretch of time. */
+export interface Cohort {
+  space: KeySpace;
+  partition: number;
+  fromMs: number;
+  untilMs: number;
+  /** How many keys of each class it has; empty where keys are not counted. */
+  counts: Float64Array;
+  /** For each of the space's flows, the share of its records that go to these keys. */
+  shares: number[];
+}
+
+/** The writers that share a set of keys, and where those keys live. */
+export class KeySpace {
+  /** Absent for `fresh`, `lifecycle` and `none`, whose writers have a space to themselves. */
+  readonly classes?: KeyClasses;
+  readonly placement: KeyPlacement;
+  readonly cohorts: Cohort[];
+  /** As stated by any of the writers. */
+  readonly existing?: number;
+  readonly keyed: boolean;
+
+  constructor(
+    readonly flows: Flow[],
+    readonly span: Span,
+    epochs: Epoch[],
+    weights: number[] | undefined,
+    random: Random,
+  ) {
+    const patterns = flows.map((flow) => flow.writer.keys);
+    const counted = patterns.filter((keys) => "count" in keys);
+    const busiest = maxIndex(flows, (flow) => flow.bytes.total);
+    const classes = counted.length > 0 ? new KeyClasses(counted, span, busiest) : undefined;
+    this.classes = classes;
+    this.keyed = patterns[0].pattern !== "none";
+    this.existing = max(patterns, (keys) => keys.existing && Math.round(keys.existing));
+    this.placement = new KeyPlacement(epochs, weights, classes, random);
+    this.cohorts = this.placement.stays().map(({ partition, fromEpoch, untilEpoch, share, headKeys }) => {
+      const counts = classes?.countsOf(share, this.placement.headCount, headKeys) ?? new Float64Array(0);
+      const shares = flows.map((_, writer) => classes?.writeShare(writer, counts) ?? share);
+      const untilMs = epochs[untilEpoch]?.fromMs ?? Number.POSITIVE_INFINITY;
+      return { space: this, partition, fromMs: epochs[fromEpoch].fromMs, untilMs, counts, shares };
+    });
+  }
+
+  /** The ranks below this are the ones that an existing log can hold. */
+  get existingRanks(): number {
+    return this.existing ?? this.classes?.count ?? 0;
+  }
+
+  existingKeysIn(cohort: Cohort): number {
+    if (!this.classes) return this.existingRanks * cohort.shares[0];
+    return sum(cohort.counts.subarray(0, this.classes.classesBelow(this.existingRanks)));
+  }
+
+  /** How many keys a writer chooses among. What a log already holds was written to keys that it already has. */
+  keysInPlay(writer: number, ms: number): number {
+    if (!this.classes) return 0;
+    const count = keyCountAt(this.classes.writers[writer].keys, Math.max(ms, this.span.fromMs));
+    return ms < this.span.fromMs ? Math.min(count, this.existingRanks || count) : count;
+  }
+}

@@ -1,0 +1,92 @@
+/** A synthetic writer's rate over time: steps, a daily swing, growth and bursts. */
+import { Curve, Knots } from "../engine/curve.js";
+import { sortedDistinct } from "../engine/numbers.js";
+import { DAY_MS, MINUTE_MS, nextOnGrid } from "../engine/time.js";
+import type { SyntheticWriter } from "./writer.js";
+
+const SWING_STEP_MS = 30 * MINUTE_MS;
+const GROWTH_PER_STEP = 0.005;
+const RADIANS_PER_MS = (2 * Math.PI) / DAY_MS;
+
+/** The stretch of time over which a stream's writers are simulated. */
+export interface Span {
+  fromMs: number;
+  untilMs: number;
+  /** The log's stated size is made of earlier output, so the writers that are running reach back before `fromMs`. */
+  reachesBack: boolean;
+}
+
+function stepRatePerMs(writer: SyntheticWriter, ms: number): number {
+  return (writer.rate.findLast((step) => step.atMs <= ms)?.recordsPerSecond ?? 0) / 1000;
+}
+
+function burstRatePerMs({ burst }: SyntheticWriter, ms: number): number {
+  if (!burst) return 0;
+  const sinceMs = ms - burst.atMs - Math.floor((ms - burst.atMs) / burst.everyMs) * burst.everyMs;
+  return sinceMs < burst.lastsMs ? burst.recordsPerSecond / 1000 : 0;
+}
+
+/** The most that a writer produces in a stretch of a given length, at its rate of a given time. */
+export function mostRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: number): number {
+  const { burst } = writer;
+  const steady = stepRatePerMs(writer, ms) * (lengthMs + writer.dailySwing * Math.min(lengthMs, DAY_MS / Math.PI));
+  const burstMs = burst ? Math.min(lengthMs, Math.ceil(lengthMs / burst.everyMs) * burst.lastsMs) : 0;
+  return (steady + (burstMs * (burst?.recordsPerSecond ?? 0)) / 1000) * Math.exp(writer.growthPerMs * ms);
+}
+
+/** Records a millisecond around a time, with the swing and the bursts averaged out. */
+export function meanRatePerMs(writer: SyntheticWriter, ms: number): number {
+  const { burst } = writer;
+  const bursts = burst ? (burst.recordsPerSecond / 1000) * Math.min(1, burst.lastsMs / burst.everyMs) : 0;
+  return (stepRatePerMs(writer, ms) + bursts) * Math.exp(writer.growthPerMs * ms);
+}
+
+/** How finely a smoothly changing rate is cut into straight pieces. */
+export function smoothStepMs(writer: SyntheticWriter): number {
+  const growthPerMs = Math.max(Math.abs(writer.growthPerMs), "count" in writer.keys ? writer.keys.growthPerMs : 0);
+  const growthStepMs = Math.ceil(GROWTH_PER_STEP / growthPerMs);
+  return writer.dailySwing > 0 ? Math.min(SWING_STEP_MS, growthStepMs) : growthStepMs;
+}
+
+/** The moments at which a writer starts, stops or steps. */
+export function rateEdges(writer: SyntheticWriter, span: Span): number[] {
+  const edges = [span.fromMs, span.untilMs, writer.fromMs, writer.untilMs, ...writer.rate.map((step) => step.atMs)];
+  return edges.filter((ms) => ms >= span.fromMs && ms <= span.untilMs);
+}
+
+function knotsOf(writer: SyntheticWriter, span: Span): Knots {
+  const times = rateEdges(writer, span);
+  const [fromMs, untilMs] = [Math.max(span.fromMs, writer.fromMs), Math.min(span.untilMs, writer.untilMs)];
+  const repeat = (phaseMs: number, everyMs: number) => {
+    const firstMs = phaseMs + nextOnGrid(Math.floor((fromMs - phaseMs) / everyMs) * everyMs, everyMs, fromMs - phaseMs);
+    for (let ms = firstMs; ms < untilMs; ms += everyMs) times.push(ms);
+  };
+  const stepMs = smoothStepMs(writer);
+  if (Number.isFinite(stepMs)) repeat(0, stepMs);
+  if (writer.burst) {
+    repeat(writer.burst.atMs, writer.burst.everyMs);
+    repeat(writer.burst.atMs + writer.burst.lastsMs, writer.burst.everyMs);
+  }
+  return new Knots(sortedDistinct(times));
+}
+
+/** The records that a writer has produced by each time, counted from the start of the span. */
+export function recordsCurve(writer: SyntheticWriter, span: Span): Curve {
+  const knots = knotsOf(writer, span);
+  const { times } = knots;
+  const swung = (ms: number) =>
+    (writer.dailySwing * Math.sin(RADIANS_PER_MS * (ms - writer.peakAtMs))) / RADIANS_PER_MS;
+  const totals = new Float64Array(times.length);
+  for (let i = 1, swungBefore = swung(times[0]); i < times.length; i++) {
+    const lengthMs = times[i] - times[i - 1];
+    const middleMs = times[i] - lengthMs / 2;
+    const swungAfter = swung(times[i]);
+    const steady = stepRatePerMs(writer, middleMs) * Math.max(0, lengthMs + swungAfter - swungBefore);
+    const records = (steady + burstRatePerMs(writer, middleMs) * lengthMs) * Math.exp(writer.growthPerMs * middleMs);
+    totals[i] = totals[i - 1] + (middleMs > writer.fromMs && middleMs < writer.untilMs ? records : 0);
+    swungBefore = swungAfter;
+  }
+  const running = span.reachesBack && writer.fromMs < span.fromMs && writer.untilMs >= span.fromMs;
+  const rateBefore = meanRatePerMs(writer, span.fromMs - 1) || meanRatePerMs(writer, span.fromMs);
+  return new Curve(knots, totals, running ? rateBefore : 0);
+}
