@@ -15,7 +15,7 @@ export interface Draft {
   text?: string;
 }
 
-const LARGEST_FILE_BYTES = 20_000_000;
+const LARGEST_FILE_BYTES = 10_000_000;
 
 export function exampleNames(): string[] {
   const files = readdirSync(packageFile("scenarios", "examples"));

@@ -2,13 +2,15 @@
 import { InputError, quoted } from "./errors.js";
 
 const LEADING_NUMBER = /^([-+]?)\s?((?:\d|[.,](?=\d))(?:\d|[.,_'’](?=\d)|\s(?=\d{3}(?!\d)))*\.?)(e[-+]?\d+)?\s*/i;
+const LONGEST_VALUE = 1000;
 const PLAIN = /^(\d+\.?\d*|\.\d+)$/;
 const GROUPED = /^[1-9]\d{0,2}([,.'’ ])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?$/;
 const ONE_GROUP = /^[1-9]\d{0,2}[.,]\d{3}$/;
 
-/** A value as trimmed text, with typographic minus signs and spaces made plain. */
+/** A value as trimmed text, with typographic minus signs and spaces made plain. Empty if it cannot be one. */
 export function valueText(value: unknown): string {
   if (typeof value !== "string" && typeof value !== "number") return "";
+  if (String(value).length > LONGEST_VALUE) return "";
   return String(value).replace(/[−–]/g, "-").replace(/\s+/g, " ").trim();
 }
 
@@ -20,7 +22,7 @@ export function leadingNumber(text: string, whole = false): { amount: number; re
   const match = LEADING_NUMBER.exec(text);
   if (!match) return undefined;
   const rest = text.slice(match[0].length);
-  const digits = plainDigits(match[2].replaceAll("_", ""), text, whole && /^(b|bytes?|ms)?$/i.test(rest));
+  const digits = plainDigits(match[2].replaceAll("_", ""), text, whole && !match[3] && /^(b|bytes?|ms)?$/i.test(rest));
   const amount = Number(`${match[1]}${digits}${match[3] ?? ""}`);
   return Number.isFinite(amount) ? { amount: amount + 0, rest } : undefined;
 }

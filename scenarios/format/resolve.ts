@@ -1,5 +1,6 @@
 /** From a draft to the simulator's scenario: every field checked, every default filled in and listed. */
 import path from "node:path";
+import { refusals } from "../../sim/limits.js";
 import type { Scenario } from "../../sim/scenario.js";
 import { platformOf } from "../platforms/index.js";
 import { readChanges } from "./changes.js";
@@ -95,6 +96,10 @@ function read(reading: Reading): Scenario {
     warnings: reading.warnings,
   };
   if (platform.sliced) sliceThinly(scenario);
+  for (const { stream, message } of refusals(scenario)) {
+    reading.refuse(stream === undefined ? ["duration"] : ["streams", stream], message);
+  }
+  reading.stopIfRefused();
   assumeOtherDefaults(reading, fields, scenario);
   return scenario;
 }

@@ -11,6 +11,8 @@ import { bytesPerRecord, peakRate } from "./writers.js";
 type Plan = Pick<Scenario, "cluster" | "streams" | "changes" | "targets">;
 
 const USUAL_SAMPLES = 1000;
+/** Thousands of streams get fewer samples each. */
+const USUAL_SERIES_ROWS = 1_000_000;
 const ROUND_STEPS_MS = [
   1,
   10,
@@ -69,12 +71,13 @@ export function runLength(
   }
   if (lastRowMs !== undefined && lastRowMs < 0.99 * durationMs) {
     reading.assume(
-      ["duration"],
+      ["streams"],
       `A trace writes nothing after its last row, at ${typedDuration(lastRowMs - (lastRowMs % SECOND_MS))}.`,
     );
   }
+  const samples = Math.min(USUAL_SAMPLES, USUAL_SERIES_ROWS / plan.streams.length);
   const sampleEveryMs =
-    fields.sampleEvery ?? least(ROUND_STEPS_MS, (step) => Math.abs(Math.log(durationMs / step / USUAL_SAMPLES))) ?? 1;
+    fields.sampleEvery ?? least(ROUND_STEPS_MS, (step) => Math.abs(Math.log(durationMs / step / samples))) ?? 1;
   return { historyMs, durationMs, sampleEveryMs };
 }
 

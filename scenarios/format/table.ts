@@ -4,7 +4,7 @@ import { InputError } from "./errors.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MOST_TITLE_LINES = 50;
-const LONGEST_QUOTED_ROW = 1_000_000;
+const MOST_LINES_A_ROW = 100;
 
 export interface TableOptions {
   file?: string;
@@ -38,21 +38,20 @@ export class TableReader {
   /** Where the row last returned starts. */
   line = 0;
   private linesRead = 0;
-  private padded = false;
   private unclosed?: string;
 
   constructor(private readonly options: TableOptions) {}
 
-  /** The cells of a data row, one for each column; undefined for any other line. */
+  /** The cells of a data row, one for each column, trimmed outside any quotes; undefined for any other line. */
   push(text: string): string[] | undefined {
     this.linesRead++;
     if (this.unclosed === undefined) this.line = this.linesRead;
     const { header } = this;
     if (!header) return this.findHeader(text);
     const row = this.unclosed === undefined ? text : `${this.unclosed}\n${text}`;
-    const cells = splitCells(row, header.delimiter, this.padded);
+    const cells = splitCells(row, header.delimiter);
     this.unclosed = cells ? undefined : row;
-    if (!cells) return row.length > LONGEST_QUOTED_ROW ? this.failUnclosed() : undefined;
+    if (!cells) return this.linesRead - this.line > MOST_LINES_A_ROW ? this.failUnclosed() : undefined;
     if (cells.every(isBlank) || cells.every((cell, index) => cell === header.titles[index])) return undefined;
     const width = header.columns.length;
     if (cells.length === width) return cells;
@@ -78,12 +77,10 @@ export class TableReader {
 
   private findHeader(text: string): undefined {
     for (const delimiter of DELIMITERS) {
-      const titles = splitCells(text, delimiter, true) ?? [];
+      const titles = splitCells(text, delimiter) ?? [];
       const columns = titles.map(columnName);
       if (titles.length < 2 || !this.options.isHeader(columns)) continue;
       this.header = { columns, titles, delimiter, line: this.line };
-      // Spaces belong to a cell, unless the header shows that they only pad it.
-      this.padded = text.includes(`${delimiter} `) || text.includes(` ${delimiter}`);
       return;
     }
     if (this.linesRead > MOST_TITLE_LINES) this.failNoHeader();
@@ -108,23 +105,23 @@ function isBlank(cell: string): boolean {
 }
 
 /** Undefined while a quote is still open. Rows whose quotes hide nothing skip the full parser, which is far slower. */
-function splitCells(row: string, delimiter: string, trim: boolean): string[] | undefined {
+function splitCells(row: string, delimiter: string): string[] | undefined {
   const cells: string[] = [];
   for (let from = 0; from <= row.length; ) {
     const found = row.indexOf(delimiter, from);
     const to = found < 0 ? row.length : found;
-    const cell = trim ? row.slice(from, to).trim() : row.slice(from, to);
+    const cell = row.slice(from, to).trim();
     if (cell[0] !== '"') cells.push(cell);
     else if (cell.indexOf('"', 1) === cell.length - 1) cells.push(cell.slice(1, -1));
-    else return splitQuotedCells(row, delimiter, trim);
+    else return splitQuotedCells(row, delimiter);
     from = to + 1;
   }
   return cells;
 }
 
-function splitQuotedCells(row: string, delimiter: string, trim: boolean): string[] | undefined {
+function splitQuotedCells(row: string, delimiter: string): string[] | undefined {
   try {
-    return parse(row, { delimiter, trim, relax_quotes: true, record_delimiter: "\r" })[0];
+    return parse(row, { delimiter, trim: true, relax_quotes: true, record_delimiter: "\r" })[0];
   } catch {
     return undefined;
   }

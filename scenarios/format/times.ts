@@ -19,7 +19,7 @@ const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)/;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?![\d:])/;
 const DAY_THEN_MONTH = /^(\d\d?)(?:st|nd|rd|th|\.)?[- ]([a-z]{3,9})\.?[-, ]+(\d{4}|\d\d)(?![\d:])/i;
-const MONTH_THEN_DAY = /^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)/i;
+const MONTH_THEN_DAY = /^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?[, ]+(\d{4})(?!\d)/i;
 const CLOCK = /^(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(?= ?[ap]m\b))(?: ?([ap])m\b)?/i;
 const OFFSET = /^(?:UTC|GMT)? ?([-+])(\d\d?):?(\d\d)?$/i;
 

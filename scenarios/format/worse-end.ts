@@ -19,15 +19,19 @@ const FOR_SIZE = ends(
    cleanerThreads keyMapBytes keyMapLoad throttleBytesPerSecond largestBatchBytes mostAheadMs mostBehindMs`,
 );
 
-const FOR_KEEPING = ends(
-  "replayAtLeast deleteRecordsBefore rate count",
-  "ageBoundMs byteCeiling minLagMs clockSkew changes.at",
+const FOR_REPLAY = ends(
+  "replayAtLeast deleteRecordsBefore rate cleanerSpeed",
+  "ageBoundMs byteCeiling segmentBytes segmentMs dirtyRatio minLagMs maxLagMs clockSkew changes.at",
 );
 
-/** A slow writer is slow to roll and to dirty its log. */
+/** A slow writer leaves a key unwritten for longer, and is slow to roll and to dirty its log. */
+const FOR_KEYS = ends(
+  "deleteRecordsBefore exponent hotWrites",
+  "ageBoundMs byteCeiling clockSkew changes.at rate until",
+);
 const FOR_ERASURE = ends(
-  "ageBoundMs byteCeiling minLagMs clockSkew changes.at count",
-  "rate until deleteRecordsBefore",
+  "ageBoundMs byteCeiling segmentBytes segmentMs dirtyRatio minLagMs maxLagMs clockSkew changes.at",
+  "rate until valueSize cleanerSpeed deleteRecordsBefore",
 );
 
 const PARTS_OF_A_SIZE = new Set<unknown>(["min", "max", "median", "p99"]);
@@ -37,22 +41,19 @@ export function worseEnd(data: unknown, path: Path, knob?: string): { end: End; 
   const names = path.filter((step) => typeof step === "string" && !PARTS_OF_A_SIZE.has(step));
   const qualified = names.slice(-2).join(".");
   const field = knob ?? (FOR_SIZE.has(qualified) ? qualified : String(names.at(-1)));
-  const targets = valueAt(data, ["targets"]);
-  const has = (kind: string) =>
-    Array.isArray(targets) && targets.some((target) => valueAt(target, [kind]) !== undefined);
-  const guardsSize = has("under") || valueAt(data, ["cluster", "diskPerBroker"]) !== undefined;
+  const targets = [valueAt(data, ["targets"])].flat();
+  const has = (kind: string) => targets.some((target) => valueAt(target, [kind]) !== undefined);
   const votes = [
-    guardsSize && FOR_SIZE.get(field),
-    (has("replayAtLeast") || has("keepAllKeys")) && FOR_KEEPING.get(field),
+    (has("under") || valueAt(data, ["cluster", "diskPerBroker"]) !== undefined) && FOR_SIZE.get(field),
+    has("replayAtLeast") && FOR_REPLAY.get(field),
+    has("keepAllKeys") && FOR_KEYS.get(field),
     has("eraseWithin") && FOR_ERASURE.get(field),
   ].flatMap((vote) => vote || []);
-  const end = votes[0] ?? FOR_SIZE.get(field) ?? FOR_KEEPING.get(field);
   if (field === "changes.at" && startsTrouble(valueAt(data, path.slice(0, -1)))) return { end: "low", sure: false };
+  const end = votes[0] ?? FOR_SIZE.get(field) ?? FOR_REPLAY.get(field);
   // A skewed writer has fewer keys in all, but a larger largest partition.
   const skews =
-    /^(exponent|hotWrites)$/.test(field) &&
-    Array.isArray(targets) &&
-    targets.some((target) => valueAt(target, ["scope"]) === "partition");
+    /^(exponent|hotWrites)$/.test(field) && targets.some((target) => valueAt(target, ["scope"]) === "partition");
   return { end: end ?? "high", sure: end !== undefined && !skews && votes.every((vote) => vote === end) };
 }
 
