@@ -34,13 +34,15 @@ function doubt(verdict: Verdict, code: DoubtCode, message: string): void {
 function qualify<Result extends Outcome>(result: Result, compacted: Outcome | undefined): Result {
   const { scenario, verdicts, streams } = result;
   for (const [index, verdict] of verdicts.entries()) {
-    if (compacted && holds(verdict) !== holds(compacted.verdicts[index]))
+    const { stream } = verdict.target;
+    const banded = compacted && (stream === undefined || settingsOver(scenario, stream).some(isUnseen));
+    if (banded && holds(verdict) !== holds(compacted.verdicts[index]))
       doubt(
         verdict,
         "no-control",
         "It depends on whether the store has just compacted, and the store alone decides when it does.",
       );
-    const own = verdict.target.stream === undefined ? streams : [streams[verdict.target.stream]];
+    const own = stream === undefined ? streams : [streams[stream]];
     const guesses = scenario.assumptions.filter(
       ({ unbounded, stream }) => unbounded && (!stream || own.some(({ name }) => name === stream)),
     );
@@ -90,7 +92,11 @@ function hasUnseenSchedule(scenario: Scenario): boolean {
 function justCompacted(scenario: Scenario): Scenario {
   const eager = (settings: LogSettings): LogSettings =>
     settings.keyed && isUnseen(settings)
-      ? { ...settings, keyed: { ...settings.keyed, schedule: { kind: "dirty-ratio", ratio: EAGER_RATIO } } }
+      ? {
+          ...settings,
+          unlinkDelayMs: 0,
+          keyed: { ...settings.keyed, schedule: { kind: "dirty-ratio", ratio: EAGER_RATIO } },
+        }
       : settings;
   const streams = scenario.streams.map((stream) => ({ ...stream, settings: eager(stream.settings) }));
   const changes = scenario.changes.map((change) =>

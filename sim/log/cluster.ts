@@ -51,11 +51,15 @@ export class ClusterState {
   }
 
   private apply(change: Change, index: number): void {
-    if (change.kind === "cleaner-settings") for (const { cleaner } of this.brokers) cleaner.configure(change.cleaner);
-    else if (change.kind === "cleaner") {
-      for (const broker of change.broker === undefined ? this.brokers : [this.brokerOf[change.broker]])
-        broker.cleaner.setRunning(change.running);
-    } else this.applyToStream(this.streams[change.stream], change, index);
+    const logs = "stream" in change ? this.streams[change.stream].logs : this.brokers.flatMap((broker) => broker.logs);
+    const heldUp = change.kind === "settings" ? [] : logs.filter((log) => log.stalled || log.stream.uploadsStalled);
+    if ("stream" in change) this.applyToStream(this.streams[change.stream], change, index);
+    else if (change.kind === "cleaner-settings")
+      for (const { cleaner } of this.brokers) cleaner.configure(change.cleaner);
+    else
+      for (const { cleaner } of change.broker === undefined ? this.brokers : [this.brokerOf[change.broker]])
+        cleaner.setRunning(change.running);
+    for (const log of heldUp) if (!log.stalled && !log.stream.uploadsStalled) log.resumedMs = this.clock.now;
   }
 
   private applyToStream(stream: StreamState, change: Extract<Change, { stream: number }>, index: number): void {

@@ -42,6 +42,8 @@ export class Log<S extends Segment = Segment> {
   /** Where a transaction that was left open starts. */
   openTransaction = Number.POSITIVE_INFINITY;
   uncleanable = false;
+  /** When its cleaner or its uploads last came back. What is older built up while they were away. */
+  resumedMs = Number.NEGATIVE_INFINITY;
   pass: Pass | undefined = undefined;
   remote: RemoteCopy | undefined = undefined;
   private readonly alarm: Alarm;
@@ -92,6 +94,11 @@ export class Log<S extends Segment = Segment> {
 
   get stablePosition(): number {
     return Math.min(this.openTransaction, this.contents.stablePosition());
+  }
+
+  /** No pass can get at what is dirty, whatever the settings. */
+  get stalled(): boolean {
+    return this.broker.cleaner.stopped || this.uncleanable || this.stablePosition < this.active.position;
   }
 
   /** Works out when each rule next has something to do here. Called after anything that could change that. */

@@ -7,6 +7,8 @@ export class DirtyRange {
   /** The segment that holds the first dirty position, and the first that a pass may not touch. */
   first: Segment;
   end: Segment;
+  /** The segment that most recently became cleanable. */
+  newest: Segment | undefined = undefined;
   /** A half-cleaned segment counts in both. */
   cleanBytes = 0;
   cleanableBytes = 0;
@@ -42,9 +44,11 @@ export class DirtyRange {
     let end = this.end.position <= first.position ? first : this.end;
     this.growsAtMs = Number.POSITIVE_INFINITY;
     for (; end.next && end.next.position <= stablePosition; end = end.next) {
-      if (minLagMs === 0 || end.largestTimestampMs <= clock.now - minLagMs) continue;
-      this.growsAtMs = Math.ceil(end.largestTimestampMs + minLagMs);
-      break;
+      if (minLagMs > 0 && end.largestTimestampMs > clock.now - minLagMs) {
+        this.growsAtMs = Math.ceil(end.largestTimestampMs + minLagMs);
+        break;
+      }
+      this.newest = end;
     }
     this.first = first;
     this.end = end;

@@ -5,7 +5,6 @@ import type { Log } from "../log/log.js";
 import type { DoubtCode, Finding } from "../result.js";
 import type { SizeTarget } from "../scenario.js";
 import { bytesText, durationText } from "../words.js";
-import { stalled } from "./holding.js";
 import { highestBytes, horizonMs, lastingGrowthBytes, settled } from "./outlook.js";
 import type { Place } from "./places.js";
 import type { Trend } from "./trend.js";
@@ -41,7 +40,7 @@ function doubtBeyondRun(
   const total = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
   const endBytes = measure === "disk" ? place.gauge.diskBytes : place.gauge.logBytes;
   const room = new Map(
-    logs.map((log) => [log, highestBytes(log, !stalled(log) && log.broker.cleaner.keepsUp) - log.bytes]),
+    logs.map((log) => [log, highestBytes(log, !log.stalled && log.broker.cleaner.keepsUp) - log.bytes]),
   );
   if (endBytes + total((log) => room.get(log) ?? 0) <= limitBytes) return undefined;
 

@@ -7,7 +7,6 @@ import { rollTimeMs } from "../rules/rolling.js";
 import type { Target } from "../scenario.js";
 import { durationText } from "../words.js";
 import { lever } from "./causes.js";
-import { stalled } from "./holding.js";
 import { type Explanation, Watch } from "./watch.js";
 
 /** The forecast's passes can come this share of their interval later than it says. */
@@ -136,7 +135,7 @@ function causeOfWait(log: Log, sinceMs: number, ageMs: number): Finding<CauseCod
       "within-age-bound",
       `only ${name("ageBound", "the age bound")} removes it, and only with its whole segment.`,
     );
-  if (stalled(log))
+  if (log.stalled)
     return say("cleaner-stopped", "the cleaner is off, the partition is uncleanable, or a transaction is open.");
   if (keyed.schedule.kind !== "dirty-ratio") return say("pass-not-scheduled", "it waits for the store's next pass.");
   const closedMs = dirty.first.next && dirty.first.lastAppendMs >= sinceMs ? dirty.first.lastAppendMs : clock.now;

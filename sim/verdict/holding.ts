@@ -1,11 +1,12 @@
 /** Why a place's bytes are still there, at one moment. */
-import { apportion, clamp } from "../engine/numbers.js";
+import { apportion } from "../engine/numbers.js";
 import { MINUTE_MS } from "../engine/time.js";
 import { ByteSplit } from "../log/byte-split.js";
 import type { Log } from "../log/log.js";
 import type { StreamState } from "../log/stream.js";
 import type { CauseCode, Held } from "../result.js";
 import { type KeyedRetention, type LogSettings, localBounds } from "../scenario.js";
+import { KEEPERS, keepersOf } from "./keepers.js";
 import type { Place } from "./places.js";
 
 /** The bytes that one cause accounts for, and the log that has most of them. */
@@ -71,7 +72,7 @@ export class Holding {
     if (log.census.liveKeys() > 0) this.keyedLiveBytes += weight * live;
     this.streams.set(log.stream, (this.streams.get(log.stream) ?? 0) + weight * (log.bytes + pending + indexes));
     this.suspect("released-not-unlinked", log, pending);
-    this.suspectBounds(log, keyed && !stalled(log) ? live + overhead : log.bytes);
+    this.suspectBounds(log, keyed && !log.stalled ? live + overhead : log.bytes);
     if (!keyed) {
       held.noKeyedRule += weight * superseded;
       return;
@@ -79,33 +80,25 @@ export class Holding {
     this.compactedLiveBytes += weight * live;
     this.suspect("tombstones", log, tombstones * (1 + overhead / Math.max(1, log.bytes - overhead)));
     this.suspect("keys-never-reused", log, live * neverReusedShare(log));
-    this.addSuperseded(log, keyed, weight, superseded);
+    this.addSuperseded(log, keyed, weight);
   }
 
-  /** A superseded value is kept by whatever keeps a pass from reading the record that superseded it. */
-  private addSuperseded(log: Log, keyed: KeyedRetention, weight: number, superseded: number): void {
-    const { held } = this;
-    const { dirty, active, census } = log;
-    if (!log.pass) dirty.measure(keyed);
-    const byActive = Math.min(superseded, split.scale * census.bytesSupersededFrom(active));
-    const lagging = dirty.end !== active && Number.isFinite(dirty.growsAtMs);
-    const byLag = lagging
-      ? clamp(split.scale * census.bytesSupersededFrom(dirty.end), byActive, superseded) - byActive
-      : 0;
-    const removable = superseded - byActive - byLag;
-    const byRatio = stalled(log) ? 0 : removable * shareAllowedByRatio(log, keyed);
-    const waiting = removable - byRatio;
-    held.activeSegment += weight * byActive;
-    held.minLag += weight * byLag;
-    held.dirtyRatio += weight * byRatio;
-    held.waitingForPass += weight * waiting;
-    this.suspect("active-segment", log, byActive);
-    this.suspect("min-compaction-lag", log, byLag);
-    this.suspect("below-dirty-ratio", log, byRatio);
-    if (stalled(log)) this.suspect("cleaner-stopped", log, waiting);
-    else if (keyed.schedule.kind !== "dirty-ratio") this.suspect("pass-not-scheduled", log, waiting);
-    else this.suspect("pass-behind", log, waiting);
-    if (dirty.lastMapFull && !stalled(log)) this.suspect("key-map-full", log, removable);
+  private addSuperseded(log: Log, keyed: KeyedRetention, weight: number): void {
+    const kept = keepersOf(log, keyed, split);
+    for (const keeper of KEEPERS) this.held[keeper] += weight * kept[keeper];
+    this.suspect("active-segment", log, kept.activeSegment);
+    this.suspect("min-compaction-lag", log, kept.minLag);
+    this.suspect("below-dirty-ratio", log, kept.dirtyRatio);
+    if (log.stalled || log.dirty.first.lastAppendMs < log.resumedMs)
+      this.suspect("cleaner-stopped", log, kept.waitingForPass);
+    else
+      this.suspect(
+        keyed.schedule.kind === "dirty-ratio" ? "pass-behind" : "pass-not-scheduled",
+        log,
+        kept.waitingForPass,
+      );
+    // A full map is only a cause of the wait, so it ranks just after it.
+    if (log.dirty.lastMapFull && !log.stalled) this.suspect("key-map-full", log, 0.99 * kept.waitingForPass);
   }
 
   /** `bytes` is what the rules other than keyed retention answer for. */
@@ -114,7 +107,8 @@ export class Holding {
     const { boundMs, ceiling } = localBounds(log.settings);
     const { head, clock, stream } = log;
     const overdue = Number.isFinite(boundMs) && clock.now - log.census.oldestRecordMs() > boundMs;
-    if (tiering && stream.uploadsStalled) this.suspect("upload-stalled", log, bytes);
+    if (tiering && (stream.uploadsStalled || head.lastAppendMs + boundMs < log.resumedMs))
+      this.suspect("upload-stalled", log, bytes);
     else if (removeAcknowledged) this.suspect("unacknowledged", log, bytes);
     else if (
       overdue &&
@@ -137,21 +131,6 @@ export class Holding {
     if (known && known.mostBytes >= ownBytes) known.bytes = bytes;
     else this.suspects.set(code, { bytes, mostBytes: ownBytes, log, settings: log.settings });
   }
-}
-
-/** No pass can get at what is dirty, whatever the settings. */
-export function stalled(log: Log): boolean {
-  return log.broker.cleaner.stopped || log.uncleanable || log.stablePosition < log.active.position;
-}
-
-/** The dirty bytes that the ratio lets build up are its doing even while a pass is on them; the rest are late. */
-function shareAllowedByRatio(log: Log, { schedule }: KeyedRetention): number {
-  if (schedule.kind !== "dirty-ratio") return 0;
-  if (!log.pass && !log.broker.cleaner.qualifies(log)) return 1;
-  const { cleanBytes, cleanableBytes } = log.dirty;
-  const allowed =
-    (cleanBytes * schedule.ratio) / (1 - schedule.ratio) + Math.min(cleanBytes, log.settings.segmentBytes);
-  return cleanBytes > 0 ? Math.min(1, allowed / cleanableBytes) : 0;
 }
 
 /** The share of a log's live keys that nothing will ever write again. For a trace, that is judged by its past. */

@@ -1,0 +1,45 @@
+/**
+ * What keeps a compacted log's superseded values: whatever keeps a pass from reading the records that superseded them.
+ * A peak comes just after the wait ends, so bytes that a pass is about to take go to what made them build up.
+ */
+import { clamp } from "../engine/numbers.js";
+import type { ByteSplit } from "../log/byte-split.js";
+import type { Log } from "../log/log.js";
+import type { KeyedRetention } from "../scenario.js";
+
+export const KEEPERS = ["activeSegment", "minLag", "dirtyRatio", "waitingForPass"] as const;
+
+export function keepersOf(
+  log: Log,
+  keyed: KeyedRetention,
+  { superseded, scale }: ByteSplit,
+): Record<(typeof KEEPERS)[number], number> {
+  const { dirty, active, census } = log;
+  if (!log.pass) dirty.measure(keyed);
+  const byActive = Math.min(superseded, scale * census.bytesSupersededFrom(active));
+  const lagging = dirty.end !== active && Number.isFinite(dirty.growsAtMs);
+  const unreadable = lagging ? clamp(scale * census.bytesSupersededFrom(dirty.end), byActive, superseded) : byActive;
+  const kept = {
+    activeSegment: byActive,
+    minLag: unreadable - byActive,
+    dirtyRatio: 0,
+    waitingForPass: superseded - unreadable,
+  };
+  const { schedule, minLagMs } = keyed;
+  if (log.stalled || schedule.kind !== "dirty-ratio") return kept;
+
+  const { cleanBytes, cleanableBytes, newest } = dirty;
+  const due = log.pass || log.broker.cleaner.qualifies(log);
+  const allowed = due ? (cleanBytes && (cleanBytes * schedule.ratio) / (1 - schedule.ratio)) / cleanableBytes : 1;
+  const removable = kept.waitingForPass;
+  kept.dirtyRatio = removable * Math.min(1, allowed);
+  kept.waitingForPass -= kept.dirtyRatio;
+  if (!due || !newest) return kept;
+
+  const fillMs = newest.maxTimestampMs - newest.firstTimestampMs;
+  const justCleanable = log.clock.now - newest.lastAppendMs - minLagMs <= Math.max(fillMs, minLagMs);
+  const justReleased = justCleanable ? Math.min(kept.waitingForPass, (removable * newest.bytes) / cleanableBytes) : 0;
+  kept[minLagMs > fillMs ? "minLag" : "activeSegment"] += justReleased;
+  kept.waitingForPass -= justReleased;
+  return kept;
+}
