@@ -1,0 +1,64 @@
+/** What every reader gives: facts, each with the place where it was read. Only the merger joins them. */
+import type { KnobValue } from "../platforms/platform.js";
+import type { Sample } from "./sample/sample.js";
+
+export interface Source {
+  file: string;
+  line: number;
+}
+
+/** The topic of output that does not name its own, until the merger finds out which it is. */
+export const UNNAMED = "";
+
+/** Of two values for one setting, the higher rank wins. */
+export const Rank = { declared: 1, startUp: 2, inForce: 3 } as const;
+
+export type Statement =
+  /** A topic exists. `defined` says that the file lists all of its overrides, so that one left out is not set. */
+  | { kind: "topic"; topic: string; rank: number; partitions?: number; replicas?: number; defined?: boolean }
+  | { kind: "placement"; topic: string; partition: number; brokers: number[] }
+  /** `inherited` marks a value that the topic only has from its broker. */
+  | { kind: "topic-setting"; topic: string; name: string; value: KnobValue; rank: number; inherited?: boolean }
+  | { kind: "broker-setting"; name: string; value: KnobValue; rank: number }
+  | {
+      kind: "disk";
+      tool: "kafka-log-dirs" | "du";
+      broker?: number;
+      replicas: ReplicaSize[];
+      otherBytes: number /** One of the broker's disks did not answer. */;
+      failed?: boolean;
+    }
+  | {
+      kind: "offset";
+      topic: string;
+      partition: number;
+      offset: number;
+      end?: "earliest" | "latest";
+      takenAtMs?: number;
+    }
+  | { kind: "sample"; topic: string; sample: Sample }
+  /** `workBytes` is indexed + read + written. */
+  | { kind: "pass"; topic: string; partition: number; workBytes: number; seconds: number; recordBytes?: number }
+  | { kind: "cleaner"; running: boolean }
+  | { kind: "uncleanable"; topic: string; partition: number }
+  | { kind: "note"; message: string }
+  /** The file is of a known kind, though this part of it has no bearing on size. */
+  | { kind: "recognised" };
+
+export interface ReplicaSize {
+  topic: string;
+  partition: number;
+  bytes: number;
+}
+
+export type Fact = Statement & { source: Source /** When the output was taken, if it says. */; takenAtMs?: number };
+
+export type FactOf<Kind extends Fact["kind"]> = Extract<Fact, { kind: Kind }>;
+
+export function factsOf<Kind extends Fact["kind"]>(facts: Fact[], kind: Kind): FactOf<Kind>[] {
+  return facts.filter((fact): fact is FactOf<Kind> => fact.kind === kind);
+}
+
+export function filesOf(facts: { source: Source }[]): string {
+  return [...new Set(facts.map((fact) => fact.source.file))].join(", ");
+}

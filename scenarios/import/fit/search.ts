@@ -1,0 +1,75 @@
+/** Finds the mixes of one family that a sample cannot rule out. */
+import { least } from "d3-array";
+import { distinctKeys, type Family, type KeyMix } from "./key-mix.js";
+import { minimise } from "./minimise.js";
+import type { Spectrum } from "./spectrum.js";
+
+/** Two standard deviations, as a difference in deviance. */
+const PLAUSIBLE = 4;
+const BISECTIONS = 7;
+
+export interface Fit extends KeyMix {
+  point: number[];
+  deviance: number;
+}
+
+export class Search {
+  constructor(
+    private readonly spectrum: Spectrum,
+    private readonly family: Family,
+  ) {}
+
+  /** The likeliest mix, or the likeliest with this share of fresh keys. */
+  best(freshShare?: number): Fit {
+    const starts = this.family.starts(this.spectrum.distinctKeys);
+    const fits = starts.map((start) => this.refit(start, freshShare ?? 0));
+    if (freshShare === undefined) {
+      const rough = [...fits, ...starts.map((start) => this.refit(start, 0.9 * this.spectrum.unseenShare))];
+      fits.push(...rough.map((fit) => this.descend(fit, (trial) => trial.deviance)));
+    }
+    return least(fits, (fit) => fit.deviance) ?? fits[0];
+  }
+
+  /** How much worse than the best a plausible fit may be: more where even the best fits badly. */
+  allowance(best: Fit): number {
+    const freedom = this.spectrum.keysByBin.filter((keys) => keys > 0).length - best.point.length;
+    return PLAUSIBLE * Math.max(1, best.deviance / Math.max(2, freedom));
+  }
+
+  /** The plausible mix whose share of fresh keys is furthest toward `bound`. */
+  furthest(best: Fit, bound: number): Fit {
+    const limit = best.deviance + this.allowance(best);
+    let [inside, outside] = [best, bound];
+    for (let step = 0; step <= BISECTIONS && inside.freshShare !== bound; step++) {
+      const fit = this.refit(inside.point, step === 0 ? bound : (inside.freshShare + outside) / 2);
+      if (fit.deviance <= limit) inside = fit;
+      else outside = fit.freshShare;
+    }
+    return inside;
+  }
+
+  /** The fewest distinct keys that a plausible mix has after so many records. */
+  fewestKeys(best: Fit, records: number): number {
+    const allowance = this.allowance(best);
+    const excess = (fit: Fit) => Math.max(0, (fit.deviance - best.deviance) / allowance - 1);
+    const cost = (fit: Fit) => 100 * (Math.log(distinctKeys(fit, records)) + excess(fit) ** 2);
+    return distinctKeys(this.descend(this.descend(best, cost), cost), records);
+  }
+
+  private fit(point: number[], freshShare: number): Fit {
+    const mix = { pool: this.family.pool(point), freshShare };
+    return { ...mix, point, deviance: this.spectrum.deviance(mix) };
+  }
+
+  private refit(start: number[], freshShare: number): Fit {
+    return this.fit(
+      minimise((point) => this.fit(point, freshShare).deviance, start),
+      freshShare,
+    );
+  }
+
+  private descend(from: Fit, cost: (fit: Fit) => number): Fit {
+    const fitAt = ([angle, ...point]: number[]) => this.fit(point, Math.sin(angle) ** 2);
+    return fitAt(minimise((point) => cost(fitAt(point)), [Math.asin(Math.sqrt(from.freshShare)), ...from.point]));
+  }
+}

@@ -1,0 +1,40 @@
+/** From the files that an operator has to a commented scenario. */
+import { Findings, type Missing } from "./merge/findings.js";
+import { mergeFacts } from "./merge/merge.js";
+import type { ImportOptions } from "./options.js";
+import { commentLine, yamlLines } from "./print.js";
+import { type ImportInput, readFacts } from "./read-facts.js";
+
+export interface Imported {
+  /** The scenario as YAML. It opens with the notes and what is missing, as comments. */
+  text: string;
+  notes: string[];
+  missing: Missing[];
+}
+
+export async function importFiles(inputs: ImportInput[], options: ImportOptions = {}): Promise<Imported> {
+  const findings = new Findings();
+  const fields = mergeFacts(await readFacts(inputs, options.onProgress), options, findings);
+  const found = { notes: [...findings.notes], missing: findings.missing() };
+  const opening = [
+    "Written by streamfit import. Each value names its file, or says that it is assumed.",
+    ...adviceLines(found),
+  ];
+  const closing = ["To judge a deadline, add a target:", "targets:", "  - { under: 80%, scope: broker, by: 7d }"];
+  const lines = [...opening.map(commentLine), "", ...yamlLines(fields), "", ...closing.map(commentLine)];
+  return { ...found, text: `${lines.join("\n")}\n` };
+}
+
+export function adviceLines({ notes, missing }: Omit<Imported, "text">): string[] {
+  const section = (title: string, lines: string[]) => (lines.length === 0 ? [] : ["", title, ...lines]);
+  return [
+    ...section(
+      "Notes",
+      notes.map((note) => `- ${note}`),
+    ),
+    ...section(
+      "Missing",
+      missing.flatMap(({ what, commands }) => [`- ${what}`, ...commands.map((command) => `    ${command}`)]),
+    ),
+  ];
+}

@@ -1,0 +1,67 @@
+/** The brokers, and what lies on each that the scenario's streams do not account for. */
+import { group, max, sum } from "d3-array";
+import { type Fact, factsOf, filesOf } from "../facts.js";
+import type { Disks, Listing } from "./disks.js";
+import { assumed, type Findings, type Sourced } from "./findings.js";
+import type { Layout } from "./layout.js";
+
+/** A stream as the scenario will lay it out. */
+export interface Placed {
+  placement: number[][];
+  currentBytes: number[];
+}
+
+export function brokerIds(facts: Fact[], { listings }: Disks, layouts: Layout[]): Sourced<number[]> {
+  const placements = factsOf(facts, "placement");
+  const known = new Set([...placements.flatMap((fact) => fact.brokers), ...listings.map(({ broker }) => broker)]);
+  const needed = max(layouts, (layout) => layout.replicas.value) ?? 1;
+  const comment = filesOf([...placements, ...listings]);
+  const enough = known.size >= needed;
+  for (let id = 0; known.size < needed; id++) known.add(id);
+  const value = [...known].sort((one, other) => one - other);
+  return enough ? { value, comment } : assumed(value, "as many as a topic has replicas");
+}
+
+export function otherBytes(
+  brokers: number[],
+  disks: Disks,
+  streams: Map<string, Placed>,
+  findings: Findings,
+): Sourced<number[]> | undefined {
+  const others = new Map(brokers.map((broker) => [broker, 0]));
+  /** What the streams hold on each broker beyond the replicas that were listed there. */
+  const unlisted = new Map(others);
+  const add = (totals: typeof others, broker: number, bytes: number) =>
+    totals.set(broker, (totals.get(broker) ?? 0) + bytes);
+  for (const [topic, copies] of disks.copiesByTopic) {
+    const stream = streams.get(topic);
+    for (const [partition, holders] of stream?.placement.entries() ?? [])
+      for (const broker of holders) add(unlisted, broker, stream?.currentBytes[partition] ?? 0);
+    for (const { partition, broker, bytes } of copies) {
+      if (stream?.placement[partition].includes(broker)) add(unlisted, broker, -stream.currentBytes[partition]);
+      else add(others, broker, bytes);
+    }
+  }
+  const listingsByBroker = group(disks.listings, ({ broker }) => broker);
+  for (const [broker, listings] of listingsByBroker) {
+    const last = (tool: Listing["tool"]) => listings.findLast((listing) => listing.tool === tool);
+    const [rough, exact] = [last("du"), last("kafka-log-dirs")];
+    // A folder's total also covers the replicas that a cut listing leaves out, which may be counted already.
+    const inRough = new Set(rough?.replicas.map(({ topic, partition }) => `${partition} ${topic}`));
+    const onlyExact = sum(exact?.replicas ?? [], ({ topic, partition, bytes }) =>
+      inRough.has(`${partition} ${topic}`) ? 0 : bytes,
+    );
+    const beyond = (rough?.otherBytes ?? 0) - onlyExact - (unlisted.get(broker) ?? 0);
+    add(others, broker, Math.max(0, exact?.otherBytes ?? 0, beyond));
+  }
+  const seen = brokers.filter((broker) => listingsByBroker.has(broker));
+  const most = max(seen, (broker) => others.get(broker)) ?? 0;
+  if (most === 0) return undefined;
+  findings.note("What is left out is in otherBytes, where it does not grow.");
+  const value = brokers.map((broker) => Math.round(listingsByBroker.has(broker) ? (others.get(broker) ?? 0) : most));
+  const comment = `${filesOf(disks.listings)}: other topics and files, for each broker in turn`;
+  return {
+    value,
+    comment: seen.length === brokers.length ? comment : `${comment}; assumed: the most, where a disk is not listed`,
+  };
+}

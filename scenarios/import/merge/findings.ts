@@ -1,0 +1,86 @@
+/** What the merger has to say beside the scenario: notes, and what is missing with the command that supplies it. */
+
+import { listText } from "../../format/errors.js";
+import { shellQuote } from "../../platforms/shell.js";
+
+/** A value, with the file that it came from or the reason that it is assumed. */
+export interface Sourced<Value> {
+  value: Value;
+  comment: string;
+  assumed?: boolean;
+}
+
+export function assumed<Value>(value: Value, why: string): Sourced<Value> {
+  return { value, comment: `assumed: ${why}`, assumed: true };
+}
+
+export interface Missing {
+  what: string;
+  commands: string[];
+}
+
+const SERVER = `--bootstrap-server "\${BOOTSTRAP_SERVER:-localhost:9092}"`;
+const OFFSETS = `(date -u; kafka-get-offsets.sh ${SERVER})`;
+
+/** For each thing that may be missing: how to name it, and the commands that supply it for one topic. */
+const SUPPLIES = {
+  layout: ["partitions, replicas and topic settings", () => [`kafka-topics.sh ${SERVER} --describe > topics.txt`]],
+  brokerSettings: [
+    "the brokers' settings",
+    () => [`kafka-configs.sh ${SERVER} --describe --all --entity-type brokers > brokers.txt`],
+  ],
+  size: ["today's size", () => [`(date -u; kafka-log-dirs.sh ${SERVER} --describe) > log-dirs.txt`]],
+  rate: [
+    "a measured rate, from a first and a second snapshot",
+    () => [`${OFFSETS} > offsets-1.txt; sleep 3600; ${OFFSETS} > offsets-2.txt`],
+  ],
+  records: [
+    "record sizes, batches and key reuse, from the newest segment of a partition (on a broker)",
+    (topic: string) => [
+      `kafka-dump-log.sh --print-data-log --files "$(ls "$LOG_DIR"/${shellQuote(`${topic}-0`)}/*.log | tail -n 2 | paste -sd,)" > sample.txt`,
+    ],
+  ],
+  keyCount: [
+    "the number of keys, which the team that writes them may know",
+    (topic: string) => [`streamfit import ... --key-count ${shellQuote(`${topic}=`)}COUNT`],
+  ],
+  cleanerSpeed: ["the cleaner's speed and health (on a broker)", () => ['cp "$KAFKA_HOME"/logs/log-cleaner.log .']],
+  disk: [
+    "the size of a broker's disk, to judge against",
+    () => ['df -h "$LOG_DIR"', "streamfit import ... --disk SIZE"],
+  ],
+} satisfies Record<string, [string, (topic: string) => string[]]>;
+
+type Supply = keyof typeof SUPPLIES;
+const MOST_NAMED = 3;
+
+export class Findings {
+  readonly notes = new Set<string>();
+  private readonly topicsBySupply = new Map<Supply, Set<string>>();
+
+  note(message: string): void {
+    this.notes.add(message);
+  }
+
+  lack(supply: Supply, topic?: string): void {
+    const topics = this.topicsBySupply.get(supply) ?? new Set();
+    this.topicsBySupply.set(supply, topic === undefined ? topics : topics.add(topic));
+  }
+
+  missing(): Missing[] {
+    return (Object.keys(SUPPLIES) as Supply[]).flatMap((supply) => {
+      const lacking = this.topicsBySupply.get(supply);
+      if (!lacking) return [];
+      const [[what, commands], topics] = [SUPPLIES[supply], [...lacking]];
+      return {
+        what: topics.length > 0 ? `For ${namesText(topics)}: ${what}` : `For the cluster: ${what}`,
+        commands: commands(topics[0]),
+      };
+    });
+  }
+}
+
+export function namesText(names: string[]): string {
+  const more = names.length - MOST_NAMED;
+  return listText(more > 1 ? [...names.slice(0, MOST_NAMED), `${more} more`] : names, "and");
+}

@@ -1,0 +1,109 @@
+/** Joins the facts of all files into one scenario. */
+import { max } from "d3-array";
+import { InputError, quoted, suggestion } from "../../format/errors.js";
+import { typedSize } from "../../format/units.js";
+import { type Fact, factsOf, filesOf } from "../facts.js";
+import type { ImportOptions } from "../options.js";
+import type { Field } from "../print.js";
+import { cleanerFailures, cleanerSpeed, stoppedCleaner } from "./cleaner.js";
+import { brokerIds, otherBytes } from "./cluster.js";
+import { readDisks } from "./disks.js";
+import { type Findings, namesText } from "./findings.js";
+import { completePlacement, mergeLayout } from "./layout.js";
+import { brokerFields, layoutDefaults, settingsInForce, topicSettings } from "./settings.js";
+import { mergeStream } from "./stream.js";
+import { wantedTopics } from "./topics.js";
+
+export function mergeFacts(facts: Fact[], options: ImportOptions, findings: Findings): Field[] {
+  for (const { source, message } of factsOf(facts, "note")) findings.note(`${source.file}:${source.line}: ${message}`);
+  const broker = settingsInForce("", "broker", factsOf(facts, "broker-setting"), findings);
+  const disks = readDisks(facts, options, findings);
+  const wanted = wantedTopics(facts, options.topics ?? []);
+  const keyCounts = keyCountsByTopic(options.keyCount, wanted);
+  const topics = [...wanted].map(([name, own]) => {
+    const copies = disks.copiesByTopic.get(name) ?? [];
+    const naming = own.find((fact) => "topic" in fact && fact.topic === name) ?? copies[0]?.readings[0];
+    return {
+      name,
+      nameFrom: naming?.source.file ?? "assumed: no file names the topic",
+      facts: own,
+      copies,
+      layout: mergeLayout(name, own, copies, layoutDefaults(name, broker), findings),
+      config: topicSettings(name, own, broker, findings),
+      keyCount: keyCounts.get(name),
+    };
+  });
+  const brokers = brokerIds(
+    facts,
+    disks,
+    topics.map(({ layout }) => layout),
+  );
+  const listed = new Set(disks.listings.map((listing) => listing.broker));
+  const streams = topics.map((topic) => {
+    const placement = completePlacement(topic.layout, brokers.value, listed);
+    const merged = mergeStream({ ...topic, placement }, options.intervalMs, findings);
+    return { ...merged, name: topic.name, placement: placement?.value ?? [] };
+  });
+
+  const others = otherBytes(brokers.value, disks, new Map(streams.map((stream) => [stream.name, stream])), findings);
+  const { diskBytesPerBroker } = options;
+  const speed = cleanerSpeed(facts, findings);
+  if (speed.length === 0 && topics.some(({ config }) => config.settings.keyed)) findings.lack("cleanerSpeed");
+  if (broker.length === 0) findings.lack("brokerSettings");
+  if (diskBytesPerBroker === undefined) findings.lack("disk");
+  const cluster: Field[] = [
+    {
+      name: "brokers",
+      ...brokers,
+      value: brokers.value.every((id, index) => id === index) ? brokers.value.length : brokers.value,
+    },
+    ...(diskBytesPerBroker === undefined
+      ? []
+      : [{ name: "diskPerBroker", value: typedSize(diskBytesPerBroker), comment: "--disk" }]),
+    ...(others ? [{ name: "otherBytes", ...others }] : []),
+    ...speed,
+    { name: "config", fields: brokerFields(broker) },
+  ];
+
+  const changes = cleanerFailures(facts, new Set(wanted.keys()), findings);
+  for (const { name } of changes.length > 0 ? [] : streams.filter((stream) => stream.bloated)) {
+    findings.note(
+      `${name} is far larger than a working cleaner would leave so few keys, so its cleaner is taken to be dead. Remove that entry of "changes" to see a restart.`,
+    );
+    changes.push(stoppedCleaner({ stream: name }, "assumed: it is too large for its keys"));
+  }
+  return [
+    topics.length === 1
+      ? { name: "name", value: topics[0].name, comment: topics[0].nameFrom }
+      : { name: "name", value: "cluster", comment: "assumed: any name will do" },
+    ...startField(disks.listings),
+    { name: "cluster", fields: cluster },
+    { name: "streams", items: streams.map((stream) => stream.fields) },
+    { name: "changes", items: changes },
+  ];
+}
+
+/** Time zero is when the sizes were last taken. */
+function startField(listings: Fact[]): Field[] {
+  const epochMs = max(listings, (listing) => listing.takenAtMs);
+  if (epochMs === undefined) return [];
+  const comment = filesOf(listings.filter((listing) => listing.takenAtMs === epochMs));
+  return [{ name: "start", value: new Date(epochMs).toISOString().replace(".000", ""), comment }];
+}
+
+function keyCountsByTopic(keyCount: ImportOptions["keyCount"], topics: Map<string, Fact[]>): Map<string, number> {
+  const names = [...topics.keys()];
+  const refuse = (message: string) => new InputError({ field: "--key-count", message });
+  if (typeof keyCount === "number") {
+    const sampled =
+      names.length === 1 ? names : names.filter((name) => topics.get(name)?.some((fact) => fact.kind === "sample"));
+    if (sampled.length === 1) return keyCountsByTopic({ [sampled[0]]: keyCount }, topics);
+    throw refuse(`say which of ${namesText(names)} it is for, as in --key-count ${names[0]}=${keyCount}`);
+  }
+  const counts = new Map(Object.entries(keyCount ?? {}));
+  for (const [name, count] of counts) {
+    if (!topics.has(name)) throw refuse(`${quoted(name)} is not an imported topic; ${suggestion(name, names)}`);
+    if (!(Number.isInteger(count) && count >= 1)) throw refuse(`${count} is not a number of keys; write 1 or more`);
+  }
+  return counts;
+}

@@ -1,0 +1,155 @@
+/** How fast a topic is written, from the best evidence that there is, and how the writes fall on its partitions. */
+import { max, min, sum } from "d3-array";
+import type { LogSettings } from "../../../sim/scenario.js";
+import { durationText } from "../../../sim/words.js";
+import { DAY_MS, MINUTE_MS } from "../../format/units.js";
+import type { Lane, Sample } from "../sample/sample.js";
+import { assumed, type Sourced } from "./findings.js";
+import type { Offsets } from "./offsets.js";
+import type { Sizes } from "./sizes.js";
+
+/** For the whole topic, a second. Where `low` is given, the rate lies between it and `amount`. */
+export interface Rate {
+  amount: number;
+  low?: number;
+  unit: "records" | "bytes";
+}
+
+export interface Evidence extends Sizes, Offsets {
+  partitions: number;
+  settings: LogSettings;
+  largestBatchBytes: number;
+  sample?: Sourced<Sample>;
+}
+
+/** A sample with less than this is too short to measure a rate. */
+const FEWEST_RECORDS = 100;
+const SHORTEST_MS = MINUTE_MS;
+const GUESSED_AGE_MS = 7 * DAY_MS;
+const GUESSED_BYTES_PER_SECOND = 1e5;
+
+/** `recordBytes` is a record's size as stored, if any file shows it. */
+export function mergeRate(evidence: Evidence, recordBytes?: number): Sourced<Rate> {
+  const { rates, current, written, settings, sample } = evidence;
+  const sampled = sample && sampleRate(evidence, sample);
+  const counted: Sourced<Rate> | undefined = rates
+    ? { ...rates, value: { amount: sum(rates.value), unit: "records" } }
+    : sampled;
+  const grown = growthRate(evidence);
+  // A disk that grew faster than the records explain has the last word.
+  const outgrown =
+    grown &&
+    (recordBytes === undefined ||
+      (grown.value.low ?? grown.value.amount) > 1.1 * recordBytes * (counted?.value.amount ?? 0));
+  if (counted && !counted.assumed && !outgrown) return counted;
+  if (grown) return grown;
+  if (counted && (rates || !current || (sample?.value.records ?? 0) >= FEWEST_RECORDS)) return counted;
+  const held = current ?? written;
+  if (!held)
+    return assumed(
+      { amount: Math.min(GUESSED_BYTES_PER_SECOND, settings.segmentBytes / 600), unit: "bytes" },
+      "no file gives it",
+    );
+  const bounded = !settings.keyed && Number.isFinite(localAgeBoundMs(settings));
+  const ageMs = bounded ? localAgeBoundMs(settings) : GUESSED_AGE_MS;
+  return assumed(
+    { amount: (1000 * sum(held.value)) / ageMs, unit: current ? "bytes" : "records" },
+    `what the topic holds, spread over ${durationText(ageMs)}${bounded ? " of retention; this draws a flat line even on a filling disk" : ""}`,
+  );
+}
+
+function localAgeBoundMs({ ageBoundMs, tiering }: LogSettings): number {
+  return Math.max(1, Math.min(ageBoundMs, tiering?.localAgeBoundMs ?? ageBoundMs));
+}
+
+/** Growth is what was written less what was removed meanwhile. */
+function growthRate({ growth, current, settings }: Evidence): Sourced<Rate> | undefined {
+  if (!growth || !current) return undefined;
+  const low = sum(growth.value, (each) => Math.max(0, each));
+  const aged = (1000 * sum(current.value)) / localAgeBoundMs(settings);
+  const rate: Rate = { amount: low + aged, unit: "bytes" };
+  const hidden =
+    settings.keyed ||
+    current.value.some(
+      (bytes) => bytes >= Math.min(settings.byteCeiling, settings.tiering?.localByteCeiling ?? bytes + 1),
+    ) ||
+    growth.value.some((each) => each < 0);
+  if (hidden)
+    return low > 0 ? assumed(rate, `growth in ${growth.comment}; what was removed meanwhile is not known`) : undefined;
+  if (aged === 0) return { ...growth, value: rate };
+  const comment = `${growth.comment}: the growth, up to that plus what the age bound may have removed`;
+  return { ...growth, value: { ...rate, low }, comment };
+}
+
+function sampleRate(evidence: Evidence, { value: sample, comment }: Sourced<Sample>): Sourced<Rate> | undefined {
+  const lanes = [...sample.lanes.values()];
+  const spanMs = (max(lanes, (lane) => lane.lastMs) ?? 0) - (min(lanes, (lane) => lane.firstMs) ?? 0);
+  if (!(spanMs > 0)) return undefined;
+  const { markers, aborts } = sample.transactions;
+  const committed = aborts < markers ? 1 - aborts / markers : 1;
+  const amount = (committed * sum(lanes, (lane) => laneRate(lane, spanMs))) / sampledShare(evidence, sample);
+  const rate: Rate = { amount, unit: "records" };
+  const from = `${comment}, over ${durationText(spanMs)}`;
+  if (sample.records < FEWEST_RECORDS || spanMs < SHORTEST_MS)
+    return assumed(rate, `${from}, which is too short to rely on`);
+  if (lanes.some(hasStrayTimes)) return assumed(rate, `${from}, with timestamps far out of order`);
+  if (sample.doubts.has("rate") && evidence.partitions > 1)
+    return assumed(rate, `${from}, which may not hold every partition`);
+  return { value: rate, comment: from };
+}
+
+function hasStrayTimes(lane: Lane): boolean {
+  return (
+    lane.records >= FEWEST_RECORDS &&
+    lane.stretches.length < 2 &&
+    lane.closingMs - lane.openingMs < (lane.lastMs - lane.firstMs) / 2
+  );
+}
+
+/** A consumer reads one partition further than another, so each has its own span if it has records enough. */
+function laneRate(lane: Lane, sampleSpanMs: number): number {
+  const written = offsetsSpanned(lane);
+  const listedMs = lane.closingMs - lane.openingMs;
+  const spanMs = hasStrayTimes(lane) && listedMs > 0 ? listedMs : lane.lastMs - lane.firstMs;
+  const ownSpan = spanMs > 0 && (written >= FEWEST_RECORDS || spanMs === sampleSpanMs);
+  return ownSpan ? (1000 * (written - lane.recordsAtFirstMs)) / spanMs : (1000 * written) / sampleSpanMs;
+}
+
+/** Offsets also count the records that a pass has removed, or that lie between two files. */
+export function offsetsSpanned({ stretches, records, markers }: Lane): number {
+  const spanned = (max(stretches, ({ last }) => last) ?? -1) - (min(stretches, ({ first }) => first) ?? 0) + 1;
+  return Math.max(records, (spanned * records) / Math.max(1, records + markers));
+}
+
+/** The share of the topic's writes that go to the partitions in the sample. */
+export function sampledShare(evidence: Evidence, sample: Sample): number {
+  if (sample.lanes.has(undefined)) return 1;
+  const weights = listedWeights(evidence)?.value ?? [];
+  return (
+    sum(sample.lanes.keys(), (partition = 0) => weights[partition]) / sum(weights) ||
+    sample.lanes.size / evidence.partitions
+  );
+}
+
+function listedWeights({ rates, growth, current, written }: Evidence): Sourced<number[]> | undefined {
+  const onlyGrew = growth?.value.every((each) => each >= 0) ? growth : undefined;
+  return [rates, onlyGrew, current, written].find((figures) => figures && sum(figures.value) > 0);
+}
+
+/** Each partition's share of the writes in percent, where they are clearly uneven. */
+export function mergeWeights(evidence: Evidence): Sourced<number[]> | undefined {
+  const figures = listedWeights(evidence) ?? sampledWeights(evidence);
+  if (!figures) return undefined;
+  const total = sum(figures.value);
+  if (figures.value.every((each) => Math.abs((each * figures.value.length) / total - 1) < 0.05)) return undefined;
+  return { ...figures, value: figures.value.map((each) => Number(((100 * each) / total).toPrecision(3))) };
+}
+
+function sampledWeights({ sample, partitions }: Evidence): Sourced<number[]> | undefined {
+  const lanes = [...(sample?.value.lanes ?? [])].sort(([one = 0], [other = 0]) => one - other).map(([, lane]) => lane);
+  if (!sample || lanes.length < partitions || sample.value.records < 10 * FEWEST_RECORDS * partitions) return undefined;
+  const value = lanes.map((lane) =>
+    laneRate(lane, (max(lanes, ({ lastMs }) => lastMs) ?? 0) - (min(lanes, ({ firstMs }) => firstMs) ?? 0)),
+  );
+  return sum(value) > 0 && value.every(Number.isFinite) ? { value, comment: sample.comment } : undefined;
+}

@@ -1,0 +1,155 @@
+/** Of all the values given for a setting, the one that Kafka would use. */
+import { greatest, group } from "d3-array";
+import type { LogSettings } from "../../../sim/scenario.js";
+import { inForce, logSettings, type Stated } from "../../format/config.js";
+import { kafka } from "../../platforms/kafka.js";
+import type { KnobValue, Level } from "../../platforms/platform.js";
+import { findSetting, parseSetting, typedValue } from "../../platforms/settings.js";
+import { type Fact, type FactOf, factsOf, filesOf, Rank, type Source } from "../facts.js";
+import type { Field } from "../print.js";
+import { assumed, type Findings, type Sourced } from "./findings.js";
+import type { LayoutDefaults } from "./layout.js";
+
+type SettingFact = FactOf<"topic-setting" | "broker-setting">;
+
+export interface TopicSettings {
+  fields: Field[];
+  settings: LogSettings;
+  largestBatchBytes: number;
+  /** Whether any file gives the topic's own settings. */
+  known: boolean;
+}
+
+/** Kafka's own topics are compacted, and are created from broker settings that start like this. */
+const INTERNAL_TOPICS = new Map([
+  ["__consumer_offsets", "offsets.topic"],
+  ["__transaction_state", "transaction.state.log"],
+]);
+const INTERNAL_DEFAULTS = { "num.partitions": 50, "replication.factor": 3, "segment.bytes": 100 * 2 ** 20 };
+
+/** What a running cluster reports beats what a file declares; among equals the last wins, as in a properties file. */
+export function winner<Given extends { value: KnobValue; rank: number; source: Source }>(
+  what: string,
+  given: Given[],
+  findings: Findings,
+): Given {
+  const best = greatest(given.toReversed(), ({ rank }) => rank) ?? given[0];
+  const loser = given.find(({ value }) => value !== best.value);
+  const place = ({ value, source }: Given) => `${value} (${source.file}:${source.line})`;
+  if (loser) findings.note(`${what} is given as ${place(loser)} and as ${place(best)}: ${best.value} wins.`);
+  return best;
+}
+
+/** One fact for each thing that can be set: of synonyms, only the strongest. */
+export function settingsInForce<Given extends SettingFact>(
+  owner: string,
+  level: Level,
+  facts: Given[],
+  findings: Findings,
+): Given[] {
+  const byName = [...group(facts, (fact) => fact.name)].map(([name, given]) =>
+    winner(`${owner}${name}`, given, findings),
+  );
+  const byKnob = group(byName, ({ name }) => findSetting(kafka, level, name)?.knob ?? name);
+  return [...byKnob.values()].map((synonyms) => {
+    const [best, ...weaker] = synonyms.toSorted((one, other) => strength(level, other) - strength(level, one));
+    for (const other of weaker.filter((fact) => meaning(level, fact) !== meaning(level, best)))
+      findings.note(
+        `${owner}${best.name}=${best.value} (${best.source.file}) wins over ${other.name}=${other.value} (${other.source.file}).`,
+      );
+    return best;
+  });
+}
+
+const strength = (level: Level, { name }: SettingFact) =>
+  -kafka.settings.findIndex((setting) => setting.name === name && setting.level === level);
+
+function meaning(level: Level, { name, value }: SettingFact): KnobValue {
+  const setting = findSetting(kafka, level, name);
+  return setting ? parseSetting(setting, value) : value;
+}
+
+export function brokerFields(broker: SettingFact[]): Field[] {
+  return broker.filter(({ name }) => findSetting(kafka, "broker", name)).map((fact) => settingField("broker", fact));
+}
+
+function settingField(level: Level, { name, value, source }: SettingFact): Field {
+  const setting = findSetting(kafka, level, name);
+  const typed =
+    setting?.takes === "ms" || setting?.takes === "bytes" ? typedValue(setting, parseSetting(setting, value)) : "";
+  return {
+    name,
+    value,
+    comment: typed && Number.parseFloat(typed) !== value ? `${source.file} (${typed})` : source.file,
+  };
+}
+
+export function topicSettings(topic: string, facts: Fact[], broker: SettingFact[], findings: Findings): TopicSettings {
+  const given = settingsInForce(`${topic}: `, "stream", factsOf(facts, "topic-setting"), findings);
+  const own = given.filter((fact) => !fact.inherited || !goesWithoutSaying(fact, broker));
+  const live = factsOf(facts, "topic").filter((fact) => fact.defined && fact.rank === Rank.inForce);
+  for (const { name, source } of live.length > 0 ? own.filter((fact) => fact.rank === Rank.declared) : [])
+    findings.note(
+      `${topic}: ${source.file} sets ${name}, which ${filesOf(live)} does not show in force. It is taken to be; to judge it as a change, use run --apply.`,
+    );
+  const known = given.length > 0 || factsOf(facts, "topic").some((fact) => fact.defined);
+  const implied = known ? {} : impliedSettings(topic, facts, broker);
+  const fields: Field[] = [
+    ...own.map((fact) => settingField("stream", fact)),
+    ...Object.entries(implied).map(([name, sourced]) => ({ name, ...sourced })),
+  ];
+  if (!known) findings.lack("layout", topic);
+  const { knobs } = inForce(kafka, statedIn("broker", broker), statedIn("stream", fields));
+  return {
+    fields,
+    settings: logSettings(knobs, false),
+    largestBatchBytes: Math.min(knobs.largestBatchBytes, knobs.segmentBytes),
+    known,
+  };
+}
+
+/** `--all` lists some twenty defaults. The policy is worth stating even so. */
+function goesWithoutSaying(fact: SettingFact, broker: SettingFact[]): boolean {
+  const knob = findSetting(kafka, "stream", fact.name)?.knob ?? "policy";
+  const inherited = broker.filter(({ name }) => findSetting(kafka, "broker", name)?.knob === knob);
+  const values = [meaning("stream", fact), ...inherited.map((each) => meaning("broker", each))];
+  return knob !== "policy" && values.every((value) => value === kafka.defaults[knob]);
+}
+
+function impliedSettings(topic: string, facts: Fact[], broker: SettingFact[]): Record<string, Sourced<KnobValue>> {
+  const segmentBytes = creationDefault(topic, "segment.bytes", broker);
+  if (segmentBytes)
+    return { "cleanup.policy": assumed("compact", "Kafka creates it so"), "segment.bytes": segmentBytes };
+  const cleaned = facts.filter((fact) => fact.kind === "pass" || fact.kind === "uncleanable");
+  return cleaned.length > 0
+    ? { "cleanup.policy": assumed("compact", `${filesOf(cleaned)} shows the cleaner on it`) }
+    : {};
+}
+
+function creationDefault(
+  topic: string,
+  suffix: keyof typeof INTERNAL_DEFAULTS,
+  broker: SettingFact[],
+): Sourced<number> | undefined {
+  const prefix = INTERNAL_TOPICS.get(topic);
+  const name = prefix ? `${prefix}.${suffix}` : suffix === "replication.factor" ? `default.${suffix}` : suffix;
+  const fact = broker.find((each) => each.name === name);
+  if (fact) return assumed(Number(fact.value), `${name} in ${fact.source.file}`);
+  return prefix ? assumed(INTERNAL_DEFAULTS[suffix], "Kafka creates it so") : undefined;
+}
+
+export function layoutDefaults(topic: string, broker: SettingFact[]): LayoutDefaults {
+  return {
+    partitions: creationDefault(topic, "num.partitions", broker),
+    replicas: creationDefault(topic, "replication.factor", broker),
+  };
+}
+
+function statedIn(level: Level, settings: { name: string; value?: unknown }[]): Stated {
+  const stated: Stated = new Map();
+  for (const { name, value } of settings) {
+    const setting = findSetting(kafka, level, name);
+    if (setting) stated.set(setting, { value: parseSetting(setting, value), path: [] });
+  }
+  return stated;
+}

@@ -1,0 +1,57 @@
+/** Which topics the facts are about, and which of them are wanted. */
+import path from "node:path";
+import { group } from "d3-array";
+import { InputError, quoted } from "../../format/errors.js";
+import { type Fact, UNNAMED } from "../facts.js";
+import { namesText } from "./findings.js";
+
+const PLACEHOLDER = "my-topic";
+
+/** Each wanted topic's own facts, by name. Sizes are not among them, as one listing holds many topics. */
+export function wantedTopics(facts: Fact[], patterns: string[]): Map<string, Fact[]> {
+  const named = new Set(
+    facts.flatMap((fact) =>
+      fact.kind === "disk" ? fact.replicas.map(({ topic }) => topic) : "topic" in fact ? fact.topic : [],
+    ),
+  );
+  named.delete(UNNAMED);
+  const known = [...named].sort();
+  const isName = patterns.length === 1 && /^[\w.-]+$/.test(patterns[0]);
+  const wanted = known.length === 0 ? [isName ? patterns[0] : PLACEHOLDER] : matching(known, patterns);
+  const byTopic = group(facts, (fact) => ("topic" in fact ? fact.topic || nameFor(fact, known, wanted) : undefined));
+  return new Map(wanted.map((topic) => [topic, byTopic.get(topic) ?? []]));
+}
+
+function matching(known: string[], patterns: string[]): string[] {
+  const matches = patterns.flatMap((pattern) => {
+    const found = known.includes(pattern) ? [pattern] : known.filter(matcher(pattern));
+    if (found.length > 0) return found;
+    throw new InputError({ field: "--topic", message: `${quoted(pattern)} matches none of ${namesText(known)}` });
+  });
+  return patterns.length === 0 ? known : [...new Set(matches)].sort();
+}
+
+/** A pattern matches a whole name, either as a shell would take it or as a regular expression, as Kafka's tools do. */
+function matcher(pattern: string): (topic: string) => boolean {
+  const glob = pattern
+    .replace(/[^\w*?,]/g, "\\$&")
+    .replace(/\*+/g, ".*")
+    .replaceAll("?", ".")
+    .replaceAll(",", "|");
+  const expressions = [new RegExp(`^(?:${glob})$`)];
+  try {
+    expressions.push(new RegExp(`^(?:${pattern})$`));
+  } catch {
+    // `*-events` is no regular expression, but a good pattern for a shell.
+  }
+  return (topic) => expressions.some((expression) => expression.test(topic));
+}
+
+/** Output that names no topic belongs to the one that its file is named after, or to the only one. */
+function nameFor({ source }: Fact, known: string[], wanted: string[]): string {
+  const fileName = path.basename(source.file);
+  const namesake = known.findLast((topic) => fileName.startsWith(`${topic}.`));
+  if (namesake !== undefined || wanted.length === 1) return namesake ?? wanted[0];
+  const message = `this does not say which of ${namesText(wanted)} it is about; choose one with --topic, or name the file after its topic, as in ${wanted[0]}.txt`;
+  throw new InputError({ ...source, message });
+}

@@ -1,0 +1,13 @@
+export interface ImportOptions {
+  /** Names, shell patterns or regular expressions. The topics left out become `otherBytes`. Default: all. */
+  topics?: string[];
+  /** The time between snapshots that carry no date. */
+  intervalMs?: number;
+  /** For a file of `du` output, the id of the broker that it was taken on. */
+  brokerOfFile?: Record<string, number>;
+  /** How many keys a topic has, by its name; or one number where only one topic can be meant. */
+  keyCount?: number | Record<string, number>;
+  diskBytesPerBroker?: number;
+  /** Gets the share of the files that has been read. */
+  onProgress?: (share: number) => void;
+}

@@ -1,0 +1,145 @@
+/** One file as people paste it: the output of any number of commands, among prompts, dates, prefixes and noise. */
+import { InputError } from "../format/errors.js";
+import type { Fact, Statement } from "./facts.js";
+import { brokerSettings } from "./readers/broker-settings.js";
+import { cleanerLog } from "./readers/cleaner-log.js";
+import { configsDescribe } from "./readers/configs-describe.js";
+import { consoleConsumer } from "./readers/console-consumer.js";
+import { du } from "./readers/du.js";
+import { dumpLog } from "./readers/dump-log.js";
+import { json } from "./readers/json.js";
+import { offsets } from "./readers/offsets.js";
+import type { Listing, Paste } from "./readers/reader.js";
+import { strimzi } from "./readers/strimzi.js";
+import { topicsDescribe } from "./readers/topics-describe.js";
+import { trace } from "./readers/trace.js";
+import { Sample } from "./sample/sample.js";
+
+const READERS = [
+  dumpLog,
+  consoleConsumer,
+  cleanerLog,
+  json,
+  trace,
+  topicsDescribe,
+  configsDescribe,
+  strimzi,
+  offsets,
+  du,
+  brokerSettings,
+];
+const KINDS =
+  "the output of kafka-topics or kafka-configs --describe, kafka-log-dirs, du, kafka-get-offsets, kafka-dump-log, " +
+  "kcat -J or kafka-console-consumer with print.timestamp=true; server.properties, a Strimzi KafkaTopic, " +
+  "log-cleaner.log, or a trace with the columns time_ms, key and value_bytes; as UTF-8 text";
+const MOST_UNRECOGNISED_LINES = 200_000;
+
+/** What Docker Compose, kubectl or a quoting mail program puts before each line. */
+const PREFIX = /^(?:[A-Za-z][\w.-]* +\|(?: |$)|\[pod\/\S+\] |> )?([ \t]*)/;
+const COMMAND =
+  /\bkafka-(?:topics|configs|log-dirs|get-offsets|dump-log|console-consumer|run-class)\b|\b(?:kcat|kafkacat|du)(?:\s|$)/;
+/** As `date`, `date -Iseconds` and `date +%s` print it. */
+const DATE =
+  /^(?:# *)?(?:(1\d{9})|(\d{4}-\d\d-\d\d[T ][\d:.]{5,18} ?(?:Z|UTC|[-+][\d:]{4,5})?|[A-Z][a-z]{2},? [\w :+-]{15,32}))\s*$/;
+const KNOWN_ZONE = /\dZ|UTC|GMT|:\d\d(?:\.\d+)? ?[-+]\d\d/;
+
+export class PastedFile implements Paste {
+  line = 0;
+  raw = "";
+  indent = "";
+  command = "";
+  private takenAtMs?: number;
+  private listings: Listing[];
+  private current?: Listing;
+  private recognised = false;
+  private readonly stated = new Map<string, Sample>();
+
+  /** `samples` is shared by all files, as a topic's records may come in several. */
+  constructor(
+    private readonly file: string,
+    private readonly facts: Fact[],
+    private readonly samples: Map<string, Sample>,
+  ) {
+    this.listings = READERS.map((reader) => reader(this));
+  }
+
+  take(raw: string): void {
+    this.line++;
+    this.raw = raw.charCodeAt(0) === 0xef ? raw.replace(/^\xEF\xBB\xBF/, "") : raw;
+    const text = this.withoutPrefix(this.raw);
+    if (this.current?.take(text)) return;
+    if (this.command.endsWith("\\")) {
+      this.command = `${this.command.slice(0, -1)} ${text.trimEnd()}`;
+      return;
+    }
+    // Web pages turn spaces into non-breaking ones.
+    const plain = text.replaceAll("\xC2\xA0", " ").trimStart();
+    const listing = this.listings.find((other) => (other !== this.current || plain !== text) && other.take(plain));
+    if (listing) this.current = listing;
+    else if (!this.takeCommand(plain) && !this.takeDate(plain)) this.current?.stray?.(text);
+    if (!this.recognised && this.line > MOST_UNRECOGNISED_LINES) this.fail(KINDS, 1);
+  }
+
+  end(): void {
+    this.endListings();
+    if (!this.recognised) this.fail(KINDS, 1);
+  }
+
+  state(statement: Statement, line = this.line): void {
+    this.recognised = true;
+    if (statement.kind === "recognised") return;
+    this.facts.push({ takenAtMs: this.takenAtMs, source: { file: this.file, line }, ...statement });
+  }
+
+  sample(topic: string): Sample {
+    let sample = this.stated.get(topic);
+    if (sample) return sample;
+    // Records that do not name their topic are not added to another file's.
+    sample = (topic && this.samples.get(topic)) || new Sample();
+    this.samples.set(topic, sample);
+    this.stated.set(topic, sample);
+    this.state({ kind: "sample", topic, sample });
+    return sample;
+  }
+
+  fail(expected: string, line = this.line): never {
+    throw new InputError({ file: this.file, line, message: `expected ${expected}` });
+  }
+
+  private withoutPrefix(raw: string): string {
+    // The rows of a large trace start with a digit, and need no search.
+    const first = raw.charCodeAt(0);
+    const prefix = first >= 0x30 && first <= 0x39 ? null : PREFIX.exec(raw);
+    this.indent = prefix?.[1] ?? "";
+    return prefix?.[0] ? raw.slice(prefix[0].length) : raw;
+  }
+
+  private takeCommand(text: string): boolean {
+    if (!COMMAND.test(text) || /^(?:\[?\d{4}-\d\d-\d\d|du: )/.test(text)) return false;
+    this.startListings(text.trimEnd());
+    return true;
+  }
+
+  private takeDate(text: string): boolean {
+    const [, seconds, written] = DATE.exec(text) ?? [];
+    if (!seconds && !/\d:\d\d/.test(written ?? "")) return false;
+    this.startListings(this.command);
+    const epochMs = seconds ? 1000 * Number(seconds) : KNOWN_ZONE.test(written) ? Date.parse(written) : Number.NaN;
+    this.takenAtMs = Number.isNaN(epochMs) ? undefined : epochMs;
+    if (this.takenAtMs !== undefined) return true;
+    const message = "This date has no plain time zone, so it is not used: take it with date -u.";
+    this.facts.push({ kind: "note", message, source: { file: this.file, line: this.line } });
+    return true;
+  }
+
+  private startListings(command: string): void {
+    this.endListings();
+    this.command = command;
+    this.current = undefined;
+    this.listings = READERS.map((reader) => reader(this));
+  }
+
+  private endListings(): void {
+    for (const listing of this.listings) listing.end?.();
+  }
+}

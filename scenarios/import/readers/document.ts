@@ -1,0 +1,9 @@
+/** Looking into parsed JSON or YAML of a shape not yet known. */
+
+export function fieldsOf(value: unknown): Partial<Record<string, unknown>> {
+  return typeof value === "object" && value !== null ? value : {};
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}

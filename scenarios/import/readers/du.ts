@@ -1,0 +1,102 @@
+/** `du` of a broker's data folder: the rounded size of each replica's folder, and perhaps of what holds them. */
+import { posix } from "node:path";
+import { sum } from "d3-array";
+import type { ReplicaSize } from "../facts.js";
+import { type Paste, type Reader, splitPartition } from "./reader.js";
+
+/** A size, with `--time` a date, and a path. */
+const LINE = /^(\d+(?:[.,]\d+)?) ?(?:([KMGTP])(i?B)?|(B))?\s+(?:\d{4}-\d\d-\d\d \d\d:\d\d\s+)?(\S+)\s*$/i;
+const POWERS = "KMGTP";
+
+interface Entry {
+  amount: number;
+  /** Absent for a bare number. */
+  unitBytes?: number;
+}
+
+export const du: Reader = (paste) => {
+  let entries = new Map<string, Entry>();
+  let firstLine = 0;
+  let lastLine = 0;
+
+  function end(): void {
+    if (entries.size > 0) stateDisk(paste, entries, firstLine);
+    entries = new Map();
+  }
+
+  return {
+    take(text) {
+      const match = LINE.exec(text);
+      if (!match) return false;
+      const [, amount, power, suffix, bytes, rawPath] = match;
+      const path = posix.normalize(rawPath).replace(/(?<=.)\/$/, "");
+      if (/,\d{3}$/.test(amount))
+        paste.fail(`a size as du prints it: ${amount} may have a thousands or a decimal comma`);
+      if (entries.has(path)) end();
+      if (entries.size === 0) firstLine = paste.line;
+      // du itself prints `MB` only for powers of 1000, under -BMB.
+      const base = suffix?.toUpperCase() === "B" || /\s--si\b/.test(paste.command) ? 1000 : 1024;
+      const unitBytes = power ? base ** (POWERS.indexOf(power.toUpperCase()) + 1) : bytes ? 1 : undefined;
+      entries.set(path, { amount: Number(amount.replace(",", ".")), unitBytes });
+      lastLine = paste.line;
+      return true;
+    },
+    stray(text) {
+      if (paste.line === lastLine + 1 && /^\d+(?:[.,]\d*)?[KMGTP]?\s*$/.test(text) && entries.size > 0)
+        paste.fail("a folder after this size: the output of du is broken off");
+    },
+    end,
+  };
+};
+
+function stateDisk(paste: Paste, entries: Map<string, Entry>, line: number): void {
+  const humanReadable = [...entries.values()].some((entry) => entry.unitBytes !== undefined);
+  const bareBytes = humanReadable ? 1 : blockBytes(paste.command);
+  const sizes = new Map([...entries].map(([path, entry]) => [path, entry.amount * (entry.unitBytes ?? bareBytes)]));
+  const grandTotal = sizes.get("total") ?? 0;
+  sizes.delete("total");
+  // A folder such as kafka-logs-0 looks like a partition, but holds some.
+  const holders = new Set([...sizes.keys()].filter(partitionAt).flatMap(ancestors));
+  const replicas = new Map<string, ReplicaSize>();
+  for (const [path, bytes] of sizes) {
+    // Files count only where their partition's folder has no line of its own.
+    const isLog = path.endsWith(".log") && !sizes.has(posix.dirname(path));
+    const folder = isLog ? posix.dirname(path) : path;
+    const name = holders.has(folder) ? undefined : partitionAt(folder);
+    if (!name || name.topic === "__cluster_metadata") continue;
+    replicas.set(folder, { ...name, bytes: Math.round(bytes) + (replicas.get(folder)?.bytes ?? 0) });
+  }
+  if (replicas.size === 0 && ![...sizes.keys()].some((path) => /kafka/i.test(path))) return;
+  const roots = [...sizes].filter(([path]) => !ancestors(path).some((folder) => sizes.has(folder)));
+  const listedBytes = sum(replicas.values(), (replica) => replica.bytes);
+  const otherBytes = Math.max(
+    0,
+    Math.round(
+      Math.max(
+        grandTotal,
+        sum(roots, ([, bytes]) => bytes),
+      ),
+    ) - listedBytes,
+  );
+  paste.state({ kind: "disk", tool: "du", replicas: [...replicas.values()], otherBytes }, line);
+  if (!humanReadable && !/\bdu\s/.test(paste.command)) {
+    const message = "Sizes have no unit, and are read as KiB. If they are bytes, put the command (du -b) above them.";
+    paste.state({ kind: "note", message }, line);
+  }
+}
+
+const partitionAt = (path: string) => splitPartition(posix.basename(path));
+
+function ancestors(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === path ? [] : [parent, ...ancestors(parent)];
+}
+
+/** What a bare number counts, by the options of the pasted command. */
+function blockBytes(command: string): number {
+  const options = /\bdu(\s[^|;]*)/.exec(command)?.[1] ?? "";
+  const block = /\s(?:-[a-z]*B ?|--block-size[= ])(\d*)([KMGTP]?)/.exec(options);
+  if (block) return Number(block[1] || 1) * 1024 ** (block[2] ? POWERS.indexOf(block[2]) + 1 : 0);
+  if (/\s(?:-[a-z]*[bh]|--bytes)/.test(options)) return 1;
+  return 1024 ** (/\s-[a-z]*g/.test(options) ? 3 : /\s-[a-z]*m/.test(options) ? 2 : 1);
+}

@@ -1,0 +1,72 @@
+/** Gathers a JSON object, on one line or many, and hands it to the reader of its shape. */
+import { fieldsOf } from "./document.js";
+import { takeKcatRecord } from "./kcat.js";
+import { takeLogDirs } from "./log-dirs.js";
+import { isCut, type Reader } from "./reader.js";
+import { takeResource } from "./strimzi.js";
+
+export const MOST_DOCUMENT_BYTES = 2 ** 27;
+const BANNER = /^(?:Querying brokers for|Received) log director[^{]*/;
+const OPENING = /^\{\s*(?:$|"(?:version|brokers|topic|apiVersion|kind)")/;
+
+export const json: Reader = (paste) => {
+  const listing = {};
+  let open: { text: string; line: number; depth: number; inString: boolean } | undefined;
+  let bannerLine: number | undefined;
+  /** A record that does not parse is forgiven only as the last of several, where `head` cut the file. */
+  let brokenLine: number | undefined;
+  let records = 0;
+
+  function parse(text: string, line: number): boolean {
+    let fields: ReturnType<typeof fieldsOf>;
+    try {
+      fields = fieldsOf(JSON.parse(text));
+    } catch {
+      return false;
+    }
+    bannerLine = undefined;
+    if (Array.isArray(fields.brokers)) takeLogDirs(paste, fields.brokers, line);
+    else if (takeKcatRecord(paste, listing, fields)) records++;
+    else takeResource(paste, fields, () => line);
+    return true;
+  }
+
+  function gather(document: NonNullable<typeof open>, text: string): void {
+    let at = 0;
+    for (; at < text.length && (document.depth > 0 || at === 0); at++) {
+      const letter = text[at];
+      if (letter === '"') document.inString = !document.inString;
+      else if (letter === "\\") at++;
+      else if (!document.inString) document.depth += letter === "{" ? 1 : letter === "}" ? -1 : 0;
+    }
+    document.text += text.slice(0, at);
+    if (document.text.length > MOST_DOCUMENT_BYTES) paste.fail("the JSON that starts here to end", document.line);
+    open = document.depth > 0 ? document : undefined;
+    if (!open && !parse(document.text, document.line)) paste.fail("valid JSON, with nothing cut out", document.line);
+  }
+
+  return {
+    take(line) {
+      if (open) {
+        gather(open, line);
+        return true;
+      }
+      const isRecord = line.startsWith('{"topic":');
+      const text = isRecord ? line : line.replace(BANNER, "");
+      if (text !== line) bannerLine = paste.line;
+      if (!isRecord && !OPENING.test(text)) return text !== line;
+      if (brokenLine !== undefined) paste.fail("a whole JSON record of kcat -J on one line", brokenLine);
+      if (parse(text, paste.line)) return true;
+      if (!isRecord) gather({ text: "", line: paste.line, depth: 0, inString: false }, text);
+      else if (!isCut(text)) brokenLine = paste.line;
+      return true;
+    },
+    end() {
+      if (open) paste.fail(`the rest of the JSON that starts on line ${open.line}: the file is broken off`);
+      if (bannerLine !== undefined) paste.fail("the JSON of kafka-log-dirs after this line", bannerLine);
+      if (brokenLine === undefined) return;
+      if (records === 0) paste.fail("a whole JSON record of kcat -J on one line", brokenLine);
+      paste.state({ kind: "note", message: "The last record is broken off: left out." }, brokenLine);
+    },
+  };
+};

@@ -1,0 +1,87 @@
+/** A trace, as scenarios take it, read a row at a time. */
+import { TransactionRole } from "../../../sim/writers/writer.js";
+import { InputError, quoted } from "../../format/errors.js";
+import { type Header, TableReader } from "../../format/table.js";
+import { columnIndexes, roleOf, TRACE_TABLE, wholeCell } from "../../format/trace-file.js";
+import { UNNAMED } from "../facts.js";
+import type { Listing, Paste, Reader } from "./reader.js";
+
+export const trace: Reader = (paste) => {
+  let rows: Listing | undefined;
+  return {
+    take(text) {
+      if (rows) return rows.take(text);
+      if (text.length > 1000 || !/time.{0,2}ms/i.test(paste.raw)) return false;
+      const table = new TableReader(TRACE_TABLE);
+      table.push(paste.raw);
+      rows = table.header && traceRows(paste, table, table.header);
+      return rows !== undefined;
+    },
+    stray: (text) => rows?.stray?.(text),
+    end: () => rows?.end?.(),
+  };
+};
+
+function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
+  const [time, key, value, partition, batch, , producer, transaction] = guarded(() => columnIndexes(header, ""));
+  const sample = paste.sample(UNNAMED);
+  let label = "";
+  let batchRecords = 0;
+
+  function guarded<Result>(read: () => Result): Result {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return paste.fail(`a row of a trace: ${error.problems[0].message}`);
+    }
+  }
+
+  function takeRow(): void {
+    const cells = table.push(paste.raw);
+    if (!cells) return;
+    const timeMs = wholeCell(cells[time]);
+    if (timeMs === undefined) throw new InputError("time_ms is empty");
+    const lane = sample.lane(partition < 0 ? undefined : size(cells[partition]));
+    const role = transaction < 0 ? TransactionRole.none : roleOf(cells[transaction]);
+    if (role === TransactionRole.commit || role === TransactionRole.abort) {
+      sample.transactions.markers++;
+      if (role === TransactionRole.abort) sample.transactions.aborts++;
+      return;
+    }
+    const rowLabel = batch < 0 ? "" : cells[batch].trim();
+    if (rowLabel === "" || rowLabel !== label) closeBatch();
+    label = rowLabel;
+    batchRecords++;
+    if (producer >= 0 && cells[producer].trim() !== "") sample.idempotent = true;
+    lane.count(1, timeMs);
+    sample.addKey(lane, cells[key].length || -1, cells[key]);
+    sample.addValue(size(cells[value]) ?? -1);
+  }
+
+  function closeBatch(): void {
+    if (batchRecords > 0) sample.addBatch(batchRecords);
+    batchRecords = 0;
+  }
+
+  return {
+    take(text) {
+      // Another command's output may follow. If no reader wants the line, it comes back as a stray.
+      if (time === 0 && text.charCodeAt(0) > 0x39) return false;
+      guarded(takeRow);
+      return true;
+    },
+    stray: () => guarded(takeRow),
+    end() {
+      closeBatch();
+      guarded(() => table.end());
+    },
+  };
+}
+
+function size(cell: string): number | undefined {
+  const number = wholeCell(cell);
+  if (number !== undefined && (number < 0 || number >= 2 ** 31))
+    throw new InputError(`${quoted(cell)} is out of range`);
+  return number;
+}

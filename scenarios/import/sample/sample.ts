@@ -1,0 +1,101 @@
+/** The running totals of one topic's sampled records, from however many files. No key or payload is kept. */
+import { BATCH_HEADER_BYTES } from "../../../sim/writers/record-bytes.js";
+import { KeyCounter } from "./key-counter.js";
+import { SizeTally } from "./size-tally.js";
+
+/** The records seen of one partition. Times and offsets stay infinite where the tool prints none. */
+export class Lane {
+  records = 0;
+  markers = 0;
+  firstMs = Number.POSITIVE_INFINITY;
+  lastMs = Number.NEGATIVE_INFINITY;
+  /** These were written before the time that the sample spans, so a rate leaves them out. */
+  recordsAtFirstMs = 0;
+  /** The times of the first and the last record as listed, which one stray timestamp between them does not move. */
+  openingMs = Number.NaN;
+  closingMs = Number.NaN;
+  /** The offsets that each listing covered. */
+  readonly stretches: { listing: object; first: number; last: number }[] = [];
+
+  constructor(readonly index: number) {}
+
+  /** False for offsets that were counted already: a second copy of a record would pass for a reused key. */
+  isNew(listing: object, first: number, last = first): boolean {
+    if (this.stretches.some((seen) => first >= seen.first && first <= seen.last)) return false;
+    const latest = this.stretches.at(-1);
+    if (latest?.listing !== listing) this.stretches.push({ listing, first, last });
+    else if (first > latest.last) latest.last = last;
+    else latest.first = first;
+    return true;
+  }
+
+  count(records: number, timeMs: number): void {
+    if (this.records === 0) this.openingMs = timeMs;
+    this.closingMs = timeMs;
+    this.records += records;
+    if (timeMs < this.firstMs) [this.firstMs, this.recordsAtFirstMs] = [timeMs, 0];
+    if (timeMs === this.firstMs) this.recordsAtFirstMs += records;
+    if (timeMs > this.lastMs) this.lastMs = timeMs;
+  }
+}
+
+export class Sample {
+  /** By partition; under undefined where the tool prints none. */
+  readonly lanes = new Map<number | undefined, Lane>();
+  readonly keys = new KeyCounter();
+  readonly keySizes = new SizeTally();
+  readonly valueSizes = new SizeTally();
+  tombstones = 0;
+  keyless = 0;
+  /** Keys that were printed with bytes lost, so that different ones may look alike. */
+  garbledKeys = 0;
+  /** What the tool's output leaves in doubt: which column is the key, or whether all partitions were read. */
+  readonly doubts = new Set<"keys" | "rate">();
+  headerBytes = 0;
+  /** Batches whose number of records is known. */
+  readonly batches = { count: 0, records: 0 };
+  /** Batches whose size on disk is known. Of those with every record listed: the records' bytes as stored, and plain. */
+  readonly stored = { records: 0, bytes: 0, listedRecords: 0, listedBytes: 0, plainBytes: 0 };
+  idempotent = false;
+  readonly transactions = { markers: 0, aborts: 0 };
+
+  get records(): number {
+    return [...this.lanes.values()].reduce((sum, lane) => sum + lane.records, 0);
+  }
+
+  lane(partition: number | undefined): Lane {
+    let lane = this.lanes.get(partition);
+    if (!lane) {
+      lane = new Lane(this.lanes.size);
+      this.lanes.set(partition, lane);
+    }
+    return lane;
+  }
+
+  /** -1 is a tombstone. */
+  addValue(bytes: number): void {
+    if (bytes < 0) this.tombstones++;
+    else this.valueSizes.add(bytes);
+  }
+
+  /** `bytes` is -1 for no key. `key` is undefined where only its size was printed, and null where it was garbled. */
+  addKey(lane: Lane, bytes: number, key?: string | null): void {
+    if (bytes < 0) this.keyless++;
+    else this.keySizes.add(bytes);
+    if (bytes < 0 || key === undefined) return;
+    if (key === null) this.garbledKeys++;
+    this.keys.add(key, lane.index);
+  }
+
+  addBatch(records: number, storedBytes?: number, plainBytes?: number): void {
+    this.batches.count++;
+    this.batches.records += records;
+    if (storedBytes === undefined || storedBytes <= BATCH_HEADER_BYTES) return;
+    this.stored.records += records;
+    this.stored.bytes += storedBytes;
+    if (plainBytes === undefined) return;
+    this.stored.listedRecords += records;
+    this.stored.listedBytes += storedBytes - BATCH_HEADER_BYTES;
+    this.stored.plainBytes += plainBytes;
+  }
+}
