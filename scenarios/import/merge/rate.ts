@@ -1,6 +1,6 @@
 /** How fast a topic is written, from the best evidence that there is, and how the writes fall on its partitions. */
 import { max, min, sum } from "d3-array";
-import type { LogSettings } from "../../../sim/scenario.js";
+import { type LogSettings, localBounds } from "../../../sim/scenario.js";
 import { durationText } from "../../../sim/words.js";
 import { DAY_MS, MINUTE_MS } from "../../format/units.js";
 import type { Lane, Sample } from "../sample/sample.js";
@@ -50,30 +50,24 @@ export function mergeRate(evidence: Evidence, recordBytes?: number): Sourced<Rat
       { amount: Math.min(GUESSED_BYTES_PER_SECOND, settings.segmentBytes / 600), unit: "bytes" },
       "no file gives it",
     );
-  const bounded = !settings.keyed && Number.isFinite(localAgeBoundMs(settings));
-  const ageMs = bounded ? localAgeBoundMs(settings) : GUESSED_AGE_MS;
+  const { boundMs } = localBounds(settings);
+  const bounded = !settings.keyed && Number.isFinite(boundMs) && boundMs > 0;
+  const ageMs = bounded ? boundMs : GUESSED_AGE_MS;
   return assumed(
     { amount: (1000 * sum(held.value)) / ageMs, unit: current ? "bytes" : "records" },
     `what the topic holds, spread over ${durationText(ageMs)}${bounded ? " of retention; this draws a flat line even on a filling disk" : ""}`,
   );
 }
 
-function localAgeBoundMs({ ageBoundMs, tiering }: LogSettings): number {
-  return Math.max(1, Math.min(ageBoundMs, tiering?.localAgeBoundMs ?? ageBoundMs));
-}
-
 /** Growth is what was written less what was removed meanwhile. */
 function growthRate({ growth, current, settings }: Evidence): Sourced<Rate> | undefined {
   if (!growth || !current) return undefined;
+  const { boundMs, ceiling } = localBounds(settings);
   const low = sum(growth.value, (each) => Math.max(0, each));
-  const aged = (1000 * sum(current.value)) / localAgeBoundMs(settings);
+  const aged = (1000 * sum(current.value)) / Math.max(1, boundMs);
   const rate: Rate = { amount: low + aged, unit: "bytes" };
   const hidden =
-    settings.keyed ||
-    current.value.some(
-      (bytes) => bytes >= Math.min(settings.byteCeiling, settings.tiering?.localByteCeiling ?? bytes + 1),
-    ) ||
-    growth.value.some((each) => each < 0);
+    settings.keyed || current.value.some((bytes) => bytes >= ceiling) || growth.value.some((each) => each < 0);
   if (hidden)
     return low > 0 ? assumed(rate, `growth in ${growth.comment}; what was removed meanwhile is not known`) : undefined;
   if (aged === 0) return { ...growth, value: rate };

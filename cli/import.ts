@@ -1,0 +1,72 @@
+import { printable } from "../reports/index.js";
+import { InputError, located, quoted } from "../scenarios/format/errors.js";
+import { parseCount, parseDuration, parseSize } from "../scenarios/format/units.js";
+import type { ImportOptions } from "../scenarios/import/options.js";
+import { command, EXIT } from "./command.js";
+import { countOf, pairsOf, repeated, single } from "./options.js";
+import { withProgress } from "./progress.js";
+
+/** The scenario has every note; beyond this many lines the terminal is spared them. */
+const MOST_ADVICE_LINES = 40;
+
+export const importCommand = command({
+  usage: "import [files..]",
+  describe: "Print a commented scenario from the output of Kafka's tools, du, or a sample of records",
+  examples: [
+    ["$0 import topics.txt log-dirs.txt --disk 2TB > plan.yaml", "Start from today's topics and sizes"],
+    ["du -sh /var/lib/kafka/data/* | $0 import -", "Read standard input"],
+  ],
+  options: (yargs) =>
+    yargs.positional("files", { type: "string", array: true, describe: "Files of any of these kinds, or -" }).options({
+      topic: { ...repeated, describe: "Keep the topics that match this name or pattern" },
+      disk: { ...single, describe: "The size of a broker's disk, such as 2TB" },
+      interval: { ...single, describe: "The time between snapshots that have no date, such as 1h" },
+      broker: { ...repeated, describe: "ID=FILE: the broker on which a file of du output was taken" },
+      "key-count": { ...repeated, describe: "N or TOPIC=N: how many keys a topic has" },
+    }),
+  async run(args) {
+    // yargs drops a lone dash from a list.
+    const named = new Set([...(args.files ?? []), "-"]);
+    const files = [...new Set(process.argv.filter((word) => named.has(word)))];
+    if (files.length === 0)
+      throw new InputError("name the files to import, or - for standard input (see streamfit import --help)");
+    const options: ImportOptions = {
+      topics: args.topic,
+      diskBytesPerBroker: positive("--disk", args.disk, parseSize),
+      intervalMs: positive("--interval", args.interval, parseDuration),
+      brokerOfFile: Object.fromEntries((args.broker ?? []).map(fileAndBroker)),
+      keyCount: keyCounts(args.keyCount ?? []),
+    };
+    const { adviceLines, importFiles } = await import("../scenarios/import/import.js");
+    const inputs = files.map((file) => (file === "-" ? { name: "standard input", bytes: process.stdin } : file));
+    const imported = await withProgress("Reading", (onProgress) => importFiles(inputs, { ...options, onProgress }));
+    process.stdout.write(imported.text);
+    // On a terminal the scenario's own comments are in view already.
+    const advice = process.stdout.isTTY ? [] : adviceLines(imported).slice(1);
+    if (advice.length > MOST_ADVICE_LINES)
+      advice.splice(MOST_ADVICE_LINES, advice.length, "The rest is at the top of the scenario.");
+    process.stderr.write(advice.map((line) => `${printable(line)}\n`).join(""));
+    return EXIT.ran;
+  },
+});
+
+function positive(field: string, text: string | undefined, parse: (text: string) => number): number | undefined {
+  const amount = text === undefined ? undefined : located({ field }, () => parse(text));
+  if (amount !== undefined && amount <= 0) throw new InputError({ field, message: `${quoted(text)} must be above 0` });
+  return amount;
+}
+
+function fileAndBroker(text: string): [file: string, broker: number] {
+  const [, id, file] = /^(\d+)=(.+)$/s.exec(text) ?? [];
+  if (file) return [file === "-" ? "standard input" : file, parseCount(id)];
+  throw new InputError({
+    field: "--broker",
+    message: `${quoted(text)} needs an id and a file; write it like 2=du.txt`,
+  });
+}
+
+function keyCounts(texts: string[]): ImportOptions["keyCount"] {
+  if (texts.length === 1 && !texts[0].includes("=")) return countOf("--key-count", texts[0]);
+  const pairs = Object.entries(pairsOf("--key-count", texts, "orders=5M"));
+  return Object.fromEntries(pairs.map(([topic, count]) => [topic, countOf("--key-count", count) ?? 1]));
+}

@@ -1,0 +1,95 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import fc from "fast-check";
+import { afterAll, expect, test } from "vitest";
+import { InputError } from "../../../scenarios/format/errors.js";
+import { readObserved } from "../../../scenarios/import/observed.js";
+
+const folder = mkdtempSync(path.join(tmpdir(), "observed-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function observed(text, start, columns) {
+  const file = path.join(folder, "sizes.csv");
+  writeFileSync(file, text);
+  return readObserved(file, start, columns);
+}
+
+const DAY_MS = 86_400_000;
+
+test.each([
+  "time,bytes\n2027-01-13 00:00,1500000000\n2027-01-14 00:00,2000000000",
+  '\uFEFFsep=,\r\n"Time","sum(kafka_log_log_size{topic=""a""})"\r\n2027-01-13 00:00:00,1.50 GB\r\n2027-01-13 12:00:00,\r\n2027-01-14 00:00:00,2 gb\r\n',
+  "Disk use\n\nDate;Size (GB)\n14/01/2027;2\n\n13/01/2027;1,5",
+  'Time,Value\n1799798400000,"1,500,000,000"\n1799884800000,2e9',
+  "timestamp\tnote\tsize_bytes\n1799798400\tx\t1_500_000_000\n1799884800\t\t2000000000",
+  "Date,Time,Bytes\n1/13/2027,1:00 PM,1500000000\n1/14/2027,1:00 PM,2000000000",
+  "date,bytes\n46400,1500000000\n46401,2000000000",
+  "elapsed_s,time,bytes\n0,,1500000000\n86400,,2000000000",
+  "time,size\n0,1.5GB\n1d,2GB",
+])("%j gives the clean file's sizes", (text) => {
+  expect(observed(text)).toEqual([
+    { timeMs: 0, bytes: 1.5e9 },
+    { timeMs: DAY_MS, bytes: 2e9 },
+  ]);
+});
+
+test("dates count from the scenario's start, in its zone", () => {
+  const start = { epochMs: Date.UTC(2027, 0, 12, 23), timeZone: "Europe/Berlin" };
+  expect(observed("time,bytes\n2027-01-13,1\n2027-01-14,2", start).map(({ timeMs }) => timeMs)).toEqual([0, DAY_MS]);
+});
+
+test("columns that are named are added up", () => {
+  expect(observed("time,a,b,c\n0,1,2,4\n1h,8,16,32", undefined, ["a", "C"]).map(({ bytes }) => bytes)).toEqual([5, 40]);
+});
+
+test.each([
+  ["time,bytes\n03/04/2027,1\n04/04/2027,2", /:2: .*either the day or the month/],
+  ["time,a,b\n0,1,2\n1h,1,2", /:1: .*--column/],
+  ["time,bytes\n1h,1\n1h,2", /:3: this time is also on line 2/],
+  ["time,bytes\n0,1\n5,2", /:3: .*has no unit/],
+  ["time,bytes\n0,1\n1h,-2", /:3: .*negative/],
+  ["time,bytes\n0,1", /at least two rows/],
+  ["1,2\n3,4", /no header row/],
+])("%j is refused with its cause", (text, message) => {
+  expect(() => observed(text)).toThrow(message);
+});
+
+test("any table gives finite sizes in order of time, or a plain error", () => {
+  const cell = fc.oneof(
+    fc.constantFrom(
+      "",
+      "0",
+      "1h",
+      "2027-01-13",
+      "13/01/27 9:00",
+      "1e400",
+      "1e300",
+      "1799798400",
+      "5 GiB",
+      "1,5",
+      '"',
+      "-1",
+    ),
+    fc.string({ maxLength: 4 }),
+  );
+  const table = fc.tuple(
+    fc.constantFrom("time,bytes", "time_ms,size (GB)"),
+    fc.array(fc.tuple(cell, cell), { maxLength: 3 }),
+  );
+  const property = fc.property(table, ([header, rows]) => {
+    let read = [];
+    try {
+      read = observed([header, "0,1", ...rows.map(String)].join("\n"));
+    } catch (error) {
+      expect(error).toBeInstanceOf(InputError);
+    }
+    expect(
+      read.every(
+        ({ timeMs, bytes }, index) =>
+          Number.isFinite(timeMs + bytes) && bytes >= 0 && !(timeMs <= read[index - 1]?.timeMs),
+      ),
+    ).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
