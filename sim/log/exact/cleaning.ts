@@ -3,58 +3,36 @@ import { restampedBytes } from "../../writers/record-bytes.js";
 import { TransactionRole } from "../../writers/writer.js";
 import type { KeyMap, PassTerms, Rewritten } from "../contents.js";
 import type { Log } from "../log.js";
-import { segmentsBetween } from "../segment.js";
+import { noteForgottenAborts } from "./aborts.js";
 import type { Style } from "./batch.js";
+import { ExactKeyMap } from "./key-map.js";
 import type { ExactPartition } from "./partition.js";
 import { ExactSegment, maxTimestampOf, timestampOf } from "./segment.js";
 import * as tape from "./tape.js";
 
 /** One replica's passes, record by record. */
 export class ExactCleaning {
-  /** The records for which a key map has held a later offset. It stands in for the map. */
-  readonly outdated = new tape.OffsetSet();
-  /** The producers of whose current transaction this pass has read a batch. */
-  private readonly inTransaction = new Set<number>();
+  readonly keyMap: ExactKeyMap;
+  /** The producers of whose current transaction this pass has read a batch, by how that ends. */
+  private readonly committing = new Set<number>();
+  private readonly aborting = new Set<number>();
+  private readonly forgottenAborts = new Map<number, number>();
   private horizon = 0;
   private removedUpToMs = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly log: Log<ExactSegment>,
     private readonly partition: ExactPartition,
-  ) {}
+  ) {
+    this.keyMap = new ExactKeyMap(log);
+  }
 
-  /** The map stops at the first keyed record that it meets while full, even if that key is already in it. */
   mapKeys(fromOffset: number, first: ExactSegment, end: ExactSegment, capacity: number): KeyMap {
-    const { outdated } = this;
-    const map = { endPosition: fromOffset, bytesRead: 0, full: false };
-    let keys = 0;
-    const readBatch = (words: Int32Array, header: number, batchEnd: number, { recordWords, aborted }: Style) => {
-      if (words[header + tape.LAST_OFFSET] < fromOffset) return false;
-      map.bytesRead += words[header + tape.BYTES];
-      let mapped = keys;
-      let lastMapped = -1;
-      for (let at = aborted ? batchEnd : header + tape.HEADER_WORDS; at < batchEnd; at += recordWords) {
-        if (words[at + tape.SIZE] & tape.KEYLESS || words[at + tape.OFFSET] < fromOffset) continue;
-        if (mapped >= capacity) {
-          map.endPosition = Math.max(map.endPosition, lastMapped + 1);
-          return true;
-        }
-        const previous = words[at + tape.PREVIOUS];
-        if (previous < 0 || !outdated.add(previous) || previous < fromOffset) mapped++;
-        lastMapped = words[at + tape.OFFSET];
-      }
-      keys = mapped;
-      map.endPosition = words[header + tape.LAST_OFFSET] + 1;
-      return false;
-    };
-    for (let segment = first; segment !== end && segment.next && !map.full; segment = segment.next) {
-      map.full = segment.someBatch(readBatch);
-      if (!map.full) map.endPosition = segment.next.position;
-    }
-    this.outdateUnmapped();
-    this.inTransaction.clear();
+    noteForgottenAborts(this.log, this.forgottenAborts);
+    this.committing.clear();
+    this.aborting.clear();
     this.horizon = 0;
-    return map;
+    return this.keyMap.build(fromOffset, first, end, capacity);
   }
 
   rewrite(group: ExactSegment[], pass: PassTerms): Rewritten<ExactSegment> {
@@ -69,19 +47,6 @@ export class ExactCleaning {
     return { segment: output, removedUpToMs: this.removedUpToMs };
   }
 
-  /** Records below the log's start are never mapped, so a later record must outdate all of its key's there. */
-  private outdateUnmapped(): void {
-    const { head, start } = this.log;
-    const links: [offset: number, previous: number][] = [];
-    for (const segment of head.position < start ? segmentsBetween(head) : [])
-      segment.someBatch((words, header, end, style) => {
-        for (let at = header + tape.HEADER_WORDS; at < end && words[at + tape.OFFSET] < start; at += style.recordWords)
-          if (words[at + tape.PREVIOUS] >= 0) links.push([words[at + tape.OFFSET], words[at + tape.PREVIOUS]]);
-        return words[header + tape.LAST_OFFSET] >= start;
-      });
-    for (const [offset, previous] of links.reverse()) if (this.outdated.has(offset)) this.outdated.add(previous);
-  }
-
   private rewriteBatch(
     words: Int32Array,
     header: number,
@@ -94,14 +59,17 @@ export class ExactCleaning {
     const { recordWords, marker } = style;
     const horizon = words[header + tape.HORIZON];
     const expired = horizon > 0 && catalogue.horizonsMs[horizon - 1] <= pass.startMs;
-    if (style.role === TransactionRole.data) this.inTransaction.add(style.producer);
-    const emptyTransaction = marker && !this.inTransaction.delete(style.producer);
-    const discarded = style.aborted || (emptyTransaction && expired);
+    const aborted =
+      style.aborted && words[header + tape.LAST_OFFSET] > (this.forgottenAborts.get(style.producer) ?? -1);
+    const inTransaction = aborted || style.role === TransactionRole.abort ? this.aborting : this.committing;
+    if (style.role === TransactionRole.data) inTransaction.add(style.producer);
+    const emptyTransaction = marker && !inTransaction.delete(style.producer);
+    const discarded = aborted || (emptyTransaction && expired);
     const removable = marker ? 0 : tape.KEYLESS | (expired ? tape.TOMBSTONE : 0);
 
     const block = output.tape.reserve(end - header);
     const { words: kept, used: keptHeader } = block;
-    const { outdated } = this;
+    const { outdated } = this.keyMap;
     const { endPosition } = pass;
     let keptEnd = keptHeader + tape.HEADER_WORDS;
     let count = 0;

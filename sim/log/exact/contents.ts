@@ -23,7 +23,7 @@ export class ExactContents implements Contents<ExactSegment> {
   ) {
     this.cleaning = new ExactCleaning(log, partition);
     if (!(original?.contents instanceof ExactContents)) return;
-    this.cleaning.outdated.copyFrom(original.contents.cleaning.outdated);
+    this.cleaning.keyMap.copyFrom(original.contents.cleaning.keyMap);
     this.written = original.bytes;
   }
 

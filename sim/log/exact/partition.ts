@@ -98,7 +98,10 @@ export class ExactPartition {
       else if (size & tape.KEYLESS) keylessBytes += recordBytes;
       else tombstoneBytes += recordBytes;
       const slot = 2 * slots[i];
-      if (slot >= 0 && !aborted) {
+      if (slot >= 0 && aborted) {
+        latest[slot] ||= tape.abortedLink(endOffset + i) + 1;
+        previous = latest[slot] - 1;
+      } else if (slot >= 0) {
         previous = latest[slot] - 1;
         const previousBytes = latest[slot + 1] - 1;
         latest[slot] = endOffset + i + 1;

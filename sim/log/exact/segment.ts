@@ -8,6 +8,7 @@ export class ExactSegment extends Segment {
   keylessBytes = 0;
   /** The values that its records superseded when they arrived. */
   supersededBytes = 0;
+  indexIntervalBytes = Number.POSITIVE_INFINITY;
   private unindexedBytes = 0;
   private indexedTimestampMs = Number.NEGATIVE_INFINITY;
 
@@ -26,7 +27,10 @@ export class ExactSegment extends Segment {
 
   /** Counts a batch that has gone on the tape, and indexes it. */
   noteBatch(bytes: number, maxTimestampMs: number, indexIntervalBytes: number): void {
-    if (this.empty) this.firstTimestampMs = maxTimestampMs;
+    if (this.empty) {
+      this.firstTimestampMs = maxTimestampMs;
+      this.indexIntervalBytes = indexIntervalBytes;
+    }
     if (maxTimestampMs > this.maxTimestampMs) this.maxTimestampMs = maxTimestampMs;
     if (this.unindexedBytes > indexIntervalBytes) {
       this.offsetEntries++;

@@ -104,3 +104,6 @@ export class OffsetSet {
     this.words.set(words);
   }
 }
+
+/** A `PREVIOUS` below -1 says that the key has had only aborted records, and names the first. This is its own inverse. */
+export const abortedLink = (offset: number) => -2 - offset;
