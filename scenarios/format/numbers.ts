@@ -3,6 +3,8 @@ import { InputError, quoted } from "./errors.js";
 
 const LEADING_NUMBER = /^([-+]?)\s?((?:\d|[.,](?=\d))(?:\d|[.,_'’](?=\d)|\s(?=\d{3}(?!\d)))*\.?)(e[-+]?\d+)?\s*/i;
 const LONGEST_VALUE = 1000;
+/** No unit can make this overflow. */
+const LARGEST_NUMBER = 1e100;
 const PLAIN = /^(\d+\.?\d*|\.\d+)$/;
 const GROUPED = /^[1-9]\d{0,2}([,.'’ ])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?$/;
 const ONE_GROUP = /^[1-9]\d{0,2}[.,]\d{3}$/;
@@ -24,7 +26,8 @@ export function leadingNumber(text: string, whole = false): { amount: number; re
   const rest = text.slice(match[0].length);
   const digits = plainDigits(match[2].replaceAll("_", ""), text, whole && !match[3] && /^(b|bytes?|ms)?$/i.test(rest));
   const amount = Number(`${match[1]}${digits}${match[3] ?? ""}`);
-  return Number.isFinite(amount) ? { amount: amount + 0, rest } : undefined;
+  if (Math.abs(amount) > LARGEST_NUMBER) throw new InputError(`${quoted(text)} is too large`);
+  return Number.isNaN(amount) ? undefined : { amount: amount + 0, rest };
 }
 
 function plainDigits(digits: string, text: string, whole: boolean): string {

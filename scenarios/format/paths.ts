@@ -81,7 +81,7 @@ export function replacedAt(data: unknown, [step, ...deeper]: Path, value: unknow
   if (step === undefined) return value;
   const inner = replacedAt(valueAt(data, [step]), deeper, value);
   if (Array.isArray(data) && typeof step === "number") {
-    return inner === undefined ? data.toSpliced(step, 1) : data.with(step, inner);
+    return inner === undefined ? data.toSpliced(step, 1) : data.toSpliced(step, 1, inner);
   }
   const fields = Object.entries({ ...(isFields(data) ? data : {}), [step]: inner });
   return Object.fromEntries(fields.filter(([, field]) => field !== undefined));

@@ -40,6 +40,7 @@ function readSize(reading: Reading, size: SizeFields, path: Path): Size {
   }
   if (size.median === 0 || size.p99 < size.median) {
     reading.refuse(path, "the median must be above 0, and p99 at least the median");
+    return { kind: "fixed", bytes: Number.NaN };
   }
   return { kind: "log-normal", ...size };
 }

@@ -1,11 +1,10 @@
 /** The one parser of sizes, durations, rates, shares and counts. Each function throws an `InputError` that says what would be right. */
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
 import { InputError, quoted } from "./errors.js";
 import { leadingNumber, valueText } from "./numbers.js";
 
+export { DAY_MS, HOUR_MS, MINUTE_MS };
 export const SECOND_MS = 1000;
-export const MINUTE_MS = 60 * SECOND_MS;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 
 /** A number whose field takes more than one kind of unit. */
 export interface Amount<Unit extends string> {
