@@ -2,7 +2,7 @@ import type { Keys } from "../../sim/writers/writer.js";
 import { listText } from "./errors.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
-import type { KeyFields } from "./stream-schema.js";
+import type { KeyFields, WriterFields } from "./stream-schema.js";
 
 type Field = keyof KeyFields;
 const COUNTED: Field[] = ["existing", "growth", "space"];
@@ -25,6 +25,11 @@ const EXAMPLES: Partial<Record<Field, string>> = {
   writes: "4",
   lifetime: "3d",
 };
+
+/** A writer that does not say has no keys, unless its other fields imply them: then none repeats. */
+export function keyFieldsOf({ keys, keySize, deletes }: WriterFields): KeyFields {
+  return typeof keys === "object" ? keys : { pattern: keys ?? (keySize !== undefined || deletes ? "fresh" : "none") };
+}
 
 /** `usualGrowth` is the scenario's. */
 export function readKeys(reading: Reading, fields: KeyFields, path: Path, usualGrowth: number): Keys {

@@ -95,7 +95,7 @@ function read(reading: Reading): Scenario {
     assumptions: reading.assumptions,
     warnings: reading.warnings,
   };
-  if (platform.sliced) sliceThinly(scenario);
+  if (platform.sliced) sliceThinly(reading, scenario);
   for (const { stream, message } of refusals(scenario)) {
     reading.refuse(stream === undefined ? ["duration"] : ["streams", stream], message);
   }

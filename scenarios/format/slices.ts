@@ -1,29 +1,37 @@
 import { min, sum } from "d3-array";
-import type { Scenario } from "../../sim/scenario.js";
-import { settingsOver } from "../../sim/scenario.js";
+import { type Scenario, settingsOver } from "../../sim/scenario.js";
+import { durationText } from "../../sim/words.js";
+import type { Reading } from "./reading.js";
 
-const SLICES_A_BOUND = 500;
+const SLICES_A_BOUND = 250;
+const CHECKS_A_SLICE = 4;
+const MOST_SLICES = 1_000_000;
 const MOST_SLICES_A_PARTITION = 100_000;
-const MOST_SLICES = 2_000_000;
 const FEWEST_SLICES_A_PARTITION = 2000;
+/** A slice of more than this share of the bound is worth a warning. */
+const THICK_SHARE = 0.02;
 
 /**
  * Where a store publishes no layout, segments are slices of time, thin beside the age bound and any outage, and
- * removal is checked once a slice. A slice goes whole, so this can only overstate the size.
+ * removal is checked promptly. A slice goes whole, so this can only overstate the size.
  */
-export function sliceThinly(scenario: Scenario): void {
+export function sliceThinly(reading: Reading, scenario: Scenario): void {
   const { streams, cluster, historyMs, durationMs } = scenario;
   const spanMs = historyMs + durationMs;
   const affordable = MOST_SLICES / sum(streams, ({ placement }) => placement.length);
   const thinnestMs = spanMs / Math.min(MOST_SLICES_A_PARTITION, Math.max(FEWEST_SLICES_A_PARTITION, affordable));
   for (const [index, { readers }] of streams.entries()) {
     const all = settingsOver(scenario, index);
-    const outages = readers.flatMap((reader) =>
-      reader.outages.map(({ fromMs, untilMs }) => untilMs - fromMs || spanMs),
+    const outagesMs = readers.flatMap(({ outages }) =>
+      outages.map(({ fromMs, untilMs }) => untilMs - fromMs || spanMs),
     );
-    const shortestMs = min([spanMs, ...outages, ...all.map(({ ageBoundMs }) => ageBoundMs)]) ?? spanMs;
+    const shortestMs = min([spanMs, ...outagesMs, ...all.map(({ ageBoundMs }) => ageBoundMs)]) ?? spanMs;
     const sliceMs = Math.ceil(Math.max(shortestMs / SLICES_A_BOUND, thinnestMs));
     for (const settings of all) settings.segmentMs = sliceMs;
-    cluster.checkEveryMs = Math.min(cluster.checkEveryMs, sliceMs);
+    cluster.checkEveryMs = Math.min(cluster.checkEveryMs, Math.ceil(sliceMs / CHECKS_A_SLICE));
+    if (sliceMs > THICK_SHARE * shortestMs) {
+      const excess = `sizes may be overstated by ${durationText(sliceMs)} of writes`;
+      reading.warn("thick-slices", ["streams", index], `${excess}; a shorter run is more exact.`);
+    }
   }
 }

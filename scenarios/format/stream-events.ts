@@ -1,8 +1,10 @@
 /** The changes that happen to one stream, apart from its settings. */
+import { keyFieldsOf } from "./keys.js";
 import type { Path } from "./paths.js";
 import { noSuchPartitionText } from "./placement.js";
 import type { Reading } from "./reading.js";
 import type { ChangeFields } from "./schema.js";
+import type { WriterFields } from "./stream-schema.js";
 import { checkReplicas } from "./streams.js";
 import type { Timeline } from "./timeline.js";
 
@@ -24,6 +26,9 @@ export function readStreamEvents(
   if (cleaner) changes.push({ kind: "uncleanable", ...where, uncleanable: cleaner === "stopped" });
   if (transaction) changes.push({ kind: "transaction", ...where, open: transaction === "open" });
   if (purge !== undefined) changes.push({ kind: "purge", ...where, share: purge, overMs: Math.max(1, over) });
+  if (purge !== undefined && !timeline.opening.streams[stream].fields.writers.some(mayWriteKeys)) {
+    reading.refuse([...path, "purge"], "a purge deletes keys, and no writer of this stream has any; give one keys");
+  }
   if (deleteRecordsBefore !== undefined) {
     changes.push({ kind: "delete-records", ...where, beforeMs: deleteRecordsBefore });
     const refusal = "the broker refuses this under plain compaction; change the policy to compact,delete first";
@@ -49,4 +54,8 @@ function grow(reading: Reading, timeline: Timeline, stream: number, change: Chan
   }
   if (change.replicas !== undefined) checkReplicas(reading, timeline.opening.platform, change.replicas, path);
   timeline.grow(change.at, stream, wanted.partitions, wanted.replicas, path);
+}
+
+function mayWriteKeys(writer: WriterFields): boolean {
+  return writer.trace !== undefined || keyFieldsOf(writer).pattern !== "none";
 }

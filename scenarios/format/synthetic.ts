@@ -4,7 +4,7 @@ import { storedBytesPerRecord, tombstoneShare } from "../../sim/writers/record-b
 import type { SyntheticWriter } from "../../sim/writers/writer.js";
 import { compacts } from "./config.js";
 import { listText } from "./errors.js";
-import { readKeys } from "./keys.js";
+import { keyFieldsOf, readKeys } from "./keys.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
 import { readShape, readTransactions, USUAL_KEY_BYTES } from "./record-shape.js";
@@ -24,9 +24,7 @@ export function readSynthetic(
 ): Omit<SyntheticWriter, "name"> {
   const { from = -FOR_EVER, until = FOR_EVER, dailySwing = 0, peakAt = NOON_MS, deletes = 0, burst } = fields;
   const { periods, platform, growthPerMs } = context;
-  const stated = fields.keys ?? (fields.keySize !== undefined || deletes > 0 ? "fresh" : "none");
-  const keyFields = typeof stated === "string" ? { pattern: stated } : stated;
-  const keys = readKeys(reading, keyFields, [...path, "keys"], growthPerMs);
+  const keys = readKeys(reading, keyFieldsOf(fields), [...path, "keys"], growthPerMs);
   checkFieldsAgree(reading, fields, path, context, keys.pattern);
 
   const shape = readShape(reading, fields, path, periods, keys.pattern !== "none");

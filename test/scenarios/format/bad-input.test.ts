@@ -58,6 +58,7 @@ test.each([
   [{ changes: [{ at: "1d", partitions: 1 }] }, /can only be added/],
   [{ changes: [{ at: "1d", partition: 2, transaction: "open" }] }, /no partition 2/],
   [{ changes: [{ at: "-1d", config: compact }] }, /before the start of history/],
+  [{ writer: { keys: "none" }, changes: [{ at: "1d", purge: "1%" }] }, /no writer of this stream has any/],
   [{ changes: [{ at: "1d" }] }, /does nothing/],
   [{ alternatives: [{ name: "a", changes: [{ at: 0, config: { "retention.m": 1 } }] }] }, /^alternatives.a.changes.0/],
   [{ targets: [{ under: "80%" }] }, /cluster.diskPerBroker/],

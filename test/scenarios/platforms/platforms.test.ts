@@ -95,7 +95,12 @@ test("with no reader, nothing is acknowledged", () => {
 test("a store with no published layout holds readable bytes in thin slices", () => {
   const { cluster, streams } = resolve(on("kinesis", { RetentionPeriodHours: 48 }));
   expect(cluster.formatOverhead).toBe(false);
-  expect((streams[0].settings.segmentMs + cluster.checkEveryMs) / (2 * DAY)).toBeLessThan(0.005);
+  expect((streams[0].settings.segmentMs + cluster.checkEveryMs) / (2 * DAY)).toBeLessThan(0.006);
+});
+
+test("slices that a long run makes thick are a warning", () => {
+  const { warnings } = resolve(on("pubsub", { message_retention_duration: "10m" }, { duration: "1y" }));
+  expect(warnings).toMatchObject([{ code: "thick-slices" }]);
 });
 
 const changingTo = (policy) => ({ changes: [{ at: "1d", config: { "cleanup.policy": policy } }] });
