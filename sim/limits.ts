@@ -98,7 +98,8 @@ export function refusals(scenario: Scenario): Refusal[] {
   ];
 }
 
-function estimate(scenario: Scenario, index: number) {
+/** Roughly how much work one stream is. */
+export function estimate(scenario: Scenario, index: number) {
   const { writers, currentBytes = 0, placement } = scenario.streams[index];
   const last = scenario.changes.findLast((change) => change.kind === "placement" && change.stream === index);
   const widest = last?.kind === "placement" ? last.placement : placement;

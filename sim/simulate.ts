@@ -8,6 +8,8 @@ import { bytesText } from "./words.js";
 const SLOWDOWN = 4;
 /** A log that is cleaned whenever it is this dirty counts as "just compacted". */
 const EAGER_RATIO = 0.02;
+/** Fast, but not instant: an instant pass would hold a whole log twice for a moment. */
+const EAGER_BYTES_PER_SECOND = 1e10;
 
 /** Simulates a scenario: its verdicts, what they cost, and the time series. */
 export function simulate(scenario: Scenario, { onProgress }: { onProgress?: Progress } = {}): RunResult {
@@ -102,11 +104,11 @@ function justCompacted(scenario: Scenario): Scenario {
   const changes = scenario.changes.map((change) =>
     change.kind === "settings" ? { ...change, settings: eager(change.settings) } : change,
   );
-  const unlimited = Number.POSITIVE_INFINITY;
+
   return withCleaner({ ...scenario, streams, changes }, (cleaner) => ({
     ...cleaner,
-    bytesPerSecond: unlimited,
-    keyMapKeys: unlimited,
+    bytesPerSecond: EAGER_BYTES_PER_SECOND,
+    keyMapKeys: Number.POSITIVE_INFINITY,
   }));
 }
 

@@ -6,7 +6,7 @@ import { least, range } from "d3-array";
 import TinyQueue from "tinyqueue";
 import { Alarm, type Clock, Rank } from "../engine/clock.js";
 import type { Log } from "../log/log.js";
-import type { CleanerSettings } from "../scenario.js";
+import type { CleanerSettings, LogSettings } from "../scenario.js";
 import { Pass } from "./pass.js";
 import { passDueMs } from "./schedules.js";
 
@@ -71,6 +71,11 @@ export class Cleaner {
       this.busyThreadMs +
       (this.busyThreads && (this.busyThreads / this.threads.length) * (this.clock.now - this.busySinceMs))
     );
+  }
+
+  /** The most that its threads can have written, and released but not yet unlinked, at one time. */
+  mostPendingBytes({ unlinkDelayMs, segmentBytes }: LogSettings): number {
+    return this.threads.length * ((this.settings.bytesPerSecond * (unlinkDelayMs + 1)) / 1000 + 2 * segmentBytes);
   }
 
   qualifies(log: Log): boolean {

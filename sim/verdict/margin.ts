@@ -1,26 +1,37 @@
-import { sum } from "d3-array";
+/** How much more a place may really hold than the engine found. */
+import { group, max, sum } from "d3-array";
 import type { Log } from "../log/log.js";
+import type { SizeTarget } from "../scenario.js";
 import { meanSize, sizeVariance } from "../writers/sizes.js";
 import type { Place } from "./places.js";
 
-/** How far under Kafka's peak the forecast's has been measured, or may be. See docs/accuracy.md. */
+/** How far under Kafka's peak the engines' may be. See docs/accuracy.md. */
 const PEAK_ERROR = { uncompacted: 0.01, onePartition: 0.03, severalPartitions: 0.07, compressed: 0.1 };
 const DEVIATIONS = 4;
 
-/** How much more a place may really hold than the engine found. */
-export function marginBytes(place: Place, bytes: number, deadlineMs: number): number {
+/** The highest that a place held after the deadline, in the target's measure and in log bytes. */
+export interface Peaks {
+  place: Place;
+  worstBytes: number;
+  worstLogBytes: number;
+}
+
+export function marginBytes({ place, worstBytes, worstLogBytes }: Peaks, { byMs, measure }: SizeTarget): number {
   const logs = place.logs();
   if (logs.length === 0) return 0;
+  const bytes = worstBytes - (measure === "disk" ? place.gauge.otherBytes : 0);
   const forecast = logs[0].stream.scenario.engine === "forecast";
   const weighed = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
   for (const log of logs) log.contents.catchUp();
-  const share = weighed((log) => errorShare(log, forecast) * (log.bytes + 1)) / weighed((log) => log.bytes + 1);
-  if (!forecast) return share * bytes;
+  const measured =
+    (bytes * weighed((log) => errorShare(log, forecast) * (log.bytes + 1))) / weighed((log) => log.bytes + 1);
+  if (!forecast) return measured;
   // With the ratio within a hair of its threshold, chance decides whether a pass starts one segment later.
-  const phase = weighed(({ dirty }) => (dirty.closeCall.atMs >= deadlineMs ? dirty.closeCall.bytes : 0));
-  const chance =
-    DEVIATIONS * Math.sqrt(bytes * Math.max(...logs.map(lumpBytes)) * Math.max(...logs.map(place.weightOf)));
-  return Math.max(share * bytes, phase) + Math.min(chance, bytes);
+  const phase = weighed(({ dirty }) => (dirty.closeCall.atMs >= byMs ? dirty.closeCall.bytes : 0));
+  const overlap =
+    measure === "disk" ? overlapBytes(place, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
+  const chance = DEVIATIONS * Math.sqrt(bytes * (max(logs, (log) => lumpBytes(log) * place.weightOf(log)) ?? 0));
+  return Math.max(measured, phase + overlap) + Math.min(chance, bytes);
 }
 
 function errorShare({ stream }: Log, forecast: boolean): number {
@@ -28,6 +39,29 @@ function errorShare({ stream }: Log, forecast: boolean): number {
   if (stream.writes.flows.some(({ writer }) => writer.compression > 1)) return PEAK_ERROR.compressed;
   if (!forecast) return 0;
   return stream.writes.cohorts.length > 1 ? PEAK_ERROR.severalPartitions : PEAK_ERROR.onePartition;
+}
+
+/**
+ * A pass's output sits beside the old files until they are unlinked, and chance decides how many passes do so at once.
+ * This allows for a few more partitions than the forecast saw, as far as the cleaners could write them in that time.
+ */
+function overlapBytes(place: Place, seenBytes: number): number {
+  const compacted = place.logs().filter(({ settings, stream }) => settings.keyed && stream.totals.passes > 0);
+  const outputs = new Map(
+    compacted.map((log) => [log, Math.min(log.bytes, log.census.floorBytes() + log.closed.tombstoneBytes)]),
+  );
+  const outputOf = (log: Log) => place.weightOf(log) * (outputs.get(log) ?? 0);
+  const possible = sum(
+    group(compacted, (log) => log.broker),
+    ([{ cleaner }, logs]) => {
+      const writable = max(logs, (log) => place.weightOf(log) * cleaner.mostPendingBytes(log.settings)) ?? 0;
+      return Math.min(writable, sum(logs, outputOf));
+    },
+  );
+  const partitions = [...group(compacted, (log) => log.stream.partitions[log.replica.partition]).values()];
+  const likely =
+    Math.ceil(Math.sqrt(partitions.length)) * (max(partitions, (replicas) => sum(replicas, outputOf)) ?? 0);
+  return Math.max(0, Math.min(likely, possible - Math.max(0, seenBytes)));
 }
 
 /** The variance that one byte of writes brings, through record sizes and the partition that each record lands on. */

@@ -7,7 +7,7 @@ import { causesOf } from "./causes.js";
 import { sizeDoubts } from "./doubts.js";
 import { fillersOf } from "./fillers.js";
 import { Holding } from "./holding.js";
-import { marginBytes } from "./margin.js";
+import { marginBytes, type Peaks } from "./margin.js";
 import { type Place, placesOf, replicaPlace, streamsOf } from "./places.js";
 import { Trend } from "./trend.js";
 import { type Explanation, Watch } from "./watch.js";
@@ -15,12 +15,10 @@ import { type Explanation, Watch } from "./watch.js";
 /** Once this many replicas have been broken down, a new peak must be a little higher before it is broken down again. */
 const FREE_BREAKDOWNS = 5000;
 
-interface Watched {
-  place: Place;
+interface Watched extends Peaks {
   trend: Trend;
   lastMs: number;
   lastBytes: number;
-  worstBytes: number;
 }
 
 export class SizeWatch extends Watch {
@@ -79,9 +77,7 @@ export class SizeWatch extends Watch {
     const holding = this.holding ?? this.breakDown(this.watched[0].place, worst);
     const held = holding.heldOf(worst);
     const floorBytes = Math.round(Math.max(this.floorBytes, held.live));
-    const margin = ({ place, worstBytes }: Watched) =>
-      marginBytes(place, worstBytes - (this.wholeDisk ? place.gauge.otherBytes : 0), target.byMs);
-    const highestLikely = max(this.watched, (watched) => watched.worstBytes + margin(watched)) ?? worst;
+    const highestLikely = max(this.watched, (watched) => watched.worstBytes + marginBytes(watched, target)) ?? worst;
     const doubts = breached ? [] : sizeDoubts(cluster, target, this.watched, worst, highestLikely);
     const fills = target.scope === "broker" || target.scope === "cluster";
     return {
@@ -108,11 +104,11 @@ export class SizeWatch extends Watch {
       lastMs: clock.now,
       lastBytes: this.bytesOf(place),
       worstBytes: 0,
+      worstLogBytes: 0,
     };
     this.watched.push(watched);
     place.gauge.listeners.push((logChange, diskChange) => {
       const change = this.wholeDisk ? diskChange : logChange;
-      if (change >= 0) return;
       const bytes = this.see(watched, change);
       if (this.judging && bytes > this.nextBreakdownBytes && bytes >= this.worst) this.breakDown(place, bytes);
     });
@@ -130,7 +126,10 @@ export class SizeWatch extends Watch {
       );
     this.noteValue(bytes, now);
     if (bytes > this.peakBytes) this.peakBytes = bytes;
-    if (this.judging && bytes > watched.worstBytes) watched.worstBytes = bytes;
+    if (this.judging) {
+      watched.worstBytes = Math.max(watched.worstBytes, bytes);
+      watched.worstLogBytes = Math.max(watched.worstLogBytes, watched.place.gauge.logBytes);
+    }
     watched.trend.note(now, bytes, bytes + change);
     watched.lastMs = now;
     watched.lastBytes = bytes + change;

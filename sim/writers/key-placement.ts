@@ -48,17 +48,21 @@ export class KeyPlacement {
     private readonly epochs: Epoch[],
     weights: number[] | undefined,
     private readonly load: KeyLoad | undefined,
+    /** For keys with no count: how unevenly chance spreads the writes, if the placement is to show that itself. */
+    drift: number,
     random: Random,
   ) {
     const { partitions } = epochs[0];
     const lumpy = load && partitions > 1 && load.effectiveKeys(0) < EVEN_KEYS * partitions;
     this.salt = random.int32();
-    this.even = !lumpy && !weights && epochs.length === 1;
+    const drifts = !load && !weights && partitions > 1 && drift ** -2 < EVEN_KEYS;
+    this.even = !lumpy && !drifts && !weights && epochs.length === 1;
     this.headCount = lumpy ? Math.min(HEAD_KEYS, load.count) : 0;
     let shares = normalised(
       Array.from({ length: partitions }, (_, partition) => (weights ? (weights[partition] ?? 0) : 1)),
     );
     if (lumpy) shares = weights ? this.fillStatedShares(shares, load) : this.scatter(shares, load, random);
+    if (drifts) shares = unevenShares(partitions, drift, random);
     this.addArrivals(shares, 0);
     for (const [before, epoch] of epochs.slice(1).entries()) shares = this.addEpoch(shares, epochs[before], epoch);
   }
@@ -104,9 +108,11 @@ export class KeyPlacement {
   /** Hashing: the head falls where it may, and the tail is as uneven as chance makes that many keys. */
   private scatter(shares: number[], load: KeyLoad, random: Random): number[] {
     for (let key = 0; key < this.headCount; key++) this.headPartitions.push(Math.floor(random() * shares.length));
-    const spread = Math.min(0.5, Math.sqrt(shares.length / load.effectiveKeys(this.headCount)));
-    const noise = randomNormal.source(random)(1, spread);
-    return normalised(shares.map(() => Math.max(0, noise())));
+    return unevenShares(
+      shares.length,
+      Math.min(0.5, Math.sqrt(shares.length / load.effectiveKeys(this.headCount))),
+      random,
+    );
   }
 
   /** Stated shares already hold the skew: each head key goes where most is missing, and the tail makes up the rest. */
@@ -132,6 +138,11 @@ export class KeyPlacement {
   private addArrivals(shares: number[], stays: number): void {
     this.arrivals.push({ shares, bounds: cumsum(shares), stays });
   }
+}
+
+function unevenShares(partitions: number, spread: number, random: Random): number[] {
+  const noise = randomNormal.source(random)(1, spread);
+  return normalised(Array.from({ length: partitions }, () => Math.max(0, noise())));
 }
 
 function normalised(weights: number[]): number[] {

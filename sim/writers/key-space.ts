@@ -33,6 +33,7 @@ export class KeySpace {
     readonly span: Span,
     epochs: Epoch[],
     weights: number[] | undefined,
+    drift: number,
     random: Random,
   ) {
     const patterns = flows.map((flow) => flow.writer.keys);
@@ -42,7 +43,7 @@ export class KeySpace {
     this.classes = classes;
     this.keyed = patterns[0].pattern !== "none";
     this.existing = max(patterns, (keys) => keys.existing && Math.round(keys.existing));
-    this.placement = new KeyPlacement(epochs, weights, classes, random);
+    this.placement = new KeyPlacement(epochs, weights, classes, drift, random);
     this.cohorts = this.placement.stays().map(({ partition, fromEpoch, untilEpoch, share, headKeys }) => {
       const counts = classes?.countsOf(share, this.placement.headCount, headKeys) ?? new Float64Array(0);
       const shares = flows.map((_, writer) => classes?.writeShare(writer, counts) ?? share);

@@ -1,13 +1,15 @@
 import { groups, range, sum } from "d3-array";
 import { Curve, Knots } from "../engine/curve.js";
 import { randomSource } from "../engine/random.js";
-import type { Scenario } from "../scenario.js";
+import { type Scenario, settingsOver } from "../scenario.js";
 import { Flow } from "./flow.js";
 import type { Epoch } from "./key-placement.js";
 import { type Cohort, KeySpace } from "./key-space.js";
 import type { Span } from "./rate.js";
 import { payloadBytes } from "./record-bytes.js";
 import type { Trace } from "./writer.js";
+
+const MOST_DRIFT = 0.01;
 
 export function spanOf(scenario: Scenario, stream: number): Span {
   const reachesBack = scenario.streams[stream].currentBytes !== undefined;
@@ -36,7 +38,7 @@ export class StreamWrites {
     const sharing = groups(this.flows, ({ writer: { keys } }, i) => ("count" in keys ? (keys.space ?? i) : i));
     this.spaces = sharing.map(([, flows], space) => {
       const random = randomSource(scenario.seed, name, "placement", space);
-      return new KeySpace(flows, this.span, this.epochs, weights, random);
+      return new KeySpace(flows, this.span, this.epochs, weights, driftOf(scenario, index, flows[0]), random);
     });
     this.cohorts = range(this.epochs[this.epochs.length - 1].partitions).map(() => []);
     for (const cohort of this.spaces.flatMap((space) => space.cohorts)) this.cohorts[cohort.partition].push(cohort);
@@ -58,6 +60,17 @@ export class StreamWrites {
       fromMs <= ms && ms < untilMs ? sum(space.flows, (flow, writer) => shares[writer] * figure(flow)) : 0,
     );
   }
+}
+
+/**
+ * Chance soon puts the passes of alike partitions out of step. The forecast has no chance, so it gives them shares
+ * that differ by as much as their first few segments would.
+ */
+function driftOf(scenario: Scenario, index: number, { writer, recordBytes }: Flow): number {
+  const compacted = settingsOver(scenario, index).find((settings) => settings.keyed);
+  if (scenario.engine !== "forecast" || !compacted) return 0;
+  const writesPerKey = writer.keys.pattern === "lifecycle" ? writer.keys.writes : 1;
+  return Math.min(MOST_DRIFT, Math.sqrt((writesPerKey * recordBytes) / (4 * compacted.segmentBytes)));
 }
 
 function epochsOf(scenario: Scenario, index: number, span: Span): Epoch[] {

@@ -36,7 +36,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
   floorBytes(): number {
     const { now } = this.log.clock;
     const survivors = new Survivors();
-    const perfect = { horizonMs: now, tombstonesGoneMs: now, markersGoneMs: now };
+    const perfect = { horizonMs: now, tombstonesGoneMs: now, markersGoneMs: now, markersStampedMs: now };
     for (const lane of this.partition.lanes) survivors.addLane(lane, this.localStart, now, perfect);
     return survivors.bytes;
   }

@@ -102,7 +102,7 @@ export class ForecastCleaning {
       // One pass empties a transaction, and only the next sees that and stamps its marker.
       markersGoneMs = Math.max(markersGoneMs, stamp.previousEndMs);
     }
-    this.current = { horizonMs, tombstonesGoneMs, markersGoneMs };
+    this.current = { horizonMs, tombstonesGoneMs, markersGoneMs, markersStampedMs: this.lastEndMs };
     for (const lane of this.partition.lanes) {
       const written = lane.flow.tombstones && lane.recordsBy(horizonMs) - lane.recordsBy(fromMs);
       if (!written) continue;

@@ -8,12 +8,15 @@ export interface Cleaning {
   tombstonesGoneMs: number;
   /** The markers before this time are gone if nothing of their transaction was then left. */
   markersGoneMs: number;
+  /** Likewise for the markers that have a delete horizon, which lengthens them. */
+  markersStampedMs: number;
 }
 
 export const UNCLEANED: Cleaning = {
   horizonMs: Number.NEGATIVE_INFINITY,
   tombstonesGoneMs: Number.NEGATIVE_INFINITY,
   markersGoneMs: Number.NEGATIVE_INFINITY,
+  markersStampedMs: Number.NEGATIVE_INFINITY,
 };
 
 /** All that the partition's writers wrote between its position and the next segment's, less what cleaning took. */

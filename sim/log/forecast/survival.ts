@@ -12,6 +12,8 @@ export interface Survival {
   latest(fromMs: number, toMs: number, horizonMs: number): number;
   /** Nothing written before this survives. */
   earliestMs?(horizonMs: number): number;
+  /** The share of groups of consecutive records that hold a survivor, where survivors do not fall at random. */
+  holdingShare?(size: number, surviving: number, withTombstones: boolean): number | undefined;
 }
 
 /** Fresh keys, and anything else that is never written twice. */
@@ -37,6 +39,15 @@ function lifecycle(flow: Flow, births: Curve, share: number): Survival {
       const older =
         (1 - keys.deleted) * (lastWrites(recentMs) - lastWrites(fromMs)) + flow.tombstonesBetween(fromMs, recentMs);
       return share * (older + flow.records.at(toMs) - flow.records.at(recentMs));
+    },
+    // Unless hashing shuffles them, the stages take turns, so last values and tombstones are evenly spaced.
+    holdingShare(size, surviving, withTombstones) {
+      const period = keys.writes + keys.deleted;
+      const settled = (withTombstones ? 1 : 1 - keys.deleted) / period;
+      if (share < 1 || Math.abs(surviving / settled - 1) > 0.02) return undefined;
+      const turns = size / period;
+      const allMiss = (miss: number) => miss ** Math.floor(turns) * (1 - (turns % 1) * (1 - miss));
+      return 1 - allMiss(keys.deleted) * (withTombstones ? allMiss(1 - keys.deleted) : 1);
     },
   };
 }

@@ -15,7 +15,7 @@ export class Survivors extends Tally {
    * and `stampedShare` the share of the lane's values that sit in a batch with one.
    */
   addLane(lane: Lane, fromMs: number, toMs: number, cleaning: Cleaning, stampBytes = 0, stampedShare = 0): void {
-    const { horizonMs, tombstonesGoneMs, markersGoneMs } = cleaning;
+    const { horizonMs, tombstonesGoneMs } = cleaning;
     const firstMs = lane.within(
       Math.max(fromMs, lane.survival.earliestMs?.(Math.min(horizonMs, lane.untilMs)) ?? fromMs),
     );
@@ -23,15 +23,25 @@ export class Survivors extends Tally {
     const splitMs = lane.flow.tombstones ? Math.min(lastMs, Math.max(firstMs, tombstonesGoneMs)) : firstMs;
     this.addRange(lane, firstMs, splitMs, horizonMs, false, stampBytes, stampedShare);
     this.addRange(lane, splitMs, lastMs, horizonMs, true, stampBytes, stampedShare);
+    if (lane.flow.formatOverhead) this.addMarkers(lane, fromMs, toMs, cleaning, stampBytes);
+  }
 
+  private addMarkers(lane: Lane, fromMs: number, toMs: number, cleaning: Cleaning, stampBytes: number): void {
     const { transactions, batch } = lane.flow.writer;
-    if (!transactions || !lane.flow.formatOverhead) return;
+    if (!transactions) return;
     const size = transactions.batches * batch;
-    const judgedMs = Math.min(toMs, Math.max(fromMs, markersGoneMs));
-    const waiting = (lane.recordsBy(toMs) - lane.recordsBy(judgedMs)) / size / (1 - transactions.aborted);
-    const latest = kept(lane, fromMs, judgedMs, markersGoneMs, true);
-    const markers = waiting + spread(lane, fromMs, judgedMs, markersGoneMs, true, latest, size, 0).groups;
-    this.addOverhead(markers, MARKER_BYTES);
+    const writtenBy = (ms: number) => (lane.recordsBy(ms) - lane.recordsBy(fromMs)) / size / (1 - transactions.aborted);
+    const emptiedBy = (horizonMs: number) => {
+      const untilMs = Math.min(toMs, horizonMs);
+      if (untilMs <= fromMs) return 0;
+      const latest = kept(lane, fromMs, untilMs, horizonMs, true);
+      return writtenBy(untilMs) - spread(lane, fromMs, untilMs, horizonMs, true, latest, size, 0).groups;
+    };
+    const gone = emptiedBy(cleaning.markersGoneMs);
+    this.addOverhead(writtenBy(toMs) - gone, MARKER_BYTES);
+    const stamps = stampBytes * Math.max(0, emptiedBy(cleaning.markersStampedMs) - gone);
+    this.overheadBytes += stamps;
+    this.bytes += stamps;
   }
 
   private addRange(
@@ -111,7 +121,8 @@ function spread(
     const writtenByStart = last ? writtenAtStart : lane.recordsBy(startMs);
     const written = Math.max(here, writtenBefore - writtenByStart);
     if (here > 0) {
-      const holding = (written / size) * -Math.expm1(size * Math.log1p(-here / written));
+      const known = lane.survival.holdingShare?.(size, here / written, withTombstones);
+      const holding = (written / size) * (known ?? -Math.expm1(size * Math.log1p(-here / written)));
       groups += holding;
       swollen += here * thinningFactor(compression, size * meanBytes, (here / holding) * meanBytes);
     }
