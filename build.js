@@ -1,0 +1,51 @@
+// Bundles the command, the library, the worker and the report page into dist/. One file loads several times faster
+// than the hundreds that the dependencies ship. `--clean` empties dist/ first.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { build } from "esbuild";
+
+if (process.argv.includes("--clean")) rmSync("dist", { recursive: true, force: true });
+
+const common = { bundle: true, outdir: "dist", metafile: true, legalComments: "none", logLevel: "warning" };
+
+const bundles = await Promise.all([
+  build({
+    ...common,
+    entryPoints: { cli: "cli/main.ts", index: "index.ts", worker: "scenarios/studies/worker.ts" },
+    platform: "node",
+    target: "node20.19",
+    format: "esm",
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    // It starts its threads from files beside its own.
+    external: ["tinypool"],
+    // Every importer gets our version 4: later ones set up Intl when loaded, which takes longer than a small run.
+    alias: { "string-width": "string-width" },
+    // For the CommonJS dependencies, which require Node's own modules.
+    banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
+  }),
+  build({
+    ...common,
+    entryPoints: { "report-page": "reports/html/page/main.ts" },
+    platform: "browser",
+    target: "es2022",
+    format: "iife",
+    minify: true,
+  }),
+]);
+
+const { jsonSchema } = await import("./dist/index.js");
+writeFileSync("dist/scenario.schema.json", `${JSON.stringify(jsonSchema(), null, 2)}\n`);
+
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+writeFileSync("dist/LICENSES.txt", [...packages].sort().map(licenceOf).join("\n\n"));
+
+function licenceOf(folder) {
+  const read = (file) => readFileSync(path.join(folder, file), "utf8");
+  const { name, version, license } = JSON.parse(read("package.json"));
+  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`===== ${name} ${version} (${license}) =====`, ...texts.map(read)].join("\n\n");
+}

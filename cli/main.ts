@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { InputError, TooMuchWork } from "../index.js";
+import { printable } from "../reports/index.js";
+import { problemText } from "../scenarios/format/errors.js";
+import { EXIT } from "./command.js";
+import { chooseWork } from "./parser.js";
+
+// A reader such as `head` may leave before the output ends.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code === "EPIPE") return;
+    if (stream === process.stdout) complain([`cannot print the result: ${error.message}`]);
+    process.exit(EXIT.badInput);
+  });
+}
+
+try {
+  const work = chooseWork(process.argv.slice(2));
+  process.exitCode = await work();
+} catch (error) {
+  process.exitCode = report(error);
+}
+
+function report(error: unknown): number {
+  if (error instanceof InputError || error instanceof TooMuchWork) {
+    complain(error instanceof InputError ? error.problems.map(problemText) : [error.message]);
+    return EXIT.badInput;
+  }
+  const details = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  complain([
+    "streamfit failed through a fault of its own. Please report this with the scenario:",
+    ...details.split("\n"),
+  ]);
+  return EXIT.internal;
+}
+
+function complain(lines: string[]): void {
+  process.stderr.write(lines.map((line) => `${printable(line)}\n`).join(""));
+}

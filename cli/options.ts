@@ -1,0 +1,77 @@
+/** The options that several commands share. Every value is taken as text, since yargs reads a bad number as NaN. */
+import type { Argv } from "yargs";
+import { type Draft, InputError, loadScenario } from "../index.js";
+import { located, quoted } from "../scenarios/format/errors.js";
+import { parseCount } from "../scenarios/format/units.js";
+
+export const single = { type: "string", requiresArg: true } as const;
+export const repeated = { type: "string", array: true, nargs: 1 } as const;
+
+export const FILE_DESCRIPTION = "A scenario file, or the name of a shipped example";
+
+export const checkOption = { type: "boolean", describe: "Exit with 1 unless every target is met" } as const;
+export const workersOption = { ...single, describe: "The most threads to use (default: one a core)" } as const;
+export const streamOption = {
+  ...repeated,
+  describe: "The stream to change (default: the one that targets name)",
+} as const;
+
+interface OverrideArgs {
+  set?: string[];
+  engine?: string;
+  seed?: string;
+}
+
+export function overrideOptions<Args>(yargs: Argv<Args>) {
+  return yargs.options({
+    set: { ...repeated, describe: "PATH=VALUE, such as streams.orders.config.retention.ms=3d" },
+    engine: { ...single, describe: "forecast or exact" },
+    seed: { ...single, describe: "The seed of every random choice" },
+  });
+}
+
+export function scenarioOptions<Args>(yargs: Argv<Args>) {
+  return overrideOptions(yargs.positional("file", { type: "string", demandOption: true, describe: FILE_DESCRIPTION }));
+}
+
+export function reportOptions<Args>(yargs: Argv<Args>) {
+  return yargs.options({
+    out: { ...single, describe: "The folder for the reports (default: out/NAME)" },
+    json: { type: "boolean", describe: "Print the summary as JSON, and nothing else" },
+  });
+}
+
+export function draftFrom(args: OverrideArgs & { file: string }): Draft {
+  return withOverrides(loadScenario(args.file), args);
+}
+
+export function withOverrides(draft: Draft, { set = [], engine, seed }: OverrideArgs): Draft {
+  const own = Object.entries({ engine, seed }).filter(([, value]) => value !== undefined);
+  return loadScenario(draft, {
+    set: { ...pairsOf("--set", set, "streams.orders.config.retention.ms=3d"), ...Object.fromEntries(own) },
+  });
+}
+
+/** Reads each `NAME=VALUE` of an option. A name that starts with `=` stays part of its path. */
+export function pairsOf(option: string, texts: string[], example: string): Record<string, string> {
+  const pairs = new Map<string, string>();
+  for (const text of texts) {
+    const [, name, value] = /^(.*?[^.])=(.+)$/s.exec(text)?.map((part) => part.trim()) ?? [];
+    if (!value)
+      throw new InputError({
+        field: option,
+        message: `${quoted(text)} needs a name and a value; write it like ${example}`,
+      });
+    if (pairs.has(name)) throw new InputError({ field: option, message: `${quoted(name)} is given twice; keep one` });
+    pairs.set(name, value);
+  }
+  return Object.fromEntries(pairs);
+}
+
+/** An option's whole number of 1 or more. */
+export function countOf(option: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const count = located({ field: option }, () => parseCount(text));
+  if (count < 1) throw new InputError({ field: option, message: `${quoted(text)} is too few; give 1 or more` });
+  return count;
+}

@@ -1,0 +1,41 @@
+import path from "node:path";
+import {
+  filesText,
+  folderName,
+  type ReportFiles,
+  summaryJson,
+  type TextStyle,
+  writeReports,
+} from "../reports/index.js";
+
+export interface Report {
+  files: ReportFiles;
+  summary: object;
+  text(style: TextStyle): string;
+}
+
+interface DeliveryArgs {
+  file?: string;
+  out?: string;
+  json?: boolean;
+}
+
+export function terminalStyle(): TextStyle {
+  const { stdout, env } = process;
+  return { colour: stdout.isTTY === true && !env.NO_COLOR && stdout.hasColors(), width: stdout.columns ?? 100 };
+}
+
+/** Writes the files first, so that a verdict is printed only with its reports in place. */
+export function deliver(
+  { file, out, json }: DeliveryArgs,
+  name: string,
+  report: Report,
+  otherInputs: string[] = [],
+): void {
+  const folder = out ?? path.join("out", folderName(name));
+  const names = writeReports(folder, report.files, [...(file === undefined ? [] : [file]), ...otherInputs]);
+  const style = terminalStyle();
+  process.stdout.write(
+    json ? summaryJson(report.summary) : `${report.text(style)}\n${filesText(folder, names, style)}`,
+  );
+}

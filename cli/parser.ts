@@ -1,0 +1,82 @@
+/** From the arguments to the work that they ask for. */
+import yargs, { type Argv } from "yargs";
+import { InputError } from "../index.js";
+import metadata from "../package.json" with { type: "json" };
+import { nearestName, quoted, suggestion } from "../scenarios/format/errors.js";
+import { type Command, EXIT, type Work } from "./command.js";
+import { examplesCommand } from "./examples.js";
+import { initCommand } from "./init.js";
+import { platformsCommand } from "./platforms.js";
+import { runCommand } from "./run.js";
+import { sweepCommand } from "./sweep.js";
+import { validateCommand } from "./validate.js";
+
+const commands: Command[] = [runCommand, sweepCommand, initCommand, examplesCommand, validateCommand, platformsCommand];
+
+/** What yargs hands to a check, though its types do not say so. */
+interface Declared {
+  key: Record<string, boolean>;
+  array: string[];
+}
+
+export function chooseWork(args: string[]): Work {
+  const names = commands.map(({ name }) => name);
+  const [first = "--help"] = args;
+  if (![...names, "help"].includes(first) && !first.startsWith("-")) {
+    throw new InputError(`${quoted(first)} is not a command; ${suggestion(first, names)}`);
+  }
+  let work: Work = () => EXIT.ran;
+  const parser = newParser();
+  for (const { register } of commands) register(parser, (chosen) => (work = chosen));
+  // With a callback, yargs neither prints nor exits.
+  parser.parse(args.length > 0 ? args : [first], {}, (error, _, output) => {
+    const help = `streamfit ${names.includes(first) ? `${first} ` : ""}--help`;
+    if (error) throw new InputError(`${error.message.replaceAll("\n", " ")} (see ${help})`);
+    if (output) process.stdout.write(`${output}\n`);
+  });
+  return work;
+}
+
+function newParser(): Argv {
+  return yargs()
+    .scriptName("streamfit")
+    .usage(`${metadata.description}\n\n$0 <command>`)
+    .locale("en")
+    .parserConfiguration({
+      "dot-notation": false,
+      "boolean-negation": false,
+      "parse-numbers": false,
+      "parse-positional-numbers": false,
+    })
+    .version(metadata.version)
+    .alias("h", "help")
+    .demandCommand(1, "Name a command")
+    .strictCommands()
+    .check((args, declared) => checkArguments(args, declared as unknown as Declared))
+    .example("$0 run shrink-by-friday", "See a plan miss its deadline, and why")
+    .epilogue("Exit status: 0 ran; 1 not met (with --check) or no value found; 2 bad input; 3 internal error.")
+    .wrap(Math.min(110, process.stdout.columns ?? 100));
+}
+
+/** Stricter than yargs's own strict mode, which takes an option twice or empty, and suggests no name. */
+function checkArguments(
+  { _: words, $0, ...options }: Record<string, unknown> & { _: unknown[] },
+  { key, array }: Declared,
+): true {
+  if (words.length > 1)
+    throw new Error(`${quoted(words[1])} is one argument too many; put a value with spaces in quotes`);
+  const known = Object.keys(key);
+  for (const [name, value] of Object.entries(options)) {
+    const dashed = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    if (!known.includes(dashed)) {
+      const nearest = nearestName(name, known);
+      throw new Error(
+        `there is no option ${name.length > 1 ? "--" : "-"}${name}${nearest ? `; did you mean --${nearest}?` : ""}`,
+      );
+    }
+    if (Array.isArray(value) && !array.includes(dashed)) throw new Error(`--${dashed} is given twice; keep one`);
+    if ([value].flat().includes(""))
+      throw new Error(`${dashed === "file" ? "the file's name" : `--${dashed}`} is empty; give it a value`);
+  }
+  return true;
+}

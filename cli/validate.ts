@@ -1,0 +1,25 @@
+import { validate } from "../index.js";
+import { printable, summaryJson, warningsText } from "../reports/index.js";
+import { durationText } from "../sim/words.js";
+import { command, EXIT } from "./command.js";
+import { draftFrom, scenarioOptions } from "./options.js";
+import { terminalStyle } from "./output.js";
+
+export const validateCommand = command({
+  usage: "validate <file>",
+  describe: "Check a scenario without running it",
+  examples: [["$0 validate plan.yaml", "List everything that is wrong with it"]],
+  options: (yargs) =>
+    scenarioOptions(yargs).option("json", { type: "boolean", describe: "Print its assumptions and warnings as JSON" }),
+  run(args) {
+    const { name, streams, targets, durationMs, assumptions, warnings } = validate(draftFrom(args));
+    const counted = (items: unknown[], noun: string) => `${items.length} ${noun}${items.length === 1 ? "" : "s"}`;
+    const line = `${args.file} is valid: ${counted(streams, "stream")} and ${counted(targets, "target")}, over ${durationText(durationMs)}.`;
+    process.stdout.write(
+      args.json
+        ? summaryJson({ scenario: name, valid: true, assumptions, warnings })
+        : `${printable(line)}\n${warningsText(warnings, terminalStyle())}`,
+    );
+    return EXIT.ran;
+  },
+});

@@ -1,0 +1,31 @@
+/** The library's public names. See docs/library.md. */
+export {
+  comparisonFiles,
+  comparisonSummary,
+  comparisonText,
+  type ReportFiles,
+  runFiles,
+  runSummary,
+  runText,
+  solutionFiles,
+  solutionSummary,
+  solutionText,
+  sweepFiles,
+  sweepSummary,
+  sweepText,
+  type TextStyle,
+  writeReports,
+} from "./reports/index.js";
+export { type Draft, parseDraft } from "./scenarios/format/draft.js";
+export { InputError, type Problem } from "./scenarios/format/errors.js";
+export { jsonSchema, type ScenarioFile } from "./scenarios/format/schema.js";
+export { platforms } from "./scenarios/platforms/index.js";
+export { type Example, examples } from "./scenarios/studies/examples.js";
+export type * from "./scenarios/studies/results.js";
+export { meetsEveryTarget, type RunOptions, run } from "./scenarios/studies/run.js";
+export { loadScenario, type Overrides, type Source, validate } from "./scenarios/studies/source.js";
+export { type SweepOptions, sweep } from "./scenarios/studies/sweep.js";
+export { TooMuchWork } from "./sim/limits.js";
+export type * from "./sim/result.js";
+export type * from "./sim/scenario.js";
+export { judge, simulate } from "./sim/simulate.js";
