@@ -23,7 +23,7 @@ export interface Header {
   line: number;
 }
 
-export function columnName(title: string): string {
+function columnName(title: string): string {
   return title
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .toLowerCase()

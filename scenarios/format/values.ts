@@ -73,7 +73,7 @@ function amount<Unit extends string>(parse: (written: unknown) => Amount<Unit>, 
   return value(z.union([scalar, range]), { parse: checked, standIn: { value: Number.NaN, unit }, range: "real" });
 }
 
-export const LONGEST_MS = 100 * 365 * DAY_MS;
+const LONGEST_MS = 100 * 365 * DAY_MS;
 const MOST_BYTES = 1e18;
 const bareDuration = (written: unknown) => parseDuration(written);
 

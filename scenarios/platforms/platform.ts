@@ -1,20 +1,11 @@
 /** What a platform is: a table of names, defaults and limits over the one log model. */
-import type { PassSchedule } from "../../sim/scenario.js";
+import type { LogSettings, PassSchedule } from "../../sim/scenario.js";
 
 export type Policy = "delete" | "compact" | "compact,delete" | "none";
 
 /** Everything that a setting can decide, in milliseconds, bytes and shares, with Infinity for no limit. */
-export interface Knobs {
+export interface Knobs extends Omit<LogSettings, "keyed" | "tiering"> {
   policy: Policy;
-  ageBoundMs: number;
-  byteCeiling: number;
-  removeAcknowledged: boolean;
-  segmentBytes: number;
-  segmentMs: number;
-  segmentJitterMs: number;
-  indexBytes: number;
-  indexIntervalBytes: number;
-  unlinkDelayMs: number;
   preallocate: boolean;
   /** Unless stated: by interval where one is given, or else by dirty ratio. */
   schedule?: PassSchedule["kind"];
@@ -25,7 +16,6 @@ export interface Knobs {
   tombstoneMs: number;
   largestBatchBytes: number;
   storesUncompressed: boolean;
-  arrivalTimestamps: boolean;
   mostAheadMs: number;
   mostBehindMs: number;
   tiered: boolean;
