@@ -19,10 +19,17 @@ export {
 export { type Draft, parseDraft } from "./scenarios/format/draft.js";
 export { InputError, type Problem } from "./scenarios/format/errors.js";
 export { jsonSchema, type ScenarioFile } from "./scenarios/format/schema.js";
+export type { Imported } from "./scenarios/import/import.js";
+export type { ImportOptions } from "./scenarios/import/options.js";
+export type { ImportInput } from "./scenarios/import/read-facts.js";
 export { platforms } from "./scenarios/platforms/index.js";
+export type { Backtest, BacktestOptions } from "./scenarios/studies/backtest.js";
+export { type CompareOptions, compare } from "./scenarios/studies/compare.js";
 export { type Example, examples } from "./scenarios/studies/examples.js";
+export { backtest, importFiles } from "./scenarios/studies/lazy.js";
 export type * from "./scenarios/studies/results.js";
 export { meetsEveryTarget, type RunOptions, run } from "./scenarios/studies/run.js";
+export { type SolveOptions, solve } from "./scenarios/studies/solve/solve.js";
 export { loadScenario, type Overrides, type Source, validate } from "./scenarios/studies/source.js";
 export { type SweepOptions, sweep } from "./scenarios/studies/sweep.js";
 export { TooMuchWork } from "./sim/limits.js";

@@ -3,15 +3,30 @@ import yargs, { type Argv } from "yargs";
 import { InputError } from "../index.js";
 import metadata from "../package.json" with { type: "json" };
 import { nearestName, quoted, suggestion } from "../scenarios/format/errors.js";
+import { backtestCommand } from "./backtest.js";
 import { type Command, EXIT, type Work } from "./command.js";
+import { compareCommand } from "./compare.js";
 import { examplesCommand } from "./examples.js";
+import { importCommand } from "./import.js";
 import { initCommand } from "./init.js";
 import { platformsCommand } from "./platforms.js";
 import { runCommand } from "./run.js";
+import { solveCommand } from "./solve.js";
 import { sweepCommand } from "./sweep.js";
 import { validateCommand } from "./validate.js";
 
-const commands: Command[] = [runCommand, sweepCommand, initCommand, examplesCommand, validateCommand, platformsCommand];
+const commands: Command[] = [
+  runCommand,
+  compareCommand,
+  solveCommand,
+  sweepCommand,
+  importCommand,
+  backtestCommand,
+  initCommand,
+  examplesCommand,
+  validateCommand,
+  platformsCommand,
+];
 
 /** What yargs hands to a check, though its types do not say so. */
 interface Declared {

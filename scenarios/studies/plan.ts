@@ -144,3 +144,8 @@ export function withRules(plan: Plan, rulesFor: (stream: number) => Rules): Draf
     changesRules(plan, change) && isRemovalRule(plan.platform, name);
   return replanned(plan, isReplaced, writtenSteps(plan, steps));
 }
+
+/** For runs that must line up, although the default duration depends on their settings. */
+export function withDuration(draft: Draft, durationMs: number): Draft {
+  return { ...draft, data: { ...draft.data, duration: typedDuration(durationMs) } };
+}

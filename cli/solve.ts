@@ -1,0 +1,39 @@
+import { solutionFiles, solutionSummary, solutionText, solve } from "../index.js";
+import { command, EXIT } from "./command.js";
+import { checkOption, draftFrom, reportOptions, scenarioOptions, single, streamOption } from "./options.js";
+import { deliver } from "./output.js";
+import { withProgress } from "./progress.js";
+
+export const solveCommand = command({
+  usage: "solve <file>",
+  describe: "Find the most generous value that meets every target, and the command that sets it",
+  examples: [
+    ["$0 solve shrink-by-friday --for retention.ms", "The longest age bound that works"],
+    ["$0 solve shrink-by-friday --for at --rule age=1d", "How long that change can wait"],
+  ],
+  options: (yargs) =>
+    reportOptions(scenarioOptions(yargs)).options({
+      for: {
+        ...single,
+        demandOption: true,
+        describe:
+          "retention.ms, retention.bytes, min.cleanable.dirty.ratio, diskPerBroker, or at: the latest moment for the planned change",
+      },
+      stream: streamOption,
+      at: { ...single, describe: "When the setting is applied (default: time zero)" },
+      rule: { ...single, describe: "With --for at: a rule to take the place of the planned change" },
+      "allow-key-loss": { type: "boolean", describe: "Let the answer lose live keys of a compacted stream" },
+      check: { ...checkOption, describe: "Always on: exit with 1 if no value works" },
+    }),
+  async run(args) {
+    const { at, rule, allowKeyLoss } = args;
+    const options = { for: args.for, streams: args.stream, at, rule, allowKeyLoss };
+    const solution = await withProgress("Solving", (onProgress) => solve(draftFrom(args), { ...options, onProgress }));
+    deliver(args, solution.result.scenario.name, {
+      files: solutionFiles(solution),
+      summary: solutionSummary(solution),
+      text: (style) => solutionText(solution, style),
+    });
+    return solution.value === null ? EXIT.notMet : EXIT.ran;
+  },
+});

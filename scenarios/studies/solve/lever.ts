@@ -1,0 +1,108 @@
+/** Something that `solve` can turn, and the search along it. */
+import { least, max, minIndex } from "d3-array";
+import { TooMuchWork } from "../../../sim/limits.js";
+import type { Outcome, Verdict } from "../../../sim/result.js";
+import { judge } from "../../../sim/simulate.js";
+import { InputError } from "../../format/errors.js";
+import { resolveScenario } from "../../format/resolve.js";
+import type { Proposal } from "./proposal.js";
+import { lastWorking } from "./search.js";
+
+const MOST_RESCALES = 3;
+
+export interface Lever {
+  /** As `--for` names it. */
+  name: string;
+  /** In milliseconds, bytes or a share, from the strictest to the most generous. */
+  values: number[];
+  firstTry: number;
+  /** A better guess, from a value that left the fullest target `load` times its limit. */
+  rescale?(value: number, load: number): number;
+  /** The targets that a stricter value helps. Default: those of size and erasure. */
+  helps?(verdict: Verdict, index: number): boolean;
+  propose(value: number): Proposal;
+  /** In the platform's own unit, and as a person would type it. */
+  spell(value: number): { value: number; text: string };
+}
+
+export interface Trial {
+  value: number;
+  proposal: Proposal;
+  outcome: Outcome;
+  /** The verdicts of the targets that the lever helps. */
+  helped: Verdict[];
+}
+
+export interface Search {
+  lever: Lever;
+  /** Whether `trial` meets the targets that the lever helps. If not, it is the one that came nearest. */
+  found: boolean;
+  trial: Trial;
+  /** The next more generous value, which fails. */
+  beyond?: Trial;
+}
+
+/** Replay windows and kept keys only suffer from a stricter value, so the most generous one is their best chance too. */
+export function wantsLess({ kind }: Verdict["target"]): boolean {
+  return kind === "size" || kind === "erase";
+}
+
+export function searchAlong(lever: Lever, onTrial?: () => void): Search {
+  const { values, rescale } = lever;
+  const tried = new Map<number, Trial | Error>();
+  const trialAt = (rung: number) => {
+    if (!tried.has(rung)) {
+      tried.set(rung, attempt(lever, values[rung]));
+      onTrial?.();
+    }
+    return validTrial(tried.get(rung));
+  };
+  const rungNear = (value: number) =>
+    Math.max(
+      0,
+      minIndex(values, (rung) => Math.abs(rung - value)),
+    );
+
+  let guess = rungNear(lever.firstTry);
+  for (let round = 0; rescale && round < MOST_RESCALES && !tried.has(guess); round++) {
+    const trial = trialAt(guess);
+    if (trial) guess = rungNear(rescale(trial.value, loadOf(trial)));
+  }
+  const rung = lastWorking(
+    values.length,
+    (at) => trialAt(at)?.helped.every(({ status }) => status === "met") ?? false,
+    guess,
+  );
+  const trials = [...tried.values()].flatMap((trial) => validTrial(trial) ?? []);
+  const trial =
+    rung >= 0
+      ? trialAt(rung)
+      : least(trials, (a, b) => loadOf(a) - loadOf(b) || values.indexOf(a.value) - values.indexOf(b.value));
+  if (!trial) throw [...tried.values()][0];
+  return { lever, found: rung >= 0, trial, beyond: rung >= 0 ? validTrial(tried.get(rung + 1)) : undefined };
+}
+
+/** A value that cannot be simulated cannot be recommended. */
+function attempt(lever: Lever, value: number): Trial | Error {
+  try {
+    const proposal = lever.propose(value);
+    const outcome = judge(resolveScenario(proposal.draft));
+    return {
+      value,
+      proposal,
+      outcome,
+      helped: outcome.verdicts.filter(lever.helps ?? (({ target }) => wantsLess(target))),
+    };
+  } catch (error) {
+    if (error instanceof InputError || error instanceof TooMuchWork) return error;
+    throw error;
+  }
+}
+
+function validTrial(tried: Trial | Error | undefined): Trial | undefined {
+  return tried instanceof Error ? undefined : tried;
+}
+
+function loadOf({ helped }: Trial): number {
+  return max(helped, ({ worst, limit, size }) => (worst + (size?.marginBytes ?? 0)) / Math.max(1, limit)) || 1;
+}

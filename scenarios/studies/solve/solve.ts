@@ -1,0 +1,142 @@
+import { groups } from "d3-array";
+import { simulate } from "../../../sim/simulate.js";
+import { durationText } from "../../../sim/words.js";
+import { InputError, listText, located, quoted, suggestion } from "../../format/errors.js";
+import { resolveScenario } from "../../format/resolve.js";
+import { parseTime } from "../../format/times.js";
+import { generic } from "../../platforms/kafka-like.js";
+import { applyCommand } from "../../platforms/rules.js";
+import { findSetting, isRealSetting, unknownSettingText } from "../../platforms/settings.js";
+import { type Plan, planOf, settingsToday, streamNames } from "../plan.js";
+import type { Solution } from "../results.js";
+import { meetsEveryTarget } from "../run.js";
+import { loadScenario, type Source, type StudyOptions } from "../source.js";
+import { DISK, diskLever, withDisk } from "./disk.js";
+import { answerSentences, failureSentences } from "./explain.js";
+import { compactedToday, lostKeys } from "./keys.js";
+import { type Lever, type Search, searchAlong, wantsLess } from "./lever.js";
+import { MOMENT, momentLever } from "./moment.js";
+import type { Proposal } from "./proposal.js";
+import { settingLever, solvableSettings } from "./settings.js";
+import { whatWouldWork } from "./way-out.js";
+
+const USUAL_TRIALS = 6;
+
+export interface SolveOptions extends StudyOptions {
+  /** A setting in the platform's own name, `diskPerBroker`, or `at` for the latest moment of the planned change. */
+  for: string;
+  /** The streams that get the setting. Default: the one that the targets name. */
+  streams?: string[];
+  /** When the setting is applied, as a duration or a date. Default: time zero. */
+  at?: string;
+  /** With `for: "at"`: a rule such as `age=3d`, to take the place of the planned change. */
+  rule?: string;
+  /** Lets the answer lose live keys of a stream that is compacted today. */
+  allowKeyLoss?: boolean;
+}
+
+/** Finds the most generous round value that gives `met` on every target. */
+export async function solve(source: Source, options: SolveOptions): Promise<Solution> {
+  const draft = loadScenario(source, options);
+  const isDisk = [DISK, `cluster.${DISK}`].includes(options.for);
+  const plan = planOf(isDisk ? withDisk(draft) : draft, options.streams);
+  const atMs = located({ field: "--at" }, () => momentOf(plan, options.at));
+  const lever = isDisk ? diskLever(plan.draft) : leverFor(plan, options, atMs);
+  refuseUnused(lever, options);
+
+  let trials = 0;
+  const search = (along: Lever) => searchAlong(along, () => options.onProgress?.(++trials / (trials + USUAL_TRIALS)));
+  const guarded = isDisk || options.allowKeyLoss ? [] : compactedToday(plan);
+  const works = ({ found, trial }: Search) =>
+    found && meetsEveryTarget(trial.outcome) && lostKeys(trial.outcome, guarded) === 0;
+  const best = search(lever);
+  const solved = works(best);
+  const proposal = best.trial.proposal.trimmed?.() ?? best.trial.proposal;
+  const result = simulate(resolveScenario(proposal.draft));
+  if (solved && !meetsEveryTarget(result)) throw new Error("The answer of solve failed the run that verifies it.");
+
+  const { value, text } = lever.spell(best.trial.value);
+  const steps = solved ? proposal.steps : [];
+  return {
+    setting: lever.name,
+    streams: isDisk ? [] : streamNames(plan),
+    value: solved ? value : null,
+    valueText: solved ? text : null,
+    settings: Object.assign({}, ...steps.map(({ config }) => config)),
+    atMs: proposal.atMs,
+    command: steps.length > 0 ? commandFor(plan, proposal) : null,
+    explanation: solved
+      ? answerSentences(plan, best, result)
+      : [...failureSentences(best, lostKeys(result, guarded)), ...whatWouldWork(plan, best, { atMs, search, works })],
+    lostKeys: lostKeys(result, plan.streams),
+    result,
+  };
+}
+
+function momentOf({ scenario }: Plan, at: string | undefined): number {
+  const atMs = at === undefined ? 0 : parseTime(at, scenario.start);
+  if (atMs >= 0 && atMs <= scenario.durationMs) return atMs;
+  throw new InputError(`${quoted(at)} is outside the run; give a time from 0 to ${durationText(scenario.durationMs)}`);
+}
+
+function leverFor(plan: Plan, { for: name, rule, streams = [] }: SolveOptions, atMs: number): Lever {
+  const { platform, scenario } = plan;
+  const settings = solvableSettings(plan);
+  const setting = settings.find((solvable) => solvable.name === name);
+  if (!setting && name !== MOMENT) {
+    const names = [...settings.map((solvable) => solvable.name), DISK, MOMENT];
+    const elsewhere = findSetting(generic, "stream", name) && !isRealSetting(platform, "stream", name);
+    const message = findSetting(platform, "stream", name)?.fixed
+      ? `${platform.title} does not let ${name} be changed; use ${listText(names)}`
+      : elsewhere
+        ? unknownSettingText(platform, "stream", name)
+        : `${quoted(name)} cannot be solved for; ${suggestion(name, names)} (${MOMENT} is the latest moment for the planned change)`;
+    throw new InputError({ field: "--for", message });
+  }
+  if (!scenario.targets.some(wantsLess)) {
+    const message =
+      "there is nothing to solve for; add a target with under or eraseWithin, or state cluster.diskPerBroker";
+    throw new InputError({ file: plan.draft.file, field: "targets", message });
+  }
+  if (plan.streams.length > 1 && streams.length === 0 && (setting || rule !== undefined)) {
+    throw new InputError({
+      field: "--stream",
+      message: `say which stream is to change; ${suggestion("", streamNames(plan))}`,
+    });
+  }
+  return setting ? settingLever(plan, setting, { atMs }) : momentLever(plan, rule);
+}
+
+function refuseUnused({ name }: Lever, { at, rule, streams = [] }: SolveOptions): void {
+  const unused = [
+    at !== undefined && [DISK, MOMENT].includes(name) && "--at",
+    rule !== undefined && name !== MOMENT && "--rule",
+    streams.length > 0 && name === DISK && "--stream",
+  ].filter((option) => option !== false);
+  if (unused.length > 0)
+    throw new InputError(
+      unused.map((field) => ({ field, message: `this has no meaning with --for ${name}; leave it out` })),
+    );
+}
+
+/** A line for each stream and moment. */
+function commandFor(plan: Plan, { steps, atMs }: Proposal): string {
+  const lines = groups(
+    steps,
+    (step) => step.atMs,
+    (step) => step.stream,
+  ).flatMap(([ms, streams]) =>
+    streams.map(([stream, own]) => {
+      const configs = own.map(({ config }) => config);
+      const command = applyCommand(
+        plan.platform,
+        plan.scenario.streams[stream].name,
+        configs,
+        settingsToday(plan, stream),
+      );
+      // A later step is a comment, so that pasting the whole does not make it early.
+      return ms === atMs ? command : `# ${durationText(ms - atMs)} later: ${command}`;
+    }),
+  );
+  return lines.join("\n");
+}
