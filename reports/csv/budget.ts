@@ -1,6 +1,6 @@
 /** budget.csv: the disk to buy, period by period. */
 import { greatest, range } from "d3-array";
-import { DAY_MS } from "../../scenarios/format/units.js";
+import { DAY_MS } from "../../sim/engine/time.js";
 import type { RunResult } from "../../sim/result.js";
 import { highest, secondsOf } from "../figures.js";
 import { samplesWithin } from "../thinning.js";

@@ -22,6 +22,12 @@ const logParts: [StreamColumn, Colour, string][] = [
   ["overheadBytes", "overhead", "overhead"],
 ];
 
+const diskParts: typeof logParts = [
+  ...logParts,
+  ["pendingBytes", "pending", "pending"],
+  ["indexBytes", "indexes", "indexes"],
+];
+
 export function seriesColour(index: number): Colour {
   return `series-${index % SERIES_COLOURS}`;
 }
@@ -70,19 +76,18 @@ export function stackLayers(run: RunResult, verdict: SizeVerdict | undefined, ti
   const streams = stream === undefined ? series.streams : [series.streams[stream]];
   const total = verdict ? series.targets[run.verdicts.indexOf(verdict)].value : series.cluster.diskBytes;
   const samples = extremeSamples(series.timeMs, total, timesMs);
-  const parts: typeof logParts =
-    verdict?.target.measure === "log" ? logParts : [...logParts, ["pendingBytes", "pending", "pending"]];
-  const areas = parts.map(([column, colour, label]) => ({
+  const onDisk = verdict?.target.measure !== "log";
+  const areas = (onDisk ? diskParts : logParts).map(([column, colour, label]) => ({
     shape: "area" as const,
     label,
     colour,
     values: samples.map((sample) => sum(streams, (each) => each[column][sample])),
   }));
-  const rest = samples.map((sample, point) => Math.max(0, total[sample] - sum(areas, ({ values }) => values[point])));
-  const hasOther = stream === undefined && run.scenario.cluster.brokers.some(({ otherBytes }) => otherBytes > 0);
+  const leftOutBytes =
+    onDisk && stream === undefined ? sum(run.scenario.cluster.brokers, (each) => each.otherBytes) : 0;
   const layers: Layer[] = [
     ...areas,
-    { shape: "area", label: hasOther ? "indexes and other data" : "indexes", colour: "other", values: rest },
+    { shape: "area", label: "left out of the scenario", colour: "other", values: samples.map(() => leftOutBytes) },
     {
       shape: "thin-line",
       label: "peak",

@@ -1,6 +1,5 @@
 /** HTML in which whatever is not itself markup stays text. */
-import type { Cell, Section, Table } from "../wording/section.js";
-import { percentText } from "../wording/section.js";
+import { type Cell, capitalised, percentText, type Section, type Table } from "../wording/section.js";
 import type { Chart, Layer } from "./page/chart.js";
 
 export class Markup {
@@ -28,7 +27,7 @@ function sourceOf(part: Part): string {
 export function sectionMarkup({ title, scope, chart, table, points = [], footnote }: Figure): Markup {
   return html`<section>
 <h2>${title}</h2>
-${scope && html`<p class="small">${scope[0].toUpperCase() + scope.slice(1)}</p>`}
+${scope && html`<p class="small">${capitalised(scope)}</p>`}
 ${chart && chartMarkup(chart, title)}
 ${table && tableMarkup(table)}
 ${points.length > 0 && html`<ul>${points.map((point) => html`<li>${point}</li>`)}</ul>`}
@@ -48,9 +47,10 @@ export function statusMarkup(status: string): Markup {
 function chartMarkup(chart: Chart, title: string): Markup {
   const key = ({ shape, colour, label }: Layer) =>
     html`<span><i class="key ${shape}" style="background: var(--${colour})"></i>${label}</span>`;
+  const speaksForItself = chart.layers.length === 1 && chart.layers[0].shape === "line";
   // A script's text is not unescaped, and only a "<" could end it early.
   const data = new Markup(JSON.stringify(chart).replaceAll("<", "\\u003c"));
-  return html`<div class="legend">${chart.layers.map(key)}</div>
+  return html`<div class="legend">${!speaksForItself && chart.layers.map(key)}</div>
 <div class="chart" role="img" aria-label="${title}"><script type="application/json">${data}</script><noscript>This chart needs JavaScript.</noscript></div>`;
 }
 
@@ -67,5 +67,5 @@ function tableMarkup({ headings, rows, wordColumns = 1 }: Table): Markup {
 function cellMarkup(cell: Cell): Part {
   if (typeof cell === "string") return cell;
   if ("status" in cell) return statusMarkup(cell.status);
-  return html`${percentText(cell.share)}<i class="share" style="--share: ${(100 * cell.share).toFixed(1)}%"></i>`;
+  return html`${percentText(cell.share)}<i class="share ${cell.share > 1 && "missed"}" style="--share: ${(100 * cell.share).toFixed(1)}%"></i>`;
 }

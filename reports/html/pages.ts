@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import metadata from "../../package.json" with { type: "json" };
 import { packageFile } from "../../scenarios/package-files.js";
 import type { Comparison, RunStudy, Solution } from "../../scenarios/studies/results.js";
-import type { Outcome, Verdict } from "../../sim/result.js";
+import type { Outcome } from "../../sim/result.js";
 import { chartedVerdict, explainedVerdicts, isSizeVerdict } from "../figures.js";
 import { causeSections } from "../wording/causes.js";
 import { changeSections } from "../wording/changes.js";
@@ -46,18 +46,23 @@ function runMarkup(run: RunStudy): Markup {
   const { scenario, uncertainty, verdicts } = run;
   const charted = chartedVerdict(run);
   const stack = charted && !measuresAllReplicas(charted) ? [sizeFigure(run, undefined)] : [];
-  const explain = (verdict: Verdict) => {
-    const [why, ...tables] = causeSections(scenario, verdict, MOST.rows);
-    const chart = verdict !== charted && isSizeVerdict(verdict) && sectionMarkup(sizeFigure(run, verdict));
-    return html`${chart}${why && pairsMarkup([why, ...tables])}`;
-  };
+  const explained = explainedVerdicts(run, MOST.explained).map((verdict) => [
+    ...(verdict !== charted && isSizeVerdict(verdict) ? [sizeFigure(run, verdict)] : []),
+    ...causeSections(scenario, verdict, MOST.rows),
+  ]);
+  const costs = costSections(run, MOST.rows);
+  // Each verdict's chart and causes take the page's width. Its tables pair up, the last one's with the costs.
+  const explanations = explained.map((figures) => [
+    figures.filter(({ table }) => !table).map(sectionMarkup),
+    pairsMarkup([...figures.filter(({ table }) => table), ...(figures === explained.at(-1) ? costs : [])]),
+  ]);
   return html`${verdictsMarkup(run)}
 ${[sizeFigure(run, charted), ...bandFigures(run)].map(sectionMarkup)}
 ${uncertainty && pairsMarkup(uncertaintySections(uncertainty, verdicts, MOST.rows))}
-${explainedVerdicts(run, MOST.explained).map(explain)}
+${explained.length > 0 ? explanations : pairsMarkup(costs)}
 ${stack.map(sectionMarkup)}
 ${pairsMarkup([releaseFigure(run), replayFigure(run)])}
-${[...costSections(run, MOST.rows), ...brokerFigures(run), ...changeSections(scenario, MOST.rows)].map(sectionMarkup)}`;
+${[...brokerFigures(run), ...changeSections(scenario, MOST.rows)].map(sectionMarkup)}`;
 }
 
 function verdictsMarkup({ scenario, verdicts }: Outcome): Markup {

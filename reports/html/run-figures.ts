@@ -1,12 +1,11 @@
 /** The charts of one run. */
-import { bisectLeft, groups, mean, min, range, sort } from "d3-array";
+import { bisectLeft, groups, mean, range, sort } from "d3-array";
 import type { RunStudy } from "../../scenarios/studies/results.js";
 import type { RemovalReason, RunResult, Verdict } from "../../sim/result.js";
-import { bytesText } from "../../sim/words.js";
+import { bytesText, durationText } from "../../sim/words.js";
 import { chartedVerdict, hasFloor, highest, peaksOf, type SizeVerdict } from "../figures.js";
 import { extremes } from "../thinning.js";
 import { shortened, tableOf } from "../wording/section.js";
-import { momentText } from "../wording/time.js";
 import { measureText } from "../wording/verdicts.js";
 import {
   changeMoments,
@@ -55,12 +54,11 @@ export function sizeFigure(run: RunResult, verdict: SizeVerdict | undefined): Fi
 }
 
 export function releaseFigure(run: RunResult): Figure {
-  const { scenario, series } = run;
+  const { series } = run;
   const { streams, name } = chartedStreams(run);
   const title = "When bytes are released";
   const reclaims = series.reclaims.filter(({ stream }) => streams.includes(stream));
-  const firstMs = min(reclaims, (reclaim) => reclaim.firstMs);
-  if (firstMs === undefined) return { title, points: [`No byte leaves ${name} during the run.`] };
+  if (reclaims.length === 0) return { title, points: [`No byte leaves ${name} during the run.`] };
   const chart = emptyChart(run, chartedVerdict(run), BARS);
   const layers = groups(reclaims, ({ reason }) => reason).map(([reason, alike], index): Layer => {
     const values = chart.timeMs.map(() => 0);
@@ -68,7 +66,7 @@ export function releaseFigure(run: RunResult): Figure {
       values[Math.max(1, bisectLeft(chart.timeMs, series.timeMs[sample]))] += Math.round(bytes);
     return { shape: "bar", label: reasonLabels[reason], colour: seriesColour(index), values };
   });
-  const scope = `from ${name}, all replicas; first at ${momentText(scenario.start, firstMs)}`;
+  const scope = `from ${name}, all replicas, per ${durationText(chart.timeMs[1])}`;
   return { title, scope, chart: { ...chart, layers } };
 }
 

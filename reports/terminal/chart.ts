@@ -9,7 +9,7 @@ import { momentText } from "../wording/time.js";
 import { measureText } from "../wording/verdicts.js";
 import { paint, sectionText, type TextStyle, widthOf } from "./layout.js";
 
-const ROWS = 8;
+const ROWS = 10;
 const LABEL_WIDTH = 9;
 /** The label, a space and the axis. */
 const PLOT_LEFT = LABEL_WIDTH + 2;
@@ -35,7 +35,7 @@ export function chartText(run: RunResult, style: TextStyle): string {
 function plotLines(sizes: number[], limit: number | undefined, deadline: number | undefined, style: TextStyle) {
   const top = Math.max(highest(sizes), limit ?? 0, ROWS);
   // Where it can, the scale puts the limit exactly on a row. A size over the limit is always drawn above that row.
-  const limitRow = limit === undefined ? undefined : Math.floor((ROWS * limit) / top);
+  const limitRow = limit === undefined ? undefined : Math.round((ROWS * limit) / top);
   const step = limit && limitRow ? limit / limitRow : top / ROWS;
   const rows = sizes.map((size) => {
     const over = limit !== undefined && size > limit;

@@ -1,6 +1,7 @@
 /** Text laid out for a terminal. Whatever came from a user passes through `printable` here. */
 import { styleText } from "node:util";
 import CliTable from "cli-table3";
+import { clamp } from "../../sim/engine/numbers.js";
 import type { Status } from "../../sim/result.js";
 import { type Cell, percentText, type Section, type Table } from "../wording/section.js";
 
@@ -41,7 +42,7 @@ export function paintStatus(text: string, status: keyof typeof statusPaints, sty
 }
 
 export function widthOf({ width }: TextStyle): number {
-  return Math.min(WIDTHS.most, Math.max(WIDTHS.least, width || WIDTHS.most));
+  return clamp(width || WIDTHS.most, WIDTHS.least, WIDTHS.most);
 }
 
 /** Folds at spaces, but never between a figure and its unit. The first line starts with `lead`; the rest hang. */
@@ -105,7 +106,7 @@ function columnsText({ headings, rows, wordColumns = 1 }: Table, columns: number
 function cellText(cell: Cell, style: TextStyle): string {
   if (typeof cell === "string") return shortName(printable(cell));
   if ("status" in cell) return paintStatus(cell.status, cell.status, style);
-  return `${percentText(cell.share)} ${"█".repeat(Math.round(WIDTHS.bar * cell.share)).padEnd(WIDTHS.bar)}`;
+  return "█".repeat(Math.round(WIDTHS.bar * cell.share)).padEnd(WIDTHS.bar) + percentText(cell.share).padStart(7);
 }
 
 /** Cut in the middle, since names in one cluster tend to differ at their ends. */

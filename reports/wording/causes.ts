@@ -8,7 +8,7 @@ import { momentText } from "./time.js";
 import { scopeTexts } from "./verdicts.js";
 
 const heldLabels: Record<keyof Held, string> = {
-  live: "live: the latest value of each key",
+  live: "live values",
   activeSegment: "superseded, in the active segment",
   minLag: "superseded, within the minimum lag",
   dirtyRatio: "superseded, below the dirty ratio",

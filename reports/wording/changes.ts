@@ -3,8 +3,8 @@ import { groups } from "d3-array";
 import type { Change, LogSettings, Scenario } from "../../sim/scenario.js";
 import { bytesText, durationText, shareText } from "../../sim/words.js";
 import { namesText } from "./rules.js";
-import { type Section, shortened } from "./section.js";
-import { momentText } from "./time.js";
+import { capitalised, type Section, shortened } from "./section.js";
+import { whenText } from "./time.js";
 
 /** One entry for each thing that happens at a moment, however many streams it happens to. */
 export function plannedChanges({ changes, streams }: Scenario) {
@@ -18,7 +18,7 @@ export function plannedChanges({ changes, streams }: Scenario) {
 export function changeSections(scenario: Scenario, most: number): Section[] {
   const points = plannedChanges(scenario).map(({ atMs, text, streams }) => {
     const where = streams.length > 0 ? `, ${namesText(streams)}` : "";
-    return `At ${momentText(scenario.start, atMs)}${where}: ${text}.`;
+    return capitalised(`${whenText(scenario.start, atMs)}${where}: ${text}.`);
   });
   return shortened({ title: "Planned changes", points }, most, "the scenario");
 }

@@ -4,7 +4,7 @@ import type { Outcome, ReaderOutcome, StreamOutcome } from "../../sim/result.js"
 import { bytesText, countText, durationText } from "../../sim/words.js";
 import { assuredReplayMs } from "../figures.js";
 import { type Section, shortened, tableOf } from "./section.js";
-import { momentText } from "./time.js";
+import { whenText } from "./time.js";
 import { keysText } from "./verdicts.js";
 
 export function costSections(outcome: Outcome, most: number): Section[] {
@@ -14,14 +14,15 @@ export function costSections(outcome: Outcome, most: number): Section[] {
 
 function oneStream({ scenario, streams: [stream] }: Outcome): Section {
   const { diskBytesAtZero, diskBytesAtEnd, peakDiskBytes, firstReleaseMs, remoteBytes, lostKeys } = stream;
-  const released = firstReleaseMs === null ? "No byte is released" : "The first bytes are released at";
   return {
     title: `Size and cost for ${stream.name}`,
     points: [
       `Disk (all replicas): ${bytesText(diskBytesAtZero)} at the start, ${bytesText(diskBytesAtEnd)} at the end, ${bytesText(peakDiskBytes)} at the peak.`,
       ...(remoteBytes > 0 ? [`Remote store (one copy): ${bytesText(remoteBytes)} at the end.`] : []),
-      `${released} ${firstReleaseMs === null ? "during the run" : momentText(scenario.start, firstReleaseMs)}.`,
-      `Replay window (worst partition): ${replayText(stream)}.`,
+      firstReleaseMs === null
+        ? "No byte is released during the run."
+        : `The first bytes are released ${whenText(scenario.start, firstReleaseMs)}.`,
+      `Replay window (how far back every write is readable, worst partition): ${replayText(stream)}.`,
       lostKeys < 0.5 ? "No live key is lost." : `Up to ${keysText(lostKeys)} would be left without a value.`,
     ],
   };
@@ -29,13 +30,16 @@ function oneStream({ scenario, streams: [stream] }: Outcome): Section {
 
 function replayText({ replayWindowMs, shortestReplayWindowMs }: StreamOutcome): string {
   const [atEnd, shortest] = [replayWindowMs, shortestReplayWindowMs ?? replayWindowMs].map(durationText);
-  return `every write of the last ${atEnd} is readable at the end${shortest === atEnd ? "" : `, and of the last ${shortest} at worst`}`;
+  return shortest === atEnd ? `${atEnd} at the end` : `${atEnd} at the end, ${shortest} at its shortest`;
 }
 
-function severalStreams({ streams }: Outcome): Section {
+function severalStreams({ streams, verdicts }: Outcome): Section {
+  const targeted = new Set(
+    verdicts.flatMap(({ target }) => (target.stream === undefined ? [] : streams[target.stream])),
+  );
   return {
-    title: "Size and cost, largest stream first",
-    scope: "disk is all replicas, the replay window is the worst partition's, and keys and remote bytes are one copy",
+    title: "Size and cost",
+    scope: "disk: all replicas; replay window: worst partition; the rest: one copy",
     table: tableOf<StreamOutcome>(
       {
         stream: ({ name }) => name,
@@ -45,7 +49,11 @@ function severalStreams({ streams }: Outcome): Section {
         "replay\nwindow": (stream) => durationText(assuredReplayMs(stream)),
         "live keys\nlost": ({ lostKeys }) => lostKeysText(lostKeys),
       },
-      sort(streams, (stream) => -stream.peakDiskBytes),
+      sort(
+        streams,
+        (stream) => !targeted.has(stream),
+        (stream) => -stream.peakDiskBytes,
+      ),
     ),
   };
 }
@@ -59,7 +67,7 @@ function readersSection({ scenario, streams }: Outcome): Section {
   const fate = ({ fellOffAtMs, missedRecords, missedBytes }: ReaderOutcome) =>
     fellOffAtMs === null
       ? "misses nothing"
-      : `falls off the end of the log at ${momentText(scenario.start, fellOffAtMs)} and misses ${countText(missedRecords)} records (${bytesText(missedBytes)})`;
+      : `falls off the end of the log ${whenText(scenario.start, fellOffAtMs)} and misses ${countText(missedRecords)} records (${bytesText(missedBytes)})`;
   return {
     title: "Readers",
     scope: "one copy",

@@ -54,3 +54,7 @@ export function percentText(share: number): string {
   if (share > 0 && share < 0.001) return "<0.1%";
   return share > 0.999 && share < 1 ? ">99.9%" : shareText(share);
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -3,7 +3,7 @@ import type { Verdict } from "../../sim/result.js";
 import type { Scenario, Scope, SizeTarget, Target } from "../../sim/scenario.js";
 import { bytesText, countText, durationText } from "../../sim/words.js";
 import { worstFirst } from "../figures.js";
-import { momentText } from "./time.js";
+import { momentText, whenText } from "./time.js";
 
 const NO_TARGET = "There is no target to judge: add one under targets, or state cluster.diskPerBroker.";
 
@@ -40,11 +40,11 @@ export function verdictSentence(scenario: Scenario, verdict: Verdict): string {
 }
 
 function outcomeSentence(scenario: Scenario, verdict: Verdict): string {
-  const { target, limit, worst, firstBreachMs, keyErasureMs } = verdict;
+  const { target, limit, worst, firstBreachMs } = verdict;
   if (target.kind === "size") return `${measureText(scenario, target)} ${sizeCourse(scenario, verdict)}.`;
   const stream = target.stream === undefined ? undefined : scenario.streams[target.stream].name;
   const where = stream === undefined ? "" : ` in ${stream}`;
-  const breach = firstBreachMs === null ? "" : ` It first fails at ${momentText(scenario.start, firstBreachMs)}.`;
+  const breach = firstBreachMs === null ? "" : ` It first fails ${whenText(scenario.start, firstBreachMs)}.`;
   switch (target.kind) {
     case "replay":
       return `the replay window${where} (worst partition) is ${durationText(worst)} at its shortest, and must be at least ${durationText(limit)}.${breach}`;
@@ -52,10 +52,8 @@ function outcomeSentence(scenario: Scenario, verdict: Verdict): string {
       return worst < 1
         ? `every live key${where} keeps its latest value.`
         : `${keysText(worst)}${where} would be left without a value.${breach}`;
-    case "erase": {
-      const keys = keyErasureMs ? ` A deleted key stays in its tombstone for up to ${durationText(keyErasureMs)}.` : "";
-      return `a superseded or deleted value${where} stays readable for up to ${durationText(worst)}, against a bound of ${durationText(limit)}.${breach}${keys}`;
-    }
+    case "erase":
+      return `a superseded or deleted value${where} stays readable for up to ${durationText(worst)}, against a bound of ${durationText(limit)}.${breach}`;
   }
 }
 
@@ -71,12 +69,18 @@ function placeText({ streams, cluster }: Scenario, { scope, stream, broker }: Si
   return name === undefined ? which : `${name} on ${which}`;
 }
 
-function sizeCourse({ start, durationMs }: Scenario, verdict: Verdict): string {
+/** Which one the fullest broker or the largest partition turned out to be. */
+function whereText({ target, size }: Verdict): string {
+  if (!size?.where || target.kind !== "size" || target.broker !== undefined) return "";
+  const { broker, stream, partition } = size.where;
+  return partition === undefined ? ` on broker ${broker}` : ` in partition ${partition} of ${stream}`;
+}
+
+function sizeCourse({ start }: Scenario, verdict: Verdict): string {
   const { target, status, limit, atDeadline, worst, withinFromMs, firstBreachMs } = verdict;
-  const at = (ms: number) => momentText(start, ms);
   const ofLimit = `the limit of ${bytesText(limit)}`;
-  const deadline = target.byMs > 0 ? `the deadline, ${at(target.byMs)}` : "the start";
-  const peak = `peaks at ${bytesText(worst)}`;
+  const deadline = target.byMs > 0 ? `the deadline, ${momentText(start, target.byMs)}` : "the start";
+  const peak = `peaks at ${bytesText(worst)}${whereText(verdict)}`;
   if (worst <= limit) {
     const span = target.byMs > 0 ? `from ${deadline}, to the end of the run` : "for the whole run";
     const doubt = status === "met" ? "" : ", but there is a doubt";
@@ -85,10 +89,10 @@ function sizeCourse({ start, durationMs }: Scenario, verdict: Verdict): string {
   if (status === "uncertain") return `may reach ${bytesText(worst)}, over ${ofLimit}, or may stay under it`;
   if (atDeadline <= limit) {
     const then = target.byMs > 0 ? `is under ${ofLimit} at ${deadline}, but goes over it` : `goes over ${ofLimit}`;
-    return `${then} at ${at(firstBreachMs ?? verdict.worstAtMs)} and ${peak}`;
+    return `${then} ${whenText(start, firstBreachMs ?? verdict.worstAtMs)} and ${peak}`;
   }
   const over = `is ${bytesText(atDeadline)} at ${deadline}: ${bytesText(atDeadline - limit)} over ${ofLimit}`;
   if (status === "late" && withinFromMs !== null)
-    return `${over}. It gets under for good at ${at(withinFromMs)}, ${durationText(withinFromMs - target.byMs)} late`;
-  return `${over}. It ${peak} and is not under for good by the end of the run, ${at(durationMs)}`;
+    return `${over}. It gets under for good ${whenText(start, withinFromMs)}, ${durationText(withinFromMs - target.byMs)} late`;
+  return `${over}. It ${peak} and is not under for good by the end of the run`;
 }

@@ -4,6 +4,7 @@ import { sort } from "d3-array";
 import type { Colour, Level, Moment } from "./chart.js";
 
 const CHARACTER_PIXELS = 6.6;
+const LEVEL_LABEL_PIXELS = 28;
 const MOST_LANES = 3;
 const halo = { stroke: "var(--paper)", strokeWidth: 4, fontWeight: 600 };
 
@@ -13,24 +14,27 @@ export function paint(colour: Colour): string {
   return `var(--${colour})`;
 }
 
-/** The lowest of several levels has its label below its line, so that near ones do not collide. */
-export function levelMarks(levels: Level[], durationMs: number): Plot.Markish[] {
-  const ordered = sort(levels, ({ value }) => value);
-  const isNear = (level: Level, index: number) => ordered[index + 1]?.value < 1.3 * level.value;
-  return ordered.flatMap((level, index) => {
-    const [y, colour] = ["value", paint(level.colour)];
-    const dy = isNear(level, index) ? 11 : -9;
+/** Each label is right of the chart, its name above its figure, and moves up if the one below is in its way. */
+export function levelMarks(levels: Level[], durationMs: number, pixelsOf: (value: number) => number): Plot.Markish[] {
+  let clearFrom = 0;
+  return sort(levels, ({ value }) => value).flatMap((level) => {
+    const [line, colour] = [{ y: "value", x1: "fromMs", x2: durationMs }, paint(level.colour)];
+    const dy = Math.min(0, pixelsOf(level.value) - clearFrom);
+    clearFrom = pixelsOf(level.value) - dy + LEVEL_LABEL_PIXELS;
+    const text = () => level.label.replace(" ", "\n");
     return [
-      Plot.ruleY([level], { y, x1: "fromMs", x2: durationMs, stroke: "var(--paper)", strokeWidth: 3, opacity: 0.7 }),
-      Plot.ruleY([level], {
-        y,
-        x1: "fromMs",
-        x2: durationMs,
-        stroke: colour,
-        strokeWidth: 1.5,
-        strokeDasharray: "6 3",
+      Plot.ruleY([level], { ...line, stroke: "var(--paper)", strokeWidth: 3, opacity: 0.7 }),
+      Plot.ruleY([level], { ...line, stroke: colour, strokeWidth: 1.5, strokeDasharray: "6 3" }),
+      Plot.text([level], {
+        y: "value",
+        text,
+        frameAnchor: "right",
+        textAnchor: "start",
+        dx: 6,
+        dy,
+        fill: colour,
+        ...halo,
       }),
-      Plot.text([level], { y, text: "label", frameAnchor: "right", dx: -6, dy, fill: colour, ...halo }),
     ];
   });
 }
@@ -50,12 +54,10 @@ export function momentLanes(moments: Moment[], durationMs: number, width: number
   });
 }
 
-export function momentMarks(moments: PlacedMoment[], top: number, lanePixels: number): Plot.Markish[] {
+export function momentMarks(moments: PlacedMoment[], lanePixels: number): Plot.Markish[] {
   const colourOf = ({ isDeadline }: Moment) => (isDeadline ? paint("ink") : "var(--muted)");
   const lines = moments.map((moment) =>
     Plot.ruleX([moment.atMs], {
-      y1: 0,
-      y2: top,
       insetTop: -lanePixels * (moment.lane + 1),
       stroke: colourOf(moment),
       strokeWidth: moment.isDeadline ? 1.5 : 1,

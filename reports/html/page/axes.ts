@@ -1,16 +1,16 @@
 /** Ticks at round times and sizes, in words that people use. */
 import { range, ticks } from "d3-array";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../sim/engine/time.js";
 import { bytesText, durationText } from "../../../sim/words.js";
 import { dateParts, type Start, wallClock } from "../../wording/time.js";
 import type { Chart } from "./chart.js";
 
-const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const STEPS_MS = [
   ...[1, 10, 100],
-  ...[1, 5, 15, 30].map((count) => count * SECOND),
-  ...[1, 5, 15, 30].map((count) => count * MINUTE),
-  ...[1, 3, 6, 12].map((count) => count * HOUR),
-  ...[1, 2, 4, 7, 14, 30, 60, 90, 180, 365, 730].map((count) => count * DAY),
+  ...[1, 5, 15, 30].map((count) => count * 1000),
+  ...[1, 5, 15, 30].map((count) => count * MINUTE_MS),
+  ...[1, 3, 6, 12].map((count) => count * HOUR_MS),
+  ...[1, 2, 4, 7, 14, 30, 60, 90, 180, 365, 730].map((count) => count * DAY_MS),
 ];
 
 export function valueText(unit: Chart["unit"], value: number): string {
@@ -30,19 +30,19 @@ export function timeAxis(start: Start, durationMs: number, count: number) {
   if (!start)
     return { ticks: range(0, durationMs + 1, step), tickFormat: (ms: number) => (ms === 0 ? "0" : durationText(ms)) };
   const wallMs = (elapsedMs: number) => wallClock(start, elapsedMs).getTime();
-  const toFirstMs = Math.min(step, DAY) - 1 - ((wallMs(0) - 1) % Math.min(step, DAY));
+  const toFirstMs = Math.min(step, DAY_MS) - 1 - ((wallMs(0) - 1) % Math.min(step, DAY_MS));
   const clockChangeMs = (elapsedMs: number) => wallMs(elapsedMs) - wallMs(0) - elapsedMs;
   return {
-    ticks: range(toFirstMs, durationMs + 1, step).map((ms) => (step > HOUR ? ms - clockChangeMs(ms) : ms)),
+    ticks: range(toFirstMs, durationMs + 1, step).map((ms) => (step > HOUR_MS ? ms - clockChangeMs(ms) : ms)),
     tickFormat(elapsedMs: number) {
       const { weekday, day, month, year, time, seconds } = dateParts(wallClock(start, elapsedMs));
-      if (step < MINUTE) return time + seconds;
-      if (step < DAY && time !== "00:00") return time;
-      return step >= 30 * DAY ? `${day} ${month} ${year}` : `${weekday} ${day} ${month}`;
+      if (step < MINUTE_MS) return time + seconds;
+      if (step < DAY_MS && time !== "00:00") return time;
+      return step >= 30 * DAY_MS ? `${day} ${month} ${year}` : `${weekday} ${day} ${month}`;
     },
   };
 }
 
 function stepMs(spanMs: number, count: number): number {
-  return STEPS_MS.find((step) => spanMs / step <= count) ?? Math.ceil(spanMs / count / (365 * DAY)) * 365 * DAY;
+  return STEPS_MS.find((step) => spanMs / step <= count) ?? Math.ceil(spanMs / count / (365 * DAY_MS)) * 365 * DAY_MS;
 }

@@ -3,7 +3,16 @@ import type { Start } from "../../wording/time.js";
 
 /** The name of a colour in the style sheet. */
 export type Colour =
-  "live" | "superseded" | "tombstones" | "overhead" | "pending" | "other" | "ink" | "limit" | `series-${number}`;
+  | "live"
+  | "superseded"
+  | "tombstones"
+  | "overhead"
+  | "pending"
+  | "indexes"
+  | "other"
+  | "ink"
+  | "limit"
+  | `series-${number}`;
 
 export interface Chart {
   start: Start;

@@ -5,27 +5,31 @@ import { levelMarks, momentLanes, momentMarks, paint } from "./annotations.js";
 import { timeAxis, valueAxis, valueText } from "./axes.js";
 import type { Chart, Layer } from "./chart.js";
 
-const MARGIN = { left: 56, right: 24, bottom: 26, top: 10, lane: 16 };
+const MARGIN = { left: 56, right: 24, rightOfLevels: 64, bottom: 26, top: 10, lane: 16 };
+
+const isStacked = ({ shape }: Layer) => shape === "area" || shape === "bar";
+const isLine = ({ shape }: Layer) => shape === "line" || shape === "thin-line";
 
 export function draw(chart: Chart, width: number): SVGSVGElement | HTMLElement {
   const { timeMs, layers, levels, unit, height } = chart;
   const durationMs = timeMs[timeMs.length - 1];
   const points = range(timeMs.length);
-  const isStacked = ({ shape }: Layer) => shape === "area" || shape === "bar";
   const stackedTo = (count: number) =>
     points.map((point) => sum(layers.slice(0, count).filter(isStacked), ({ values }) => values[point]));
   const figures = [...stackedTo(layers.length), ...layers.flatMap(({ values }) => values), chart.top];
   const top = 1.08 * (max([...figures, ...levels.map(({ value }) => value)], (value) => value) || 1);
-  const plotWidth = width - MARGIN.left - MARGIN.right;
+  const marginRight = levels.length > 0 ? MARGIN.rightOfLevels : MARGIN.right;
+  const plotWidth = width - MARGIN.left - marginRight;
   const moments = momentLanes(chart.moments, durationMs, plotWidth);
   const marginTop = MARGIN.top + MARGIN.lane * (max(moments, ({ lane }) => lane + 1) ?? 0);
   const values = valueAxis(unit, top, height / 60);
+  const marks = layers.map((layer, index) => layerMark(layer, timeMs, stackedTo(index), stackedTo(index + 1)));
   return Plot.plot({
     width,
     height: height + marginTop,
     marginTop,
     marginLeft: MARGIN.left,
-    marginRight: MARGIN.right,
+    marginRight,
     marginBottom: MARGIN.bottom,
     x: { domain: [0, durationMs] },
     y: { domain: [0, top] },
@@ -33,10 +37,12 @@ export function draw(chart: Chart, width: number): SVGSVGElement | HTMLElement {
       Plot.gridY(values.ticks, { stroke: "var(--line)", strokeOpacity: 1 }),
       Plot.axisY({ ...values, label: null, tickSize: 0, tickPadding: 8, fill: "var(--muted)" }),
       Plot.axisX({ ...timeAxis(chart.start, durationMs, plotWidth / 80), label: null, color: "var(--muted)" }),
-      ...layers.map((layer, index) => layerMark(layer, timeMs, stackedTo(index), stackedTo(index + 1))),
+      // Lines go over what is filled, and the first line, which matters most, over the others.
+      ...marks.filter((_, index) => !isLine(layers[index])),
+      ...marks.filter((_, index) => isLine(layers[index])).reverse(),
       Plot.ruleY([0], { stroke: "var(--muted)" }),
-      ...momentMarks(moments, top, MARGIN.lane),
-      ...levelMarks(levels, durationMs),
+      ...momentMarks(moments, MARGIN.lane),
+      ...levelMarks(levels, durationMs, (value) => ((height - MARGIN.bottom) * value) / top),
       ...tooltipMarks(chart, top),
     ],
   });
