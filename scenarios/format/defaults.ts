@@ -5,6 +5,7 @@ import { USUAL_CLEANER_BYTES_PER_SECOND } from "./config.js";
 import { listText } from "./errors.js";
 import type { Reading } from "./reading.js";
 import type { ScenarioFields } from "./schema.js";
+import type { StreamFields } from "./stream-schema.js";
 import { typedDuration, typedRate, typedShare } from "./units.js";
 
 export function assumeClusterDefaults(
@@ -35,8 +36,9 @@ export function assumeClusterDefaults(
   if (cluster.brokers !== undefined && streams.some(({ placement, replicas }) => !placement && replicas < brokers)) {
     reading.assume(["cluster", "brokers"], "Replicas with no stated placement are spread evenly over the brokers.");
   }
-  if (history === undefined && streams.some(({ currentSize }) => currentSize === undefined)) {
-    reading.assume(["history"], "There is no history: a stream with no currentSize starts empty.");
+  const isDescribed = ({ writers }: StreamFields) => writers.every(({ trace }) => trace === undefined);
+  if (history === undefined && streams.some((stream) => stream.currentSize === undefined && isDescribed(stream))) {
+    reading.assume(["history"], "There is no history: a stream that states no existing data starts empty.");
   }
 }
 

@@ -1,7 +1,7 @@
 /** From a draft to the simulator's scenario: every field checked, every default filled in and listed. */
 import path from "node:path";
 import { refusals } from "../../sim/limits.js";
-import type { Scenario } from "../../sim/scenario.js";
+import type { Cluster, Scenario } from "../../sim/scenario.js";
 import { platformOf } from "../platforms/index.js";
 import { readChanges } from "./changes.js";
 import { readCluster } from "./cluster.js";
@@ -41,27 +41,8 @@ function read(reading: Reading): Scenario {
   checkNamesDiffer(reading, fields.streams, ["streams"]);
   checkNamesDiffer(reading, fields.alternatives ?? [], ["alternatives"]);
 
-  const platform = platformOf(reading.draft);
-  const broker = readConfig(reading, platform, "broker", fields.cluster?.config, ["cluster", "config"]);
-  const brokerForce = inForce(platform, broker);
-  checkBrokerSettings(reading, brokerForce);
-  const cluster = readCluster(reading, fields, platform, brokerForce.knobs);
-  const dealer = new Dealer(
-    reading,
-    cluster.brokers.map(({ id }) => id),
-  );
-  const opening: Opening = {
-    platform,
-    broker,
-    dealer,
-    cleanerSpeed: fields.cluster?.cleanerSpeed,
-    streams: fields.streams.map((stream, index) => {
-      const configPath = ["streams", index, "config"];
-      const stated = readConfig(reading, platform, "stream", stream.config, configPath);
-      checkStreamSettings(reading, platform, inForce(platform, broker, stated), configPath);
-      return { fields: stream, stated, placement: dealer.place(stream, ["streams", index]) };
-    }),
-  };
+  const { opening, cluster } = readOpening(reading, fields);
+  const { platform, broker, dealer } = opening;
   const { periods, changes } = readChanges(reading, opening, fields.changes ?? [], ["changes"]);
   for (const [index, alternative] of (fields.alternatives ?? []).entries()) {
     reading.onlyChecking(() => readChanges(reading, opening, alternative.changes, ["alternatives", index, "changes"]));
@@ -75,7 +56,7 @@ function read(reading: Reading): Scenario {
   };
   const compacting = periods.some((ofStream) => ofStream.some(({ knobs }) => compacts(knobs)));
   assumeClusterDefaults(reading, fields, platform, cluster.brokers.length, compacting);
-  assumeBrokerDefaults(reading, platform, brokerForce, compacting);
+  assumeBrokerDefaults(reading, platform, inForce(platform, broker), compacting);
   const streams = fields.streams.map((stream, index) =>
     readStream(reading, stream, ["streams", index], { ...shared, periods: periods[index] }),
   );
@@ -102,6 +83,24 @@ function read(reading: Reading): Scenario {
   reading.stopIfRefused();
   assumeOtherDefaults(reading, fields, scenario);
   return scenario;
+}
+
+/** The cluster, and each stream's settings and placement, before any change. */
+function readOpening(reading: Reading, fields: ScenarioFields): { opening: Opening; cluster: Cluster } {
+  const platform = platformOf(reading.draft);
+  const broker = readConfig(reading, platform, "broker", fields.cluster?.config, ["cluster", "config"]);
+  const force = inForce(platform, broker);
+  checkBrokerSettings(reading, force);
+  const cluster = readCluster(reading, fields, platform, force.knobs);
+  const brokerIds = cluster.brokers.map(({ id }) => id);
+  const dealer = new Dealer(reading, brokerIds);
+  const streams = fields.streams.map((stream, index) => {
+    const configPath = ["streams", index, "config"];
+    const stated = readConfig(reading, platform, "stream", stream.config, configPath);
+    checkStreamSettings(reading, platform, inForce(platform, broker, stated), configPath);
+    return { fields: stream, stated, placement: dealer.place(stream, ["streams", index]) };
+  });
+  return { cluster, opening: { platform, broker, dealer, streams, cleanerSpeed: fields.cluster?.cleanerSpeed } };
 }
 
 /** The start comes before every other field, as dates are read in its zone. */
