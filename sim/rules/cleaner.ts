@@ -6,8 +6,10 @@ import { least, range } from "d3-array";
 import TinyQueue from "tinyqueue";
 import { Alarm, type Clock, Rank } from "../engine/clock.js";
 import type { Log } from "../log/log.js";
+import type { Segment } from "../log/segment.js";
 import type { CleanerSettings, LogSettings } from "../scenario.js";
-import { Pass } from "./pass.js";
+import { type FinishMs, Pass } from "./pass.js";
+import { rereadFactor } from "./read-buffer.js";
 import { passDueMs } from "./schedules.js";
 
 interface Candidate {
@@ -20,7 +22,7 @@ interface Thread {
   pass: Pass | undefined;
   /** When its work so far is done, in fractions of a millisecond; for a sleeping thread, the time of its next look. */
   readyMs: number;
-  finishMs: (bytes: number) => number;
+  finishMs: FinishMs;
 }
 
 export class Cleaner {
@@ -135,7 +137,7 @@ export class Cleaner {
         alarm: new Alarm(this.clock, Rank.cleaner, () => this.work(thread), this.index * count + number),
         pass: undefined,
         readyMs: this.clock.now,
-        finishMs: (bytes) => this.finishMs(thread, bytes),
+        finishMs: (read, written, like) => this.finishMs(thread, read, written, like),
       };
       return thread;
     });
@@ -191,7 +193,7 @@ export class Cleaner {
     this.assign(thread, pass);
     thread.alarm.cancel();
     thread.readyMs = now;
-    return this.finishMs(thread, pass.terms.bytesRead);
+    return this.finishMs(thread, pass.terms.bytesRead, 0, best.log.dirty.first);
   }
 
   private applyOtherRules(): void {
@@ -207,9 +209,15 @@ export class Cleaner {
   }
 
   /** The shared throttle is divided among the threads that are busy when a step starts. */
-  private finishMs(thread: Thread, bytes: number): number {
-    const { bytesPerSecond, sharedBytesPerSecond } = this.settings;
-    thread.readyMs += (1000 * bytes) / Math.min(bytesPerSecond, sharedBytesPerSecond / this.busyThreads);
+  private finishMs(thread: Thread, readBytes: number, writtenBytes: number, like: Segment): number {
+    const { bytesPerSecond, sharedBytesPerSecond, threads } = this.settings;
+    const throttledBytes = Number.isFinite(sharedBytesPerSecond)
+      ? readBytes * rereadFactor(like, threads) + writtenBytes
+      : 0;
+    thread.readyMs += Math.max(
+      (1000 * (readBytes + writtenBytes)) / bytesPerSecond,
+      (1000 * throttledBytes * this.busyThreads) / sharedBytesPerSecond,
+    );
     return Math.floor(thread.readyMs);
   }
 }

@@ -5,6 +5,9 @@ import { OFFSET_ENTRY_BYTES, type Segment, TIME_ENTRY_BYTES } from "../log/segme
 import type { KeyedRetention, LogSettings } from "../scenario.js";
 import { MAX_OFFSET_SPAN } from "./rolling.js";
 
+/** When so many bytes will have been read, in batches like a segment's, and written. */
+export type FinishMs = (readBytes: number, writtenBytes: number, like: Segment) => number;
+
 export class Pass {
   readonly terms: PassTerms;
   private readonly settings: LogSettings;
@@ -28,10 +31,10 @@ export class Pass {
   }
 
   /**
-   * Swaps in the group that was being rewritten, and starts on the next. `finishMs` says when so many bytes will have
-   * been read and written. Gives the time of the next step, or undefined once the pass is over.
+   * Swaps in the group that was being rewritten, and starts on the next. Gives the time of the next step, or
+   * undefined once the pass is over.
    */
-  step(finishMs: (bytes: number) => number): number | undefined {
+  step(finishMs: FinishMs): number | undefined {
     const { log, terms } = this;
     if (this.output) {
       log.replace(this.lastSwapped, this.group, this.output);
@@ -47,7 +50,7 @@ export class Pass {
     const bytesRead = this.gather(first);
     log.clock.countSteps(1);
     this.output = log.contents.rewrite(this.group, terms);
-    const untilMs = finishMs(bytesRead + this.output.segment.bytes);
+    const untilMs = finishMs(bytesRead, this.output.segment.bytes, first);
     log.disk.startOutput(this.output.segment.bytes, untilMs);
     return untilMs;
   }

@@ -62,7 +62,8 @@ export class ForecastCleaning {
 
     const toMs = (last.next ?? last).position;
     const cleanedToMs = Math.min(toMs, segment.cleaning.horizonMs);
-    const stampBytes = varintBytes(pass.horizonMs - cleanedToMs) - 1;
+    // Older records got their horizon in an earlier pass, when they were about as old as this pass's are now.
+    const stampBytes = varintBytes(pass.horizonMs - Math.max(cleanedToMs, this.lastEndMs)) - 1;
     const survivors = new Survivors();
     for (const lane of this.partition.lanes)
       if (lane.keyed && lane.fromMs < cleanedToMs && lane.untilMs > first.position)
