@@ -36,8 +36,11 @@ export function keepersOf(
   kept.waitingForPass -= kept.dirtyRatio;
   if (!due || !newest) return kept;
 
-  const fillMs = newest.maxTimestampMs - newest.firstTimestampMs;
-  const justCleanable = log.clock.now - newest.lastAppendMs - minLagMs <= Math.max(fillMs, minLagMs);
+  // A quiet segment stays active until the next write, however long after its last one that comes.
+  const { next, maxTimestampMs, firstTimestampMs, lastAppendMs } = newest;
+  const quietMs = next && !next.empty ? Math.max(0, next.firstTimestampMs - maxTimestampMs) : 0;
+  const fillMs = maxTimestampMs - firstTimestampMs + quietMs;
+  const justCleanable = log.clock.now - lastAppendMs - Math.max(quietMs, minLagMs) <= Math.max(fillMs, minLagMs);
   const justReleased = justCleanable ? Math.min(kept.waitingForPass, (removable * newest.bytes) / cleanableBytes) : 0;
   kept[minLagMs > fillMs ? "minLag" : "activeSegment"] += justReleased;
   kept.waitingForPass -= justReleased;
