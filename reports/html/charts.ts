@@ -13,7 +13,7 @@ const MOST_POINTS = 600;
 const MOST_CHANGES = 40;
 const SERIES_COLOURS = 8;
 
-export const HEIGHTS = { main: 340, minor: 190 };
+export const HEIGHTS = { main: 370, minor: 220 };
 
 const logParts: [StreamColumn, Colour, string][] = [
   ["liveBytes", "live", "live"],

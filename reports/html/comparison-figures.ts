@@ -4,6 +4,7 @@ import type { Comparison } from "../../scenarios/studies/results.js";
 import type { RunResult } from "../../sim/result.js";
 import { highest, peaksOf, tabledVerdict } from "../figures.js";
 import { extremes } from "../thinning.js";
+import { statusCell } from "../wording/outcomes.js";
 import { guaranteeSections, offeredRules } from "../wording/rules.js";
 import { measureText } from "../wording/verdicts.js";
 import {
@@ -56,6 +57,7 @@ export function ruleFigures(comparison: Comparison): Figure[] {
     const chart = emptyChart(row.result, verdict, SMALL_CHART_POINTS);
     return {
       ...section,
+      badge: statusCell(row.result),
       scope: `size of ${measureText(row.result.scenario, verdict?.target)}`,
       chart: { ...chart, layers: stackLayers(row.result, verdict, chart.timeMs), levels: limitLevels(verdict), top },
     };

@@ -10,6 +10,8 @@ type Part = Markup | string | number | undefined | false | Part[];
 
 /** A section with a chart between its title and its table. */
 export interface Figure extends Section {
+  /** Beside the title. */
+  badge?: Cell;
   chart?: Chart;
 }
 
@@ -24,9 +26,9 @@ function sourceOf(part: Part): string {
   return String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-export function sectionMarkup({ title, scope, chart, table, points = [], footnote }: Figure): Markup {
+export function sectionMarkup({ title, badge, scope, chart, table, points = [], footnote }: Figure): Markup {
   return html`<section>
-<h2>${title}</h2>
+<h2>${title} ${typeof badge === "object" && cellMarkup(badge)}</h2>
 ${scope && html`<p class="small">${capitalised(scope)}</p>`}
 ${chart && chartMarkup(chart, title)}
 ${table && tableMarkup(table)}
@@ -47,10 +49,9 @@ export function statusMarkup(status: string): Markup {
 function chartMarkup(chart: Chart, title: string): Markup {
   const key = ({ shape, colour, label }: Layer) =>
     html`<span><i class="key ${shape}" style="background: var(--${colour})"></i>${label}</span>`;
-  const speaksForItself = chart.layers.length === 1 && chart.layers[0].shape === "line";
   // A script's text is not unescaped, and only a "<" could end it early.
   const data = new Markup(JSON.stringify(chart).replaceAll("<", "\\u003c"));
-  return html`<div class="legend">${!speaksForItself && chart.layers.map(key)}</div>
+  return html`<div class="legend">${chart.layers.map(key)}</div>
 <div class="chart" role="img" aria-label="${title}"><script type="application/json">${data}</script><noscript>This chart needs JavaScript.</noscript></div>`;
 }
 

@@ -27,7 +27,7 @@ export function solutionPage({ explanation, command, result }: Solution): Iterab
   return pageOf(
     result,
     () => html`<p class="headline">${headline}</p>
-<p>${details.join(" ")}</p>
+<ul>${details.map((sentence) => html`<li>${sentence}</li>`)}</ul>
 ${command !== null && html`<pre>${command}</pre>`}
 ${runMarkup(result)}`,
   );

@@ -104,7 +104,11 @@ export function brokerFigures(run: RunResult): Figure[] {
   const { scenario, series } = run;
   const capacity = scenario.cluster.diskBytesPerBroker;
   if (series.brokers.length < 2) return [];
-  const peaks = series.brokers.map((broker) => ({ ...broker, peakBytes: highest(broker.peakDiskBytes) }));
+  const peaks = series.brokers.map((broker) => ({
+    ...broker,
+    peakBytes: highest(broker.peakDiskBytes),
+    busy: mean(broker.cleanerBusy.subarray(1)) ?? 0,
+  }));
   const brokers = sort(peaks, ({ peakBytes }) => -peakBytes);
   const chart = emptyChart(run);
   const layers = brokers.slice(0, BROKERS_SHOWN + 1).map(
@@ -124,7 +128,7 @@ export function brokerFigures(run: RunResult): Figure[] {
       "at the end": ({ diskBytes }) => bytesText(diskBytes[diskBytes.length - 1]),
       peak: ({ peakBytes }) => bytesText(peakBytes),
       "of its disk": capacity !== undefined && (({ peakBytes }) => ({ share: peakBytes / capacity })),
-      "cleaner busy": ({ cleanerBusy }) => ({ share: mean(cleanerBusy.subarray(1)) ?? 0 }),
+      "cleaner busy": brokers.some(({ busy }) => busy > 0) && (({ busy }) => ({ share: busy })),
     },
     brokers,
   );

@@ -17,12 +17,18 @@ export const MOST = { verdicts: 8, explained: 2, rows: 6, assumptions: 10 };
 
 export function runText(run: RunStudy, style: TextStyle): string {
   const { scenario, verdicts, uncertainty } = run;
+  const spread = uncertainty ? uncertaintySections(uncertainty, verdicts, MOST.rows) : [];
   const sections = [
-    ...(uncertainty ? uncertaintySections(uncertainty, verdicts, MOST.rows) : []),
     ...explainedVerdicts(run, MOST.explained).flatMap((verdict) => causeSections(scenario, verdict, MOST.rows)),
     ...costSections(run, MOST.rows),
   ];
-  return page(verdictsText(run, style), chartText(run, style), ...sectionTexts(sections, style), basisText(run, style));
+  return page(
+    verdictsText(run, style),
+    ...sectionTexts(spread, style),
+    chartText(run, style),
+    ...sectionTexts(sections, style),
+    basisText(run, style),
+  );
 }
 
 export function verdictsText({ scenario, verdicts }: Outcome, style: TextStyle): string {

@@ -24,13 +24,13 @@ export function comparisonText(comparison: Comparison, style: TextStyle): string
 }
 
 export function solutionText({ value, explanation, command, result }: Solution, style: TextStyle): string {
-  const [headline, ...details] = explanation.map((sentence) => paragraph(sentence, style));
+  const [title, ...points] = explanation;
   const solved = value !== null;
   const sections = solved
     ? costSections(result, MOST.rows)
     : explainedVerdicts(result, 1).flatMap((verdict) => causeSections(result.scenario, verdict, MOST.rows));
   return page(
-    [paint(headline, "bold", style), ...details].join("\n"),
+    sectionText({ title, points }, style),
     // Never folded or indented, so that it can be pasted.
     command?.split("\n").map(printable).join("\n"),
     `${paint(solved ? "With that in place" : "The nearest try", "bold", style)}\n${verdictsText(result, style)}`,
@@ -50,9 +50,9 @@ export function sweepText({ paths, points }: Sweep, style: TextStyle): string {
   const target = tabledVerdict(points[0])?.target;
   const table = {
     // The values share a column, so that each part of a table that is too wide still names its rows.
-    headings: [paths.map(lastPartOf).join(" / "), ...outcomes.headings],
+    headings: [paths.map(lastPartOf).join(" /\n"), ...outcomes.headings],
     rows: outcomes.rows.map((cells, index) => [points[index].values.join(" / "), ...cells]),
-    wordColumns: 2,
+    wordColumns: 1 + outcomes.wordColumns,
   };
   const sizes = target ? `Sizes are those of ${target.name} (${scopeTexts[target.scope]}).` : "Disk is all replicas.";
   const grid = { title: `Varying ${paths.join(" and ")}`, table, footnote: `${sizes} ${OUTCOME_SCOPES}` };

@@ -58,8 +58,13 @@ function severalStreams({ streams, verdicts }: Outcome): Section {
   };
 }
 
+/** Short, for a table: `23.6M`, `7.24bn`. */
 export function lostKeysText(count: number): string {
-  return count < 0.5 ? "none" : countText(count);
+  return count < 0.5
+    ? "none"
+    : countText(count)
+        .replace(" million", "M")
+        .replace(/ ([bt])r?illion/, "$1n");
 }
 
 function readersSection({ scenario, streams }: Outcome): Section {

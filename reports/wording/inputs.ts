@@ -46,7 +46,7 @@ export function uncertaintySections({ runs, targets, inputs }: Uncertainty, verd
     figureText(row.target, row.worst[percentile]);
   const spread: Section = {
     title: `How sure: ${countText(runs)} runs`,
-    scope: "p5 to p95 are each run's worst figure from the deadline on",
+    scope: "percentiles of each run's worst figure from the deadline on",
     table: tableOf<(typeof rows)[number]>(
       {
         target: ({ name, target }) => (target.kind === "size" ? `${name} (${scopeTexts[target.scope]})` : name),

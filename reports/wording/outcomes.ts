@@ -1,5 +1,5 @@
 /** Many runs of one scenario, a row each. */
-import type { Outcome } from "../../sim/result.js";
+import type { Outcome, Verdict } from "../../sim/result.js";
 import { bytesText, durationText } from "../../sim/words.js";
 import { costsOf, type SizeVerdict, tabledVerdict, worstVerdict } from "../figures.js";
 import { lostKeysText } from "./costs.js";
@@ -12,7 +12,7 @@ export const OUTCOME_SCOPES =
   "Keys, and what a new reader must read to rebuild state, are one copy; what passes rewrote is all replicas.";
 
 /** A missing run is one that the platform does not offer. Costs are those of the named streams, or of all. */
-export function outcomeTable(runs: (Run | undefined)[], streams?: string[]): Table {
+export function outcomeTable(runs: (Run | undefined)[], streams?: string[]): Required<Table> {
   const offered = runs.filter((run) => run !== undefined);
   const sized = offered.some(tabledVerdict);
   const size = (text: (verdict: SizeVerdict) => string) => (run: Run | undefined) => {
@@ -21,9 +21,14 @@ export function outcomeTable(runs: (Run | undefined)[], streams?: string[]): Tab
   };
   const cost = (text: (costs: ReturnType<typeof costsOf>) => string) => (run: Run | undefined) =>
     run ? text(costsOf(run, streams)) : "";
-  return tableOf(
+  // Without its name, a verdict from another target would seem to contradict the sizes beside it.
+  const namesTarget = offered.some(
+    (run) => run.verdicts.length > 1 && (failing(run) ?? tabledVerdict(run)) !== tabledVerdict(run),
+  );
+  return tableOf<Run | undefined>(
     {
       verdict: statusCell,
+      on: namesTarget && ((run) => (run && failing(run)?.target.name) ?? ""),
       "at the\ndeadline": sized && size(({ atDeadline }) => bytesText(atDeadline)),
       "peak\nafter it": sized && size(({ worst }) => bytesText(worst)),
       "under\nfor good": sized && size(({ withinFromMs }) => underText(withinFromMs)),
@@ -34,10 +39,15 @@ export function outcomeTable(runs: (Run | undefined)[], streams?: string[]): Tab
       "passes\nrewrote": cost(({ rewrittenBytes }) => bytesText(rewrittenBytes)),
     },
     runs,
+    namesTarget ? 2 : 1,
   );
 }
 
-function statusCell(run: Run | undefined): Cell {
+export function failing({ verdicts }: Run): Verdict | undefined {
+  return worstVerdict(verdicts.filter(({ status }) => status !== "met"));
+}
+
+export function statusCell(run: Run | undefined): Cell {
   if (!run) return { status: "not offered" };
   const verdict = worstVerdict(run.verdicts);
   return verdict ? { status: verdict.status } : "no target";

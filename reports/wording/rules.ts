@@ -1,10 +1,10 @@
 /** Compared rules in words. */
-import { groups } from "d3-array";
+import { greatest, groups } from "d3-array";
 import type { Comparison, Guarantee } from "../../scenarios/studies/results.js";
 import type { Outcome } from "../../sim/result.js";
 import { bytesText } from "../../sim/words.js";
-import { costsOf, tabledVerdict, worstVerdict } from "../figures.js";
-import { OUTCOME_SCOPES, outcomeTable } from "./outcomes.js";
+import { costsOf, tabledVerdict } from "../figures.js";
+import { failing, OUTCOME_SCOPES, outcomeTable } from "./outcomes.js";
 import type { Section } from "./section.js";
 import { momentText } from "./time.js";
 import { keysText, measureText } from "./verdicts.js";
@@ -61,7 +61,7 @@ export function comparisonSection(comparison: Comparison): Section {
     table: {
       headings: ["rule", ...outcomes.headings],
       rows: outcomes.rows.map((cells, index) => [rules[index].rule, ...cells]),
-      wordColumns: 2,
+      wordColumns: 1 + outcomes.wordColumns,
     },
     points: notes,
     footnote: `${sizes} ${OUTCOME_SCOPES}`,
@@ -73,8 +73,8 @@ export function guaranteeSections({ rules, streams }: Comparison): Section[] {
   return rules.map((row) => {
     if (!row.offered) return { title: row.rule, points: [`Not offered: ${row.reason}`] };
     const { lostKeys } = costsOf(row.result, streams);
-    const verdict = worstVerdict(row.result.verdicts);
-    const [finding] = verdict && verdict.status !== "met" ? [...verdict.doubts, ...verdict.causes] : [];
+    const verdict = failing(row.result);
+    const [finding] = verdict ? [...verdict.doubts, ...verdict.causes] : [];
     const promise = (part: "survives" | "gone") =>
       guaranteeText(row.guarantees, part, NAMES_LISTED).replace(/\.?$/, ".");
     return {
@@ -89,11 +89,13 @@ export function guaranteeSections({ rules, streams }: Comparison): Section[] {
   });
 }
 
-/** The first rule's run, with the warnings and assumptions of every rule. */
+/** The first rule's run, with the warnings of every rule and the fullest form of each assumption. */
 export function comparisonBasis(comparison: Comparison): Outcome {
   const results = offeredRules(comparison).map(({ result }) => result);
   const assumed = results.flatMap(({ scenario }) => scenario.assumptions);
-  const assumptions = groups(assumed, ({ path }) => path).map(([, [first]]) => first);
+  const assumptions = groups(assumed, ({ path }) => path).flatMap(
+    ([, alike]) => greatest(alike, ({ message }) => message.length) ?? [],
+  );
   const warnings = results.flatMap((result) => result.warnings);
   return { ...results[0], scenario: { ...results[0].scenario, assumptions }, warnings };
 }

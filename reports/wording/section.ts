@@ -25,7 +25,7 @@ export interface Section {
 /** Each column's heading, and how to get its cell from a row. `false` leaves the column out. */
 export type TableColumns<Row> = Record<string, ((row: Row) => Cell) | false>;
 
-export function tableOf<Row>(columns: TableColumns<Row>, rows: Row[], wordColumns?: number): Table {
+export function tableOf<Row>(columns: TableColumns<Row>, rows: Row[], wordColumns = 1): Required<Table> {
   const shown = Object.entries(columns).flatMap(([heading, cell]) => (cell ? [{ heading, cell }] : []));
   return {
     headings: shown.map(({ heading }) => heading),

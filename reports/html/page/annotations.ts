@@ -42,7 +42,13 @@ export function levelMarks(levels: Level[], durationMs: number, pixelsOf: (value
 /** Gives each label the first row above the chart in which it fits. One that fits in none has only its line. */
 export function momentLanes(moments: Moment[], durationMs: number, width: number): PlacedMoment[] {
   const taken: { lane: number; left: number; right: number }[] = [];
-  return sort(moments, ({ isDeadline }) => !isDeadline).map((moment) => {
+  // Later ones take the lower rows, so that their lines do not cross the labels of earlier ones.
+  const ordered = sort(
+    moments,
+    ({ isDeadline }) => !isDeadline,
+    ({ atMs }) => -atMs,
+  );
+  return ordered.map((moment) => {
     const [x, length] = [(width * moment.atMs) / durationMs, CHARACTER_PIXELS * moment.label.length + 10];
     const readsLeft = x + length > width && x > width / 2;
     const [left, right] = readsLeft ? [x - length, x] : [x, x + length];

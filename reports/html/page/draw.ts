@@ -26,7 +26,7 @@ export function draw(chart: Chart, width: number): SVGSVGElement | HTMLElement {
   const marks = layers.map((layer, index) => layerMark(layer, timeMs, stackedTo(index), stackedTo(index + 1)));
   return Plot.plot({
     width,
-    height: height + marginTop,
+    height,
     marginTop,
     marginLeft: MARGIN.left,
     marginRight,
@@ -42,7 +42,7 @@ export function draw(chart: Chart, width: number): SVGSVGElement | HTMLElement {
       ...marks.filter((_, index) => isLine(layers[index])).reverse(),
       Plot.ruleY([0], { stroke: "var(--muted)" }),
       ...momentMarks(moments, MARGIN.lane),
-      ...levelMarks(levels, durationMs, (value) => ((height - MARGIN.bottom) * value) / top),
+      ...levelMarks(levels, durationMs, (value) => ((height - marginTop - MARGIN.bottom) * value) / top),
       ...tooltipMarks(chart, top),
     ],
   });
