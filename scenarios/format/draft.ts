@@ -3,7 +3,7 @@ import path from "node:path";
 import { packageFile } from "../package-files.js";
 import { checkExtent, parseDocumentText } from "./document.js";
 import { InputError, located, nearestName, quoted } from "./errors.js";
-import { isFields, parsePath, replacedAt, valueAt } from "./paths.js";
+import { isFields, parsePath, replacedAt } from "./paths.js";
 import { readTextFile } from "./text-file.js";
 
 /** A scenario as written, not yet checked. It is plain data, and is never changed in place. */
@@ -66,9 +66,4 @@ export function withValue(draft: Draft, field: string, value: unknown): Draft {
   const isYaml = typeof value === "string" && /^\s*[[{]/.test(value);
   const parsed = isYaml ? located({ field }, () => parseDocumentText(value)) : value;
   return { ...draft, data: draftOf(replacedAt(draft.data, parsePath(draft.data, field), parsed)).data };
-}
-
-/** What the draft states at a path, as written. */
-export function valueIn(draft: Draft, field: string): unknown {
-  return valueAt(draft.data, parsePath(draft.data, field));
 }

@@ -174,10 +174,6 @@ export function typedDuration(ms: number): string {
   return shortest(Math.round(ms), DURATIONS, ["d", "h", "m", "s", "ms"], 0);
 }
 
-export function typedCount(count: number): string {
-  return count < 1e6 ? String(Math.round(count)) : shortest(Math.round(count), COUNTS, ["M", ""], 2);
-}
-
 export function typedShare(share: number): string {
   return `${Number((100 * share).toPrecision(12))}%`;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { draftOf, parseDraft, readDraft, valueIn, withValue } from "../../../scenarios/format/draft.js";
+import { draftOf, parseDraft, readDraft, withValue } from "../../../scenarios/format/draft.js";
 import { resolveScenario } from "../../../scenarios/format/resolve.js";
 import { DAY, plan, problemsOf, scratchFile } from "./helpers.js";
 
@@ -56,10 +56,9 @@ test("a path finds a stream and a setting whose names hold dots, and leaves the 
   const draft = draftOf({ streams: ["a", "a.config.v1"].map((name) => ({ ...stream, name })) });
   const changed = withValue(draft, "streams.a.config.v1.config.retention.ms", "3d");
   expect(resolveScenario(changed).streams.map(({ settings }) => settings.ageBoundMs)).toEqual([7 * DAY, 3 * DAY]);
-  expect(valueIn(draft, "streams.1.config")).toBeUndefined();
-  expect(
-    valueIn(withValue(draft, "streams[0].writers.0.keys", "{ pattern: fresh }"), "streams.a.writers.0.keys.pattern"),
-  ).toBe("fresh");
+  expect(draft.data.streams[1].config).toBeUndefined();
+  const { data } = withValue(draft, "streams[0].writers.0.keys", "{ pattern: fresh }");
+  expect(data.streams[0].writers[0].keys).toEqual({ pattern: "fresh" });
   expect(() => withValue(draft, "streams.b.partitions", 1)).toThrow(/no item "b"/);
 });
 

@@ -70,7 +70,6 @@ test("a value that is written back reads as itself", () => {
   const property = fc.property(rounded, (amount) => {
     expect(parseSize(units.typedSize(amount))).toBe(amount);
     expect(parseDuration(units.typedDuration(amount))).toBe(amount);
-    expect(parseCount(units.typedCount(amount))).toBe(amount);
     for (const unit of ["records", "bytes"]) {
       const rate = parseRate(units.typedRate((amount + 1) / 1e6, unit));
       expect(rate.unit).toBe(unit);
