@@ -19,6 +19,7 @@ export class Clock {
   private key = Number.NEGATIVE_INFINITY;
   private stopKey = Number.NEGATIVE_INFINITY;
   private work = 0;
+  private ordersGiven = 0;
 
   constructor(
     readonly startMs: number,
@@ -30,6 +31,11 @@ export class Clock {
   /** `order` breaks ties within a rank. What falls after the end never runs. */
   at(ms: number, rank: Rank, action: () => void, order = 0): void {
     if (ms <= this.endMs) this.queue.push(action, keyOf(ms, rank, order));
+  }
+
+  /** A place of its own within a rank, so that ties do not depend on what else has been in the queue. */
+  newOrder(): number {
+    return this.ordersGiven++;
   }
 
   runThrough(ms: number): void {
@@ -74,7 +80,7 @@ export class Alarm {
     private readonly clock: Clock,
     private readonly rank: Rank,
     action: () => void,
-    private readonly order = 0,
+    private readonly order = clock.newOrder(),
   ) {
     this.ring = () => {
       if (clock.now !== this.dueMs) return;

@@ -10,11 +10,13 @@ export class Disk {
   readonly gauges: { gauge: Gauge; weight: number }[];
   /** This replica alone, where a target asks for it. */
   readonly own: Gauge | undefined;
+  private readonly order: number;
   private waitingBytes = 0;
   private output = { bytes: 0, fromMs: 0, untilMs: 0, perMs: 0 };
 
   constructor(private readonly log: Log) {
     const { stream, broker, replica } = log;
+    this.order = stream.clock.newOrder();
     this.own = stream.watchesReplicas ? new Gauge(stream.clock) : undefined;
     this.gauges = [
       { gauge: stream.gauge, weight: replica.copies },
@@ -68,7 +70,7 @@ export class Disk {
       return releasedFile;
     });
     const freed = stream.noteRelease(this.log, reason, reclaimed);
-    clock.at(clock.now + stream.settings.unlinkDelayMs, Rank.unlink, () => this.unlink(files, freed));
+    clock.at(clock.now + stream.settings.unlinkDelayMs, Rank.unlink, () => this.unlink(files, freed), this.order);
   }
 
   /** The earliest timer for a name unlinks whichever file then waits under it. */

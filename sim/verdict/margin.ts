@@ -8,6 +8,7 @@ import type { Place } from "./places.js";
 /** How far under Kafka's peak the engines' may be. See docs/accuracy.md. */
 const PEAK_ERROR = { uncompacted: 0.01, onePartition: 0.03, severalPartitions: 0.07, compressed: 0.1 };
 const DEVIATIONS = 4;
+const BUSY = 0.05;
 
 /** The highest that a place held after the deadline, in the target's measure and in log bytes. */
 export interface Peaks {
@@ -34,10 +35,11 @@ export function marginBytes({ place, worstBytes, worstLogBytes }: Peaks, { byMs,
   return Math.max(measured, phase + overlap) + Math.min(chance, bytes);
 }
 
-function errorShare({ stream }: Log, forecast: boolean): number {
+function errorShare({ stream, broker, clock }: Log, forecast: boolean): number {
   if (stream.totals.passes === 0) return forecast ? PEAK_ERROR.uncompacted : 0;
   if (stream.writes.flows.some(({ writer }) => writer.compression > 1)) return PEAK_ERROR.compressed;
-  if (!forecast) return 0;
+  // The exact engine is exact but for how long a pass takes.
+  if (!forecast) return broker.cleaner.busyMs > BUSY * (clock.now - clock.startMs) ? PEAK_ERROR.onePartition : 0;
   return stream.writes.cohorts.length > 1 ? PEAK_ERROR.severalPartitions : PEAK_ERROR.onePartition;
 }
 

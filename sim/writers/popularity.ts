@@ -1,5 +1,6 @@
 /** How often each of a writer's keys is written. Keys are numbered by rank, the most popular first. */
 import { bisectRight, cumsum, range } from "d3-array";
+import { clamp } from "../engine/numbers.js";
 import type { CountedKeys } from "./writer.js";
 
 export interface Popularity {
@@ -15,6 +16,8 @@ export interface Popularity {
 const CLASS_WIDTH = 1.15;
 /** Zipf weights are summed one by one up to this rank, and integrated beyond it. */
 const SUMMED_RANKS = 1024;
+/** Ranks must stay whole numbers. Any more keys than this would be as good as fresh ones anyway. */
+const MOST_KEYS = 1e15;
 
 const even: Popularity = { mass: (rank) => rank, rankAt: Math.floor, classEdges: () => [] };
 
@@ -57,5 +60,5 @@ export function geometricRanks(from: number, below: number, factor: number): num
 }
 
 export function keyCountAt(keys: CountedKeys, ms: number): number {
-  return Math.max(1, Math.round(keys.count * Math.exp(keys.growthPerMs * ms)));
+  return clamp(Math.round(keys.count * Math.exp(keys.growthPerMs * ms)), 1, MOST_KEYS);
 }

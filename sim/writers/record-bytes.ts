@@ -51,7 +51,7 @@ export function meanRecordBytes(shape: RecordShape, tombstone: boolean, formatOv
   const [key, value] = [shape.keySize ?? NOTHING, tombstone ? NOTHING : shape.valueSize];
   const payload = meanSize(key) + meanSize(value) + meanSize(shape.headerSize);
   if (!formatOverhead) return payload;
-  const offsetDelta = meanVarintBytes({ kind: "uniform", min: 0, max: shape.batch - 1 });
+  const offsetDelta = meanVarintBytes({ kind: "uniform", min: 0, max: Math.ceil(shape.batch) - 1 });
   const body = 3 + offsetDelta + meanVarintBytes(key) + meanVarintBytes(value) + payload;
   return body + meanVarintBytes(value, body - meanSize(value));
 }

@@ -67,14 +67,30 @@ export class Batch {
   readonly slots: Int32Array;
   timestampsMs: ArrayLike<number> = [];
 
+  /** How many records fill it this time. A mean size that is not whole is met over many batches. */
+  private due: number;
+
   constructor(
     public style: Style,
     readonly table: KeyTable,
     public partition: number,
-    capacity: number,
+    private readonly meanSize: number,
   ) {
-    this.sizes = new Int32Array(capacity);
-    this.slots = new Int32Array(capacity);
+    this.sizes = new Int32Array(Math.ceil(meanSize));
+    this.slots = new Int32Array(Math.ceil(meanSize));
+    this.due = meanSize;
+  }
+
+  /** Says whether the batch is now full. */
+  add(slot: number, sizeWord: number): boolean {
+    this.slots[this.count] = slot;
+    this.sizes[this.count] = sizeWord;
+    return ++this.count + 1 > this.due;
+  }
+
+  clear(): void {
+    this.due = (this.due % 1) + this.meanSize;
+    this.count = 0;
   }
 }
 

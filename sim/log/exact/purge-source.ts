@@ -29,12 +29,10 @@ export function purgeSource(
   return {
     nextMs: dueMs(0),
     emit() {
-      for (batch.count = 0; batch.count < style.batch && sent < sizes.length; batch.count++, sent++) {
-        batch.slots[batch.count] = sent;
-        batch.sizes[batch.count] = sizes[sent];
-      }
+      for (let full = false; !full && sent < sizes.length; sent++) full = batch.add(sent, sizes[sent]);
       batch.timeMs = this.nextMs;
       sink(batch);
+      batch.clear();
       this.nextMs = sent < sizes.length ? dueMs(sent) : Number.POSITIVE_INFINITY;
     },
   };

@@ -38,7 +38,7 @@ export function recordSizer({ writer, formatOverhead }: Flow, random: Random): R
   };
   if (compression > 1 || [keySize, valueSize, headerSize].some((size) => size && size.kind !== "fixed")) return draw;
   const [values, tombstones] = [false, true].map((kind) =>
-    Int32Array.from({ length: batch }, (_, place) => draw(place, kind)),
+    Int32Array.from({ length: Math.ceil(batch) }, (_, place) => draw(place, kind)),
   );
   return (place, tombstone) => (tombstone ? tombstones[place] : values[place]);
 }

@@ -26,13 +26,11 @@ export function writeStocks(
     const send = () => {
       batch.timeMs = Math.floor(stock.flow.records.timeAt(written / quota));
       if (batch.count > 0) sink(batch);
-      batch.count = 0;
+      batch.clear();
     };
     const add = (slot: number) => {
-      batch.slots[batch.count] = slot;
-      batch.sizes[batch.count] = sizeOf(batch.count, false);
       written++;
-      if (++batch.count === style.batch) send();
+      if (batch.add(slot, sizeOf(batch.count, false))) send();
     };
     return { add, send, room: () => quota - written };
   };

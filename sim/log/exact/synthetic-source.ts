@@ -65,9 +65,8 @@ export class SyntheticSource implements Source {
     this.styles = { data, aborted, commit: marker(TransactionRole.commit), abort: marker(TransactionRole.abort) };
     this.open = range(writes.cohorts.length).map((partition) => new Batch(data, table, partition, this.spec.batch));
     this.uncommitted = this.open.map(() => 0);
-    this.marker = Object.assign(new Batch(data, table, 0, 1), { count: 1 });
-    this.marker.sizes[0] = flow.formatOverhead ? MARKER_SIZE_WORD : KEYLESS;
-    this.marker.slots[0] = -1;
+    this.marker = new Batch(data, table, 0, 1);
+    this.marker.add(-1, flow.formatOverhead ? MARKER_SIZE_WORD : KEYLESS);
 
     const endMs = Math.ceil(flow.endMs);
     const opening = fromMs < writes.span.fromMs ? [writes.span.fromMs] : [];
@@ -86,13 +85,10 @@ export class SyntheticSource implements Source {
 
   private fill(): void {
     const { keys, open, table, sizeOf, epoch, placement } = this;
-    const size = this.spec.batch;
+
     for (let key = keys.next(); key !== NO_MORE; key = keys.next()) {
       const batch = open[open.length === 1 ? 0 : placement.partitionOf(key, epoch)];
-      const place = batch.count++;
-      batch.slots[place] = table ? table.slotOf(key) : -1;
-      batch.sizes[place] = sizeOf(place, keys.deletes);
-      if (place + 1 < size) continue;
+      if (!batch.add(table ? table.slotOf(key) : -1, sizeOf(batch.count, keys.deletes))) continue;
       this.full = batch;
       this.nextMs = Math.max(this.nextMs, Math.floor(keys.lastMs() + 0.01));
       return;
@@ -127,7 +123,7 @@ export class SyntheticSource implements Source {
     }
     batch.style = this.styles.data;
     sink(batch);
-    batch.count = 0;
+    batch.clear();
     if (transactions && ++this.uncommitted[partition] >= transactions.batches)
       this.endTransaction(partition, this.styles.commit);
   }

@@ -119,13 +119,14 @@ export class CountedSurvival {
   ): number {
     const { drawers, cyclers } = this.keys;
     const { counts } = this.cohort;
+    const { edges } = this.keys.classes;
     const exposures = (ms: number) => drawers.map(({ exposure }) => exposure.at(ms));
     const [atFrom, atTo, atHorizon] = [exposures(fromMs), exposures(toMs), exposures(horizonMs)];
     const cycling = cyclers.filter(({ records }) => records.at(horizonMs) > records.at(fromMs));
     let latest = 0;
     for (let c = first; c < end; c++) {
       if (counts[c] === 0 || drawer.weights[c] === 0) continue;
-      const sweptMs = cycling.length > 0 ? this.lastSweptMs(cycling, c, horizonMs) : fromMs;
+      const sweptMs = cycling.length > 0 ? lastSweptMs(cycling, (edges[c] + edges[c + 1]) / 2, horizonMs) : fromMs;
       if (sweptMs >= toMs) continue;
       let own = 0;
       let within = 0;
@@ -157,7 +158,9 @@ export class CountedSurvival {
     if (end <= first) return 0;
     if (users.length === 1 && this.classLimit === this.cohort.counts.length) return share * (end - first);
 
-    const others = cyclers.filter((other) => other !== cycler);
+    // Of two cycles that write a key at the same moment, the later in the list counts as later.
+    const place = cyclers.indexOf(cycler);
+    const [earlier, later] = [cyclers.slice(0, place), cyclers.slice(place + 1)];
     const atHorizon = drawers.map(({ exposure }) => exposure.at(horizonMs));
     const wrap = first - Math.floor(first / count) * count;
     let latest = 0;
@@ -165,7 +168,9 @@ export class CountedSurvival {
       if (rank >= count) [rank, c] = [0, 0];
       const keys = Math.min(classes.edges[c + 1] - rank, count - rank, end - record);
       const writtenMs = records.timeAt(record + keys / 2);
-      if (c < this.classLimit && this.lastSweptMs(others, c, horizonMs) <= writtenMs) {
+      const middle = rank + keys / 2;
+      const sweptMs = Math.max(lastSweptMs(earlier, middle, horizonMs) - 1, lastSweptMs(later, middle, horizonMs) + 1);
+      if (c < this.classLimit && sweptMs <= writtenMs) {
         let draws = 0;
         for (const [d, { exposure, weights }] of drawers.entries())
           draws +=
@@ -178,12 +183,10 @@ export class CountedSurvival {
     }
     return share * latest;
   }
+}
 
-  private lastSweptMs(cyclers: Cycler[], c: number, horizonMs: number): number {
-    const { edges } = this.keys.classes;
-    let sweptMs = Number.NEGATIVE_INFINITY;
-    for (const cycler of cyclers)
-      sweptMs = Math.max(sweptMs, cycler.lastWriteMs((edges[c] + edges[c + 1]) / 2, horizonMs));
-    return sweptMs;
-  }
+function lastSweptMs(cyclers: Cycler[], rank: number, horizonMs: number): number {
+  let sweptMs = Number.NEGATIVE_INFINITY;
+  for (const cycler of cyclers) sweptMs = Math.max(sweptMs, cycler.lastWriteMs(rank, horizonMs));
+  return sweptMs;
 }

@@ -12,6 +12,8 @@ export interface Survival {
   latest(fromMs: number, toMs: number, horizonMs: number): number;
   /** Nothing written before this survives. */
   earliestMs?(horizonMs: number): number;
+  /** Everything written after this survives. */
+  intactFromMs?(horizonMs: number): number;
   /** The share of groups of consecutive records that hold a survivor, where survivors do not fall at random. */
   holdingShare?(size: number, surviving: number, withTombstones: boolean): number | undefined;
 }
@@ -33,9 +35,11 @@ function lifecycle(flow: Flow, births: Curve, share: number): Survival {
   if (keys.pattern !== "lifecycle") return everything(flow, share);
   const stepMs = keys.lifetimeMs / keys.writes;
   const lastWrites = (ms: number) => births.at(ms - keys.lifetimeMs + stepMs);
+  const intactFromMs = (horizonMs: number) => Math.min(horizonMs, untilMs) - stepMs;
   return {
+    intactFromMs,
     latest(fromMs, toMs, horizonMs) {
-      const recentMs = clamp(Math.min(horizonMs, untilMs) - stepMs, fromMs, toMs);
+      const recentMs = clamp(intactFromMs(horizonMs), fromMs, toMs);
       const older =
         (1 - keys.deleted) * (lastWrites(recentMs) - lastWrites(fromMs)) + flow.tombstonesBetween(fromMs, recentMs);
       return share * (older + flow.records.at(toMs) - flow.records.at(recentMs));

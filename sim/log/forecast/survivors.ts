@@ -112,10 +112,12 @@ function spread(
   const writtenAtStart = lane.recordsBy(fromMs);
   const density = survivors / (writtenBefore - writtenAtStart);
   let leastMs = Math.max(1, (toMs - fromMs) * (density > 0.9 ? 1 : density / 2));
+  const intactMs = lane.survival.intactFromMs?.(horizonMs) ?? toMs;
   let groups = 0;
   let swollen = 0;
   for (let untilMs = toMs, left = survivors; untilMs > fromMs; ) {
-    const startMs = Math.max(fromMs, untilMs - Math.max(leastMs, (horizonMs - untilMs) / 2));
+    const agedMs = untilMs - Math.max(leastMs, (horizonMs - untilMs) / 2);
+    const startMs = Math.max(fromMs, intactMs < untilMs ? intactMs : agedMs);
     const last = startMs === fromMs;
     const here = last ? left : Math.min(left, kept(lane, startMs, untilMs, horizonMs, withTombstones));
     const writtenByStart = last ? writtenAtStart : lane.recordsBy(startMs);
