@@ -1,6 +1,6 @@
 /** A backtest in the terminal, as a summary, and as files. */
 import asciichart from "asciichart";
-import { range } from "d3-array";
+import { max, range, rollup } from "d3-array";
 import metadata from "../package.json" with { type: "json" };
 import type { Agreement, Backtest } from "../scenarios/studies/backtest.js";
 import { bytesText, countText, durationText, shareText } from "../sim/words.js";
@@ -86,34 +86,33 @@ function sentence({ mean, peak }: Backtest): string {
 }
 
 function subjectText({ stream, broker, measure }: Backtest["subject"]): string {
-  return `${measure} size of ${stream === undefined ? (broker === undefined ? "the cluster" : `broker ${broker}`) : `all replicas of ${stream}`}`;
+  const part = broker === undefined ? "the cluster" : `broker ${broker}`;
+  return `${measure === "log" ? "Log" : "Disk"} bytes of ${stream === undefined ? part : `all replicas of ${stream}`}`;
 }
 
 /** The forecast as a line, and the observations as marks over it. */
-function chartText({ scenario, subject, points, peak }: Backtest, style: TextStyle): string {
-  const columns = Math.min(80, widthOf(style) - LABEL_WIDTH - 3, Math.max(30, points.length - 1));
-  const timeMs = Float64Array.from(points, (point) => point.timeMs);
-  const [fromMs, untilMs] = [timeMs[0], timeMs[timeMs.length - 1]];
-  const columnsMs = range(columns + 1).map((column) => Math.round(fromMs + ((untilMs - fromMs) * column) / columns));
-  const step = Math.max(peak.observedBytes, peak.forecastBytes, ROWS) / ROWS;
-  const [observed, forecast] = (["observedBytes", "forecastBytes"] as const).map((figure) =>
-    extremes(
-      timeMs,
-      Float64Array.from(points, (point) => point[figure]),
-      columnsMs,
-    ).map((bytes) => Math.round(bytes / step)),
+function chartText({ scenario, subject, points, curve }: Backtest, style: TextStyle): string {
+  const columns = Math.min(80, widthOf(style) - LABEL_WIDTH - 3);
+  const columnsMs = range(columns + 1).map((column) => Math.round((scenario.durationMs * column) / columns));
+  const forecast = extremes(curve.timeMs, curve.bytes, columnsMs);
+  const observed = rollup(
+    points,
+    (together) => max(together, (point) => point.observedBytes) ?? 0,
+    (point) => Math.max(0, Math.ceil((columns * point.timeMs) / scenario.durationMs) - 1),
   );
+  const step = Math.max(...forecast, ...observed.values(), ROWS) / ROWS;
+  const rowOf = (bytes = Number.NaN) => Math.round(bytes / step);
   const format = (row: number) => bytesText(row * step).padStart(LABEL_WIDTH);
-  const lines = asciichart.plot(forecast, { min: 0, max: ROWS, height: ROWS, format }).split("\n");
+  const lines = asciichart.plot(forecast.map(rowOf), { min: 0, max: ROWS, height: ROWS, format }).split("\n");
   const marked = lines.map((line, index) => {
     const cells = [...line.slice(LABEL_WIDTH + 2, -1)].map((cell, column) =>
-      observed[column + 1] === ROWS - index ? OBSERVED_MARK : cell === " " ? cell : paint(cell, "cyan", style),
+      rowOf(observed.get(column)) === ROWS - index ? OBSERVED_MARK : cell === " " ? cell : paint(cell, "cyan", style),
     );
     return (line.slice(0, LABEL_WIDTH + 2) + cells.join("")).trimEnd();
   });
-  const [from, until] = [fromMs, untilMs].map((ms) => momentText(scenario.start, ms));
+  const [from, until] = [0, scenario.durationMs].map((ms) => momentText(scenario.start, ms));
   return [
-    sectionText({ title: `The ${subjectText(subject)}`, scope: `─ forecast, ${OBSERVED_MARK} observed` }, style),
+    sectionText({ title: subjectText(subject), scope: `─ forecast, ${OBSERVED_MARK} observed` }, style),
     ...marked,
     " ".repeat(LABEL_WIDTH + 2) + from + ` ${until}`.padStart(columns - from.length),
   ].join("\n");

@@ -1,4 +1,5 @@
 /** One file as people paste it: the output of any number of commands, among prompts, dates, prefixes and noise. */
+import { stripVTControlCharacters } from "node:util";
 import { InputError } from "../format/errors.js";
 import type { Fact, Statement } from "./facts.js";
 import { brokerSettings } from "./readers/broker-settings.js";
@@ -9,7 +10,7 @@ import { du } from "./readers/du.js";
 import { dumpLog } from "./readers/dump-log.js";
 import { json } from "./readers/json.js";
 import { offsets } from "./readers/offsets.js";
-import type { Listing, Paste } from "./readers/reader.js";
+import { decoded, type Listing, type Paste } from "./readers/reader.js";
 import { strimzi } from "./readers/strimzi.js";
 import { topicsDescribe } from "./readers/topics-describe.js";
 import { trace } from "./readers/trace.js";
@@ -35,7 +36,7 @@ const KINDS =
 const MOST_UNRECOGNISED_LINES = 200_000;
 
 /** What Docker Compose, kubectl or a quoting mail program puts before each line. */
-const PREFIX = /^(?:[A-Za-z][\w.-]* +\|(?: |$)|\[pod\/\S+\] |> )?([ \t]*)/;
+const PREFIX = /^(?:> )?(?:[A-Za-z][\w.-]* +\|(?: |$)|\[pod\/\S+\] )?([ \t]*)/;
 const COMMAND =
   /\bkafka-(?:topics|configs|log-dirs|get-offsets|dump-log|console-consumer|run-class)\b|\b(?:kcat|kafkacat|du)(?:\s|$)/;
 /** As `date`, `date -Iseconds` and `date +%s` print it. */
@@ -65,7 +66,8 @@ export class PastedFile implements Paste {
 
   take(raw: string): void {
     this.line++;
-    this.raw = raw.charCodeAt(0) === 0xef ? raw.replace(/^\xEF\xBB\xBF/, "") : raw;
+    const unmarked = raw.charCodeAt(0) === 0xef ? raw.replace(/^\xEF\xBB\xBF/, "") : raw;
+    this.raw = unmarked.includes("\x1b[") ? stripVTControlCharacters(unmarked) : unmarked;
     const text = this.withoutPrefix(this.raw);
     if (this.current?.take(text)) return;
     if (this.command.endsWith("\\")) {
@@ -103,7 +105,7 @@ export class PastedFile implements Paste {
   }
 
   fail(expected: string, line = this.line): never {
-    throw new InputError({ file: this.file, line, message: `expected ${expected}` });
+    throw new InputError({ file: this.file, line, message: `expected ${decoded(expected)}` });
   }
 
   private withoutPrefix(raw: string): string {

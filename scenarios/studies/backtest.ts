@@ -1,5 +1,5 @@
 /** Lays a scenario's forecast over sizes that were really observed. */
-import { bisectLeft, max, mean, sum } from "d3-array";
+import { bisectLeft, max, mean, range, sum } from "d3-array";
 import type { Series } from "../../sim/result.js";
 import type { Scenario, Warning } from "../../sim/scenario.js";
 import { simulate } from "../../sim/simulate.js";
@@ -35,6 +35,8 @@ export interface Backtest {
   scenario: Scenario;
   subject: Pick<BacktestOptions, "stream" | "broker"> & { measure: "disk" | "log" };
   points: { timeMs: number; observedBytes: number; forecastBytes: number }[];
+  /** The forecast between the observed times too. */
+  curve: { timeMs: Float64Array; bytes: Float64Array };
   /** Both are taken at the observed times only. */
   mean: Agreement;
   peak: Agreement;
@@ -43,7 +45,7 @@ export interface Backtest {
   warnings: Warning[];
 }
 
-const MOST_SAMPLES = 2000;
+const MOST_SAMPLES = 1000;
 
 export function backtest(draft: Draft, options: BacktestOptions): Backtest {
   const { observed: file, stream, broker, measure = "disk" } = options;
@@ -63,10 +65,14 @@ export function backtest(draft: Draft, options: BacktestOptions): Backtest {
       ? resolveScenario(withValue(withValue(draft, "sampleEvery", undefined), "duration", typedDuration(durationMs)))
       : stated;
   const commonStepMs = observed.reduce((step, { timeMs }) => greatestCommonDivisor(step, timeMs), 0);
+  // Where it can, the step puts a sample on every observed time.
+  const shortestMs = Math.ceil(durationMs / MOST_SAMPLES);
+  const divisor = range(Math.floor(commonStepMs / shortestMs), 0, -1).find((parts) => commonStepMs % parts === 0);
+  const stepMs = divisor ? commonStepMs / divisor : shortestMs;
   const scenario = {
     ...long,
     durationMs,
-    sampleEveryMs: Math.max(commonStepMs, Math.ceil(durationMs / MOST_SAMPLES)),
+    sampleEveryMs: stepMs,
     targets: [],
   };
   const { series, warnings } = simulate(scenario, { onProgress: options.onProgress });
@@ -93,6 +99,7 @@ export function backtest(draft: Draft, options: BacktestOptions): Backtest {
     scenario,
     subject: { stream, broker, measure },
     points,
+    curve: { timeMs: series.timeMs, bytes: sizes },
     mean: agreement(mean),
     peak: agreement(max),
     meanAbsoluteError:

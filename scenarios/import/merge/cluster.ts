@@ -1,7 +1,7 @@
 /** The brokers, and what lies on each that the scenario's streams do not account for. */
 import { group, max, sum } from "d3-array";
 import { type Fact, factsOf, filesOf } from "../facts.js";
-import type { Disks, Listing } from "./disks.js";
+import { type Disks, type Listing, replicaName } from "./disks.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
 import type { Layout } from "./layout.js";
 
@@ -44,14 +44,13 @@ export function otherBytes(
   }
   const listingsByBroker = group(disks.listings, ({ broker }) => broker);
   for (const [broker, listings] of listingsByBroker) {
-    const last = (tool: Listing["tool"]) => listings.findLast((listing) => listing.tool === tool);
-    const [rough, exact] = [last("du"), last("kafka-log-dirs")];
+    const exact = listings.findLast(({ tool }) => tool !== "du");
     // A folder's total also covers the replicas that a cut listing leaves out, which may be counted already.
-    const inRough = new Set(rough?.replicas.map(({ topic, partition }) => `${partition} ${topic}`));
-    const onlyExact = sum(exact?.replicas ?? [], ({ topic, partition, bytes }) =>
-      inRough.has(`${partition} ${topic}`) ? 0 : bytes,
+    const rough = latestFolders(listings.filter(({ tool }) => tool === "du"));
+    const onlyExact = sum(exact?.replicas ?? [], (replica) =>
+      rough.names.has(replicaName(replica)) ? 0 : replica.bytes,
     );
-    const beyond = (rough?.otherBytes ?? 0) - onlyExact - (unlisted.get(broker) ?? 0);
+    const beyond = rough.otherBytes - onlyExact - (unlisted.get(broker) ?? 0);
     add(others, broker, Math.max(0, exact?.otherBytes ?? 0, beyond));
   }
   const seen = brokers.filter((broker) => listingsByBroker.has(broker));
@@ -64,4 +63,15 @@ export function otherBytes(
     value,
     comment: seen.length === brokers.length ? comment : `${comment}; assumed: the most, where a disk is not listed`,
   };
+}
+
+/** Listings that share a replica are snapshots of one folder, and the rest are of a broker's other folders. */
+function latestFolders(listings: Listing[]): { names: Set<string>; otherBytes: number } {
+  const latest = { names: new Set<string>(), otherBytes: 0 };
+  for (const { replicas, otherBytes } of listings.toReversed()) {
+    const names = replicas.map(replicaName);
+    if (!names.some((name) => latest.names.has(name))) latest.otherBytes += otherBytes;
+    for (const name of names) latest.names.add(name);
+  }
+  return latest;
 }

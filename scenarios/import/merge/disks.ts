@@ -86,7 +86,7 @@ function tieToBrokers(facts: Fact[], options: ImportOptions, findings: Findings)
   return tied.sort((one, other) => (given.get(one.source) ?? 0) - (given.get(other.source) ?? 0));
 }
 
-const replicaName = ({ topic, partition }: { topic: string; partition: number }) => `${topic}-${partition}`;
+export const replicaName = ({ topic, partition }: { topic: string; partition: number }) => `${topic}-${partition}`;
 
 function replicasByBroker(facts: Fact[]): Map<number, Set<string>> {
   const replicas = facts.flatMap((fact) => {

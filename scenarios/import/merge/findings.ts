@@ -22,6 +22,11 @@ export interface Missing {
 const SERVER = `--bootstrap-server "\${BOOTSTRAP_SERVER:-localhost:9092}"`;
 const OFFSETS = `(date -u; kafka-get-offsets.sh ${SERVER})`;
 
+function dumpCommands(topic: string): string[] {
+  const files = `"$(ls "$LOG_DIR"/${shellQuote(`${topic}-0`)}/*.log | tail -n 2 | paste -sd,)"`;
+  return [`kafka-dump-log.sh --print-data-log --files ${files} > sample.txt`];
+}
+
 /** For each thing that may be missing: how to name it, and the commands that supply it for one topic. */
 const SUPPLIES = {
   layout: ["partitions, replicas and topic settings", () => [`kafka-topics.sh ${SERVER} --describe > topics.txt`]],
@@ -34,12 +39,8 @@ const SUPPLIES = {
     "a measured rate, from a first and a second snapshot",
     () => [`${OFFSETS} > offsets-1.txt; sleep 3600; ${OFFSETS} > offsets-2.txt`],
   ],
-  records: [
-    "record sizes, batches and key reuse, from the newest segment of a partition (on a broker)",
-    (topic: string) => [
-      `kafka-dump-log.sh --print-data-log --files "$(ls "$LOG_DIR"/${shellQuote(`${topic}-0`)}/*.log | tail -n 2 | paste -sd,)" > sample.txt`,
-    ],
-  ],
+  records: ["record sizes, batches and key reuse, from a partition's newest segments (on a broker)", dumpCommands],
+  batches: ["batch sizes and compression, which only a dump shows (on a broker)", dumpCommands],
   keyCount: [
     "the number of keys, which the team that writes them may know",
     (topic: string) => [`streamfit import ... --key-count ${shellQuote(`${topic}=`)}COUNT`],

@@ -1,5 +1,6 @@
 /** What a topic's records look like: from a sample, or else from bytes divided by records, or else a guess. */
 import { mean, sum } from "d3-array";
+import { localBounds } from "../../../sim/scenario.js";
 import { storedBytesPerRecord } from "../../../sim/writers/record-bytes.js";
 import type { RecordShape, Size } from "../../../sim/writers/writer.js";
 import { typedShare, typedSize } from "../../format/units.js";
@@ -56,13 +57,17 @@ export function mergeShape(evidence: Evidence, passes: FactOf<"pass">[]): Shape 
     fixed(Math.max(1, Math.min(GUESSED_VALUE_BYTES, evidence.largestBatchBytes - SMALLEST_UNBATCHED_BYTES))),
     "no file gives it",
   );
-  let valueSize = listed?.valueSizes.count ? { value: listed.valueSizes.size(), comment } : guess;
+  let valueSize: Sourced<Size> = listed?.valueSizes.count ? { value: listed.valueSizes.size(), comment } : guess;
   if (stored) {
     const rest = Math.max(
       1,
       Math.ceil(stored.value - storedBytesPerRecord({ ...shape, transactions: undefined }, 0, true)),
     );
-    valueSize = { value: fixed(rest), comment: `${stored.comment}: a record as stored, less its key and framing` };
+    valueSize = {
+      ...stored,
+      value: fixed(rest),
+      comment: `${stored.comment}: a record as stored, less its key and framing`,
+    };
   }
   shape.valueSize = valueSize.value;
 
@@ -84,7 +89,7 @@ export function mergeShape(evidence: Evidence, passes: FactOf<"pass">[]): Shape 
     valueRecordBytes,
     recordBytes: storedBytesPerRecord(shape, deletes, true),
     deletes,
-    measured: valueSize !== guess,
+    measured: !valueSize.assumed,
     batchBytes: batch.value * valueRecordBytes,
     from: comment,
   };
@@ -92,13 +97,16 @@ export function mergeShape(evidence: Evidence, passes: FactOf<"pass">[]): Shape 
 
 /** A record's mean size on disk, with its share of the batch's header. */
 function storedBytes(evidence: Evidence, passes: FactOf<"pass">[]): Sourced<number> | undefined {
-  const { sample, current, written, fromEarliest, settings } = evidence;
+  const { sample, current, rates, written, fromEarliest, settings } = evidence;
   const stored = sample?.value.stored;
   if (sample && stored?.records) return { ...sample, value: stored.bytes / stored.records };
   if (current && written && fromEarliest && !settings.keyed && sum(written.value) > 0 && sum(current.value) > 0)
     return { value: sum(current.value) / sum(written.value), comment: `${current.comment}, ${written.comment}` };
   const cleaned = mean(passes, (pass) => pass.recordBytes);
-  return cleaned ? { value: cleaned, comment: filesOf(passes) } : undefined;
+  if (cleaned) return { value: cleaned, comment: filesOf(passes) };
+  const held = Math.min(sum(written?.value ?? []), (sum(rates?.value ?? []) * localBounds(settings).boundMs) / 1000);
+  if (!(current && held > 0 && sum(current.value) > 0) || settings.keyed) return undefined;
+  return assumed(sum(current.value) / held, "today's size over the records that the age bound keeps at this rate");
 }
 
 /** A dump does not size headers: they are what a batch takes beyond its keys and values. Less than that is compression. */

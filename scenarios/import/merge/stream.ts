@@ -48,6 +48,7 @@ export function mergeStream(topic: Topic, intervalMs: number | undefined, findin
   const shape = mergeShape(evidence, factsOf(facts, "pass"));
   const rate = mergeRate(evidence, shape.measured ? shape.recordBytes : undefined);
   if (rate.assumed) findings.lack("rate", name);
+  if (evidence.sample?.value.batches.count === 0) findings.lack("batches", name);
   const groups = mergeKeys(name, evidence, keyCount, findings);
   const unexplained = isUnexplained(evidence, groups, shape, rate.value);
   if (unexplained && keyCount === undefined) {

@@ -1,43 +1,55 @@
 /** `server.properties`, the dump that a broker logs as it starts, and `KAFKA_*` or `KAFKA_CFG_*` variables. */
-import { Rank } from "../facts.js";
-import type { Reader } from "./reader.js";
-import { isBrokerSetting, isTopicSetting, stateBrokerSetting } from "./settings.js";
+import { Rank, UNNAMED } from "../facts.js";
+import { type Reader, topicOfCommand } from "./reader.js";
+import { isBrokerSetting, isTopicSetting, stateBrokerSetting, stateTopicSetting } from "./settings.js";
 
-const ASSIGNMENT =
-  /^(?:export |ENV |- |-e |--env |--override )?\s*["']?([A-Za-z][\w.]*)["']?(\s*[=:]\s*|\s+(?=[\d-]))(.*)/;
+const ASSIGNMENT = /^(?:export |ENV |- )?\s*["']?([A-Za-z][\w.]*)["']?(\s*[=:]\s*|\s+(?=[\d-]))(.*)/;
+const OPTIONS = /(?:^|\s)(?:-e|--env|--override)[ =]["']?([\w.]+)=(\S*)/g;
 /** Kubernetes gives a variable's name and its value a line each. */
 const VARIABLE_NAME = /^(?:- )?name:\s*["']?(KAFKA_\w+)/;
 
 export const brokerSettings: Reader = (paste) => {
   let variable: string | undefined;
-  let inStartUpDump = false;
-  /** A start-up log also dumps its clients' and its topics' settings, under names that the broker's share. */
+  let rank: number = Rank.declared;
+  /** A start-up log also dumps its clients' settings, some under the same names as the broker's. */
   let inOtherDump = false;
+  let isBrokers = false;
+  /** On their own these are a topic's overrides. In a broker's file they are a mistake, and Kafka ignores them. */
+  const topicSettings: { name: string; value: string; line: number }[] = [];
+
+  function takeSetting(written: string, text: string): boolean {
+    const name = settingName(written);
+    const value = text.replace(/(?<!\s)\s+#.*|(?<!\s)\s*[,\\]\s*$/, "").replace(/["']/g, "");
+    const [ofBroker, ofTopic] = [isBrokerSetting(name), isTopicSetting(name)];
+    if (ofBroker) stateBrokerSetting(paste, name, value, rank);
+    else if (ofTopic) topicSettings.push({ name, value, line: paste.line });
+    isBrokers ||= (ofBroker && !ofTopic) || (ofTopic && name !== written);
+    return ofBroker || ofTopic;
+  }
 
   return {
     take(text) {
-      const dump = /(\w+Config) values:/.exec(text);
-      if (dump) [inStartUpDump, inOtherDump] = [true, !/^(?:Kafka|RemoteLogManager)Config$/.test(dump[1])];
+      const dump = /\b(\w{1,40}Config) values:/.exec(text);
+      if (dump) [rank, inOtherDump] = [Rank.startUp, !/^(?:Kafka|RemoteLogManager)Config$/.test(dump[1])];
       const named = variable;
       variable = VARIABLE_NAME.exec(text)?.[1];
       if (dump || variable) return true;
+      if ([...text.matchAll(OPTIONS)].filter(([, name, value]) => takeSetting(name, value)).length > 0) return true;
       const match = ASSIGNMENT.exec(text);
       if (!match || (inOtherDump && match[2] === " = ")) return false;
-      const name = settingName(match[1] === "value" && named ? named : match[1]);
-      const value = match[3].replace(/(?<!\s)\s+#.*|(?<!\s)\s*[,\\]\s*$/, "").replace(/["']/g, "");
-      if (isBrokerSetting(name)) stateBrokerSetting(paste, name, value, inStartUpDump ? Rank.startUp : Rank.declared);
-      else if (!isTopicSetting(name)) return false;
-      else paste.state({ kind: "note", message: `${name} is a topic's setting, which a broker ignores: left out.` });
-      return true;
+      return takeSetting(match[1] === "value" && named ? named : match[1], match[3]);
+    },
+    end() {
+      for (const { name, value, line } of topicSettings) {
+        const message = `${name} is a topic's setting, which a broker ignores: left out.`;
+        if (isBrokers) paste.state({ kind: "note", message }, line);
+        else stateTopicSetting(paste, { topic: topicOfCommand(paste.command) ?? UNNAMED, name, value, rank }, line);
+      }
     },
   };
 };
 
 function settingName(name: string): string {
-  return name.startsWith("KAFKA_")
-    ? name
-        .replace(/^KAFKA_(?:CFG_)?/, "")
-        .replaceAll("_", ".")
-        .toLowerCase()
-    : name;
+  const variable = /^KAFKA_(?:CFG_)?(.*)/.exec(name)?.[1];
+  return variable?.replaceAll("_", ".").toLowerCase() ?? name;
 }

@@ -35,7 +35,7 @@ export const consoleConsumer: Reader = (paste) => {
     const headers =
       layout?.headers ?? (columns[0] === "NO_HEADERS" || (columns.length > 2 && HEADERS.test(columns[0])));
     const headerText = headers ? (columns.shift() ?? "") : "";
-    layout ??= { separator, headers, key: columns.length > 1 && isWhole(columns[0]) };
+    layout ??= { separator, headers, key: columns.length > 1 && isComplete(columns[0]) };
     const sample = paste.sample(topicOfCommand(paste.command) ?? UNNAMED);
     const [partition, offset] = [labels.get("Partition"), labels.get("Offset")];
     const lane = sample.lane(partition);
@@ -81,6 +81,6 @@ export const consoleConsumer: Reader = (paste) => {
 };
 
 /** Not the first words of a JSON value that was split at a space or a colon. */
-function isWhole(column: string): boolean {
+function isComplete(column: string): boolean {
   return !/^[{["]/.test(column) || /^(?:\{.*\}|\[.*\]|".*")$/.test(column);
 }

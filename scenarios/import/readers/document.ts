@@ -7,3 +7,7 @@ export function fieldsOf(value: unknown): Partial<Record<string, unknown>> {
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
+
+export function isWhole(value: unknown): value is number {
+  return typeof value === "number" && Number.isSafeInteger(value) && value >= 0;
+}

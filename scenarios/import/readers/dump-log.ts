@@ -86,7 +86,12 @@ class DumpLog implements Listing {
 
   private takeFile(text: string): void {
     this.closeBatch();
-    this.place = splitPartition(text.split(/[\\/ ]/).at(-2) ?? "") ?? { topic: UNNAMED, partition: 0 };
+    this.place = splitPartition(
+      text
+        .trimEnd()
+        .split(/[\\/ ]/)
+        .at(-2) ?? "",
+    ) ?? { topic: UNNAMED, partition: 0 };
     this.target = undefined;
     this.paste.state({ kind: "recognised" });
   }

@@ -24,7 +24,7 @@ export const json: Reader = (paste) => {
     } catch {
       return false;
     }
-    bannerLine = undefined;
+    if ("brokers" in fields) bannerLine = undefined;
     if (Array.isArray(fields.brokers)) takeLogDirs(paste, fields.brokers, line);
     else if (takeKcatRecord(paste, listing, fields)) records++;
     else takeResource(paste, fields, () => line);
@@ -54,9 +54,10 @@ export const json: Reader = (paste) => {
       const isRecord = line.startsWith('{"topic":');
       const text = isRecord ? line : line.replace(BANNER, "");
       if (text !== line) bannerLine = paste.line;
-      if (!isRecord && !OPENING.test(text)) return text !== line;
+      if (!text.startsWith("{")) return text !== line;
       if (brokenLine !== undefined) paste.fail("a whole JSON record of kcat -J on one line", brokenLine);
       if (parse(text, paste.line)) return true;
+      if (!OPENING.test(text)) return false;
       if (!isRecord) gather({ text: "", line: paste.line, depth: 0, inString: false }, text);
       else if (!isCut(text)) brokenLine = paste.line;
       return true;

@@ -1,14 +1,14 @@
 /** A record of `kcat -J`. */
 import { varintBytes } from "../../../sim/writers/record-bytes.js";
-import { fieldsOf } from "./document.js";
+import { fieldsOf, isWhole } from "./document.js";
 import { type Paste, readableKey } from "./reader.js";
 
 /** False if the object is not a record. */
 export function takeKcatRecord(paste: Paste, listing: object, record: ReturnType<typeof fieldsOf>): boolean {
   const { topic, partition, offset, ts, headers } = record;
-  if (typeof topic !== "string" || typeof partition !== "number" || typeof offset !== "number") return false;
-  if (!("payload" in record) || !Number.isInteger(partition) || partition < 0)
-    paste.fail('a record of kcat -J, with its "partition" and its "payload"');
+  if (typeof topic !== "string" || offset === undefined) return false;
+  if (!("payload" in record && isWhole(partition) && isWhole(offset)))
+    paste.fail('a record of kcat -J, with a "payload" and with whole numbers for "partition" and "offset"');
   const sample = paste.sample(topic);
   const lane = sample.lane(partition);
   if (!lane.isNew(listing, offset)) return true;

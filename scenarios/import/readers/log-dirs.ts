@@ -1,6 +1,6 @@
 /** `kafka-log-dirs --describe`: the `.log` bytes of each replica, by broker and folder. */
 import type { ReplicaSize } from "../facts.js";
-import { fieldsOf, listOf } from "./document.js";
+import { fieldsOf, isWhole, listOf } from "./document.js";
 import { type Paste, splitPartition } from "./reader.js";
 
 export function takeLogDirs(paste: Paste, brokers: unknown[], line: number): void {
@@ -23,8 +23,4 @@ export function takeLogDirs(paste: Paste, brokers: unknown[], line: number): voi
     }
     paste.state({ kind: "disk", tool: "kafka-log-dirs", broker, replicas, otherBytes, failed }, line);
   }
-}
-
-function isWhole(value: unknown): value is number {
-  return typeof value === "number" && Number.isSafeInteger(value) && value >= 0;
 }

@@ -1,7 +1,7 @@
 /** `kafka-get-offsets`: `topic:partition:offset`. Only the pasted command can tell earliest from latest. */
 import type { Reader } from "./reader.js";
 
-const LINE = /^([\w.-]*[A-Za-z_][\w.-]*):(\d{1,9}):(\d*)(?:,[\d,]*)?\s*$/;
+const LINE = /^(?!\d{4}-\d\d-\d\dT)([\w.-]*[A-Za-z_][\w.-]*):(\d{1,9}):(\d*)(?:,[\d,]*)?\s*$/;
 
 export const offsets: Reader = (paste) => {
   const time = /\s--time[\s=]+["']?([\w-]+)/.exec(paste.command)?.[1] ?? "";

@@ -27,6 +27,11 @@ export interface Listing {
 
 export type Reader = (paste: Paste) => Listing;
 
+/** For the few places where the letters matter, and not the bytes. */
+export function decoded(text: string): string {
+  return text.replace(/[\xC2-\xF4][\x80-\xBF]+/g, (bytes) => Buffer.from(bytes, "latin1").toString());
+}
+
 /** Whether someone shortened this line by hand. */
 export function isCut(text: string): boolean {
   return text.includes("...") || text.includes("\xE2\x80\xA6");

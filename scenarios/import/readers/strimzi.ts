@@ -3,7 +3,7 @@ import { isNode, LineCounter, parseDocument } from "yaml";
 import { Rank } from "../facts.js";
 import { brokerSettings } from "./broker-settings.js";
 import { fieldsOf, listOf } from "./document.js";
-import type { Paste, Reader } from "./reader.js";
+import { decoded, type Paste, type Reader } from "./reader.js";
 import { stateTopicSetting } from "./settings.js";
 
 const TOP_KEY = /^(?:apiVersion|kind|metadata|spec|status|items):/;
@@ -17,7 +17,7 @@ export const strimzi: Reader = (paste) => {
     if (!open) return;
     const { lines, line } = open;
     open = undefined;
-    const text = lines.join("\n");
+    const text = decoded(lines.join("\n"));
     if (!/^[\s-]*kind:\s*["']?KafkaTopic\b/m.test(text)) {
       readAsBrokerSettings(paste, lines, line);
       return;

@@ -4,7 +4,7 @@ import { InputError, quoted } from "../../format/errors.js";
 import { type Header, TableReader } from "../../format/table.js";
 import { columnIndexes, roleOf, TRACE_TABLE, wholeCell } from "../../format/trace-file.js";
 import { UNNAMED } from "../facts.js";
-import type { Listing, Paste, Reader } from "./reader.js";
+import { decoded, type Listing, type Paste, type Reader } from "./reader.js";
 
 export const trace: Reader = (paste) => {
   let rows: Listing | undefined;
@@ -40,7 +40,7 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
   function takeRow(): void {
     const cells = table.push(paste.raw);
     if (!cells) return;
-    const timeMs = wholeCell(cells[time]);
+    const timeMs = numberIn(cells[time]);
     if (timeMs === undefined) throw new InputError("time_ms is empty");
     const lane = sample.lane(partition < 0 ? undefined : size(cells[partition]));
     const role = transaction < 0 ? TransactionRole.none : roleOf(cells[transaction]);
@@ -68,10 +68,12 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
     take(text) {
       // Another command's output may follow. If no reader wants the line, it comes back as a stray.
       if (time === 0 && text.charCodeAt(0) > 0x39) return false;
-      guarded(takeRow);
+      if (text !== "...") guarded(takeRow);
       return true;
     },
-    stray: () => guarded(takeRow),
+    stray(text) {
+      if (!text.startsWith("```")) guarded(takeRow);
+    },
     end() {
       closeBatch();
       guarded(() => table.end());
@@ -79,8 +81,13 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
   };
 }
 
+/** Thousands may be set off with a non-breaking space. */
+function numberIn(cell: string): number | undefined {
+  return wholeCell(cell.length > 5 && cell.charCodeAt(cell.length - 4) > 0x7f ? decoded(cell) : cell);
+}
+
 function size(cell: string): number | undefined {
-  const number = wholeCell(cell);
+  const number = numberIn(cell);
   if (number !== undefined && (number < 0 || number >= 2 ** 31))
     throw new InputError(`${quoted(cell)} is out of range`);
   return number;

@@ -58,6 +58,9 @@ test.each([
   '      KAFKA_LOG_RETENTION_HOURS: "5"  # short',
   "      - KAFKA_CFG_LOG_RETENTION_MINUTES=300",
   "docker run \\\n  -e KAFKA_LOG_RETENTION_HOURS=5 \\\n  kafka",
+  "docker run -e KAFKA_NODE_ID=1 -e 'KAFKA_LOG_RETENTION_HOURS=5' kafka",
+  "> \x1b[36mkafka-1  | \x1b[0mlog.retention.hours=5",
+  "log.retention.hours=5\nretention.ms=1",
   "kind: StatefulSet\nspec:\n  env:\n  - name: KAFKA_LOG_RETENTION_HOURS\n    value: '5'",
   "Configs for brokers '2' are log.retention.ms=18000000,log.cleaner.threads=2",
   "\uFEFFkafka-1  | log.retention.hours=5\r\n#log.retention.ms=1\r\n",
@@ -84,6 +87,14 @@ test("what is in force beats what is declared, and a topic beats its broker", as
   });
   expect(stream.settings.ageBoundMs).toBe(1000);
   expect(notes.join()).toContain("1000 wins");
+});
+
+test("a topic's settings on their own are its overrides", async () => {
+  const { data } = await imported("retention.ms=5000\ncleanup.policy=compact,delete", { topics: ["orders"] });
+  expect(data.streams[0]).toMatchObject({
+    name: "orders",
+    config: { "retention.ms": 5000, "cleanup.policy": "compact,delete" },
+  });
 });
 
 test("a password never reaches the output", async () => {

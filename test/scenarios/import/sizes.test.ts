@@ -72,6 +72,18 @@ test("two dated snapshots of offsets give the rate and the skew, in either order
   expect(guessesOf(result)).not.toContain("rate");
 });
 
+test("with a measured rate and no sample, a record's size is guessed from what the age bound keeps", async () => {
+  const files = {
+    first: "a:0:50000",
+    second: "a:0:50010",
+    topics: described("a", [[1]], "retention.ms=100000"),
+    sizes: logDirs({ 1: { "a-0": 5e6 } }),
+  };
+  const result = await imported(files, { intervalMs: 1000 });
+  expect(bytesPerSecond(result) / 50_000).toBeCloseTo(1, 2);
+  expect(guessesOf(result)).toEqual(["valueSize"]);
+});
+
 test("undated snapshots need an interval", async () => {
   const files = { first: "a:0:0", second: "a:0:600" };
   expect((await imported(files)).notes.join()).toContain("--interval");
