@@ -12,12 +12,19 @@ export function isSizeVerdict(verdict: Verdict): verdict is SizeVerdict {
 }
 
 /** The first of those with the worst status. */
-export function worstVerdict<Kind extends Verdict>(verdicts: Kind[]): Kind | undefined {
+export function worstVerdict(verdicts: Verdict[]): Verdict | undefined {
   return greatest(verdicts, ({ status }) => statusesBestFirst.indexOf(status));
 }
 
+/** A broker over its limit comes before all else: a full disk must never be lost in a list that is cut. */
 export function worstFirst(verdicts: Verdict[]): Verdict[] {
-  return sort(verdicts, ({ status }) => -statusesBestFirst.indexOf(status));
+  const fillsBroker = ({ target, status }: Verdict) =>
+    target.kind === "size" && target.scope === "broker" && status !== "met" && status !== "uncertain";
+  return sort(
+    verdicts,
+    (verdict) => !fillsBroker(verdict),
+    ({ status }) => -statusesBestFirst.indexOf(status),
+  );
 }
 
 /** The verdicts whose causes a report gives: the worst few or, if all are met, the one that is charted. */
@@ -29,7 +36,7 @@ export function explainedVerdicts(outcome: Outcome, most: number): Verdict[] {
 
 /** The size target that a run's chart is drawn against. */
 export function chartedVerdict({ verdicts }: Pick<Outcome, "verdicts">): SizeVerdict | undefined {
-  return worstVerdict(verdicts.filter(isSizeVerdict));
+  return worstFirst(verdicts).find(isSizeVerdict);
 }
 
 /** The size target that a table of runs is measured by: the same one in every row. */

@@ -2,8 +2,8 @@
 import { greatest, range } from "d3-array";
 import { DAY_MS } from "../../sim/engine/time.js";
 import type { RunResult } from "../../sim/result.js";
-import { highest, secondsOf } from "../figures.js";
-import { samplesWithin } from "../thinning.js";
+import { secondsOf } from "../figures.js";
+import { extremes } from "../thinning.js";
 import { utcTime } from "./samples.js";
 import { csvTable } from "./table.js";
 
@@ -16,7 +16,7 @@ export function budgetCsv(run: RunResult): Iterable<string> {
   // The worst broker to lose holds as much as the fullest, and the others share its replicas evenly.
   const afterLoss = brokers.length / Math.max(1, brokers.length - 1);
   const toBuy = (brokerBytes: number) => Math.ceil((brokerBytes * afterLoss) / utilisation);
-  return csvTable<ReturnType<typeof peaksBetween>>(
+  return csvTable<ReturnType<typeof periodPeaks>[number]>(
     {
       [period]: (row) => row.fromMs / periodMs + 1,
       from_s: (row) => secondsOf(row.fromMs),
@@ -29,17 +29,26 @@ export function budgetCsv(run: RunResult): Iterable<string> {
       disk_to_buy_per_broker_bytes: (row) => toBuy(row.fullest.bytes),
       disk_to_buy_cluster_bytes: (row) => toBuy(row.fullest.bytes) * brokers.length,
     },
-    () =>
-      range(0, scenario.durationMs, periodMs).map((fromMs) =>
-        peaksBetween(run, fromMs, Math.min(fromMs + periodMs, scenario.durationMs)),
-      ),
+    () => periodPeaks(run, periodMs),
   );
 }
 
-function peaksBetween({ series }: RunResult, fromMs: number, untilMs: number) {
-  const [first, last] = samplesWithin(series.timeMs, fromMs, untilMs);
-  const peak = (peaks: Float64Array) => highest(peaks.subarray(first, last + 1));
-  const brokers = series.brokers.map(({ id, peakDiskBytes }) => ({ id, bytes: peak(peakDiskBytes) }));
-  const fullest = greatest(brokers, ({ bytes }) => bytes) ?? brokers[0];
-  return { fromMs, untilMs, clusterBytes: peak(series.cluster.peakDiskBytes), fullest };
+function periodPeaks({ scenario: { durationMs }, series }: RunResult, periodMs: number) {
+  const edgesMs = [...range(0, durationMs, periodMs), durationMs];
+  const cluster = extremes(series.timeMs, series.cluster.peakDiskBytes, edgesMs);
+  const brokers = series.brokers.map(({ id, peakDiskBytes }) => ({
+    id,
+    peaks: extremes(series.timeMs, peakDiskBytes, edgesMs),
+  }));
+  return range(1, edgesMs.length).map((edge) => {
+    // The first period also holds time zero itself.
+    const peak = (peaks: number[]) => (edge === 1 ? Math.max(peaks[0], peaks[1]) : peaks[edge]);
+    const { id, peaks } = greatest(brokers, (broker) => peak(broker.peaks)) ?? brokers[0];
+    return {
+      fromMs: edgesMs[edge - 1],
+      untilMs: edgesMs[edge],
+      clusterBytes: peak(cluster),
+      fullest: { id, bytes: peak(peaks) },
+    };
+  });
 }

@@ -1,68 +1,64 @@
 /** The other files that follow a run through time: reclaims, headroom and brokers. */
 import type { RunStudy } from "../../scenarios/studies/results.js";
-import type { BrokerSeries, Reclaim, RunResult } from "../../sim/result.js";
+import type { BrokerSeries, Reclaim, RunResult, Verdict } from "../../sim/result.js";
 import { inTargetUnit, secondsOf, targetUnits } from "../figures.js";
-import { percentileColumns, type SampleRow, sampleRows, samplesOf, timeColumns } from "./samples.js";
-import { type Columns, csvTable } from "./table.js";
+import { bandFigures, sampleTable, type Track, timeCells } from "./samples.js";
+import { lineWriter } from "./table.js";
+
+const ROWS_A_CHUNK = 1000;
+const RECLAIM_HEADERS = ["elapsed_s", "time", "stream", "rule", "reclaimed_bytes", "first_s", "last_s"];
 
 export function reclaimsCsv(run: RunResult): Iterable<string> {
-  return csvTable<SampleRow<Reclaim>>(
-    {
-      ...timeColumns,
-      stream: ({ item }) => run.streams[item.stream].name,
-      rule: ({ item }) => item.reason,
-      reclaimed_bytes: ({ item }) => Math.round(item.bytes),
-      first_s: ({ item }) => secondsOf(item.firstMs),
-      last_s: ({ item }) => secondsOf(item.lastMs),
+  return {
+    *[Symbol.iterator]() {
+      const [line, times] = [lineWriter(), timeCells(run)];
+      const rowOf = ({ sample, stream, reason, bytes, firstMs, lastMs }: Reclaim) =>
+        times[sample] +
+        line([run.streams[stream].name, reason, Math.round(bytes), secondsOf(firstMs), secondsOf(lastMs)]);
+      const { reclaims } = run.series;
+      yield `${line(RECLAIM_HEADERS)}\n`;
+      for (let first = 0; first < reclaims.length; first += ROWS_A_CHUNK)
+        yield `${reclaims
+          .slice(first, first + ROWS_A_CHUNK)
+          .map(rowOf)
+          .join("\n")}\n`;
     },
-    function* () {
-      const samples = samplesOf(run);
-      for (const item of run.series.reclaims) yield { at: samples[item.sample], item };
-    },
-  );
+  };
 }
 
+/** Targets differ in unit, so each unit has its own columns, and a row fills only those of its target. */
 export function headroomCsv(run: RunStudy): Iterable<string> {
-  const targets = run.verdicts.map((verdict, index) => ({
-    verdict,
-    series: run.series.targets[index],
-    band: run.uncertainty?.targets[index].band,
-  }));
-  type Row = SampleRow<(typeof targets)[number]>;
-  // Targets differ in unit, so each unit has its own columns, and a row fills only those of its target.
-  const units = new Set(["bytes", ...run.verdicts.map(({ target }) => targetUnits[target.kind])]);
-  const columns: Columns<Row> = { ...timeColumns, target: ({ item }) => item.verdict.target.name };
-  for (const unit of units) {
-    const cell = ({ item }: Row, figure = Number.NaN) =>
-      targetUnits[item.verdict.target.kind] === unit ? inTargetUnit(item.verdict, figure) : undefined;
-    const worst = ({ at, item }: Row) => item.series.worst[at.sample];
-    const sign = ({ item }: Row) => (item.verdict.target.kind === "replay" ? -1 : 1);
-    columns[`value_${unit}`] = (row) => cell(row, row.item.series.value[row.at.sample]);
-    columns[`worst_${unit}`] = (row) => cell(row, worst(row));
-    columns[`limit_${unit}`] = (row) => cell(row, row.item.verdict.limit);
-    columns[`headroom_${unit}`] = (row) => cell(row, sign(row) * (row.item.verdict.limit - worst(row)));
-    if (run.uncertainty)
-      Object.assign(
-        columns,
-        percentileColumns<Row>(`value_${unit}`, (row, percentile) =>
-          cell(row, row.item.band?.[percentile][row.at.sample]),
+  const trackOf = (verdict: Verdict, index: number): Track => {
+    const { target, limit } = verdict;
+    const { value, worst } = run.series.targets[index];
+    const unit = targetUnits[target.kind];
+    const convert = (figure: number) => inTargetUnit(verdict, figure);
+    return {
+      labels: [target.name],
+      figures: {
+        [`value_${unit}`]: value.map(convert),
+        [`worst_${unit}`]: worst.map(convert),
+        [`limit_${unit}`]: value.slice().fill(convert(limit)),
+        [`headroom_${unit}`]: worst.map((figure) =>
+          convert(target.kind === "replay" ? figure - limit : limit - figure),
         ),
-      );
-  }
-  return csvTable(columns, () => sampleRows(run, targets));
+        ...bandFigures(`value_${unit}`, run.uncertainty?.targets[index].band, convert),
+      },
+    };
+  };
+  return sampleTable(["target"], () => [[run, run.verdicts.map(trackOf)]]);
 }
 
 export function brokersCsv(run: RunResult): Iterable<string> {
-  return csvTable<SampleRow<BrokerSeries>>(
-    {
-      ...timeColumns,
-      broker: ({ item }) => item.id,
-      disk_bytes: ({ at, item }) => item.diskBytes[at.sample],
-      peak_disk_bytes: ({ at, item }) => item.peakDiskBytes[at.sample],
-      log_bytes: ({ at, item }) => item.logBytes[at.sample],
-      cleaner_busy_share: ({ at, item }) => Math.round(1e4 * item.cleanerBusy[at.sample]) / 1e4,
-      waiting_logs: ({ at, item }) => item.waitingLogs[at.sample],
+  const trackOf = (broker: BrokerSeries): Track => ({
+    labels: [broker.id],
+    figures: {
+      disk_bytes: broker.diskBytes,
+      peak_disk_bytes: broker.peakDiskBytes,
+      log_bytes: broker.logBytes,
+      cleaner_busy_share: broker.cleanerBusy.map((share) => Math.round(1e4 * share) / 1e4),
+      waiting_logs: broker.waitingLogs,
     },
-    () => sampleRows(run, run.series.brokers),
-  );
+  });
+  return sampleTable(["broker"], () => [[run, run.series.brokers.map(trackOf)]]);
 }

@@ -1,48 +1,77 @@
-/** What the files with a row for each sample share. */
+/** The files with a row for each sample. A fleet's has millions of cells, so they are read straight from the series. */
 import type { Percentiles } from "../../scenarios/studies/results.js";
-import type { RunResult } from "../../sim/result.js";
+import type { RunResult, Series } from "../../sim/result.js";
 import type { Scenario } from "../../sim/scenario.js";
 import { secondsOf } from "../figures.js";
-import type { Columns } from "./table.js";
+import { type Cell, lineWriter } from "./table.js";
 
-export interface Sample {
-  sample: number;
-  elapsedMs: number;
-  time: string;
+/** The rows of one stream, broker or target: the cells that name it, then a number for each sample and column. */
+export interface Track {
+  labels: Cell[];
+  /** By header. A column that only other tracks have is empty in these rows. */
+  figures: Record<string, Float64Array>;
 }
 
-export const timeColumns: Columns<{ at: Sample }> = {
-  elapsed_s: ({ at }) => secondsOf(at.elapsedMs),
-  time: ({ at }) => at.time,
-};
+const CHUNK_CHARACTERS = 1 << 16;
+const timeCellsOf = new WeakMap<Series, string[]>();
+
+/** Each run's rows in order of time, one for each of its tracks. */
+export function sampleTable(labelHeaders: string[], runsOf: () => [RunResult, Track[]][]) {
+  return {
+    *[Symbol.iterator](): Generator<string> {
+      const line = lineWriter();
+      const runs = runsOf();
+      const headers = [...new Set(runs.flatMap(([, tracks]) => tracks.flatMap(({ figures }) => Object.keys(figures))))];
+      let chunk = `${line(["elapsed_s", "time", ...labelHeaders, ...headers])}\n`;
+      for (const [run, tracks] of runs) {
+        const labels = tracks.map((track) => line(track.labels));
+        const columns = tracks.map(({ figures }) => headers.map((header) => figures[header]));
+        const times = timeCells(run);
+        for (let sample = 0; sample < times.length; sample++) {
+          chunk += sampleLines(times[sample], labels, columns, sample);
+          if (chunk.length < CHUNK_CHARACTERS) continue;
+          yield chunk;
+          chunk = "";
+        }
+      }
+      yield chunk;
+    },
+  };
+}
 
 /** In UTC, so that a column of them sorts through a change of the clocks. Empty without a start. */
 export function utcTime({ start }: Scenario, elapsedMs: number): string {
   return start ? new Date(start.epochMs + elapsedMs).toISOString().replace(".000", "") : "";
 }
 
-export function samplesOf({ scenario, series }: RunResult): Sample[] {
-  return Array.from(series.timeMs, (elapsedMs, sample) => ({ sample, elapsedMs, time: utcTime(scenario, elapsedMs) }));
-}
-
-export interface SampleRow<Item> {
-  at: Sample;
-  item: Item;
-}
-
-/** A row for each sample and item, in order of time. */
-export function* sampleRows<Item>(run: RunResult, items: Item[]): Generator<SampleRow<Item>> {
-  for (const at of samplesOf(run)) for (const item of items) yield { at, item };
-}
-
-/** The columns `NAME_p5`, `NAME_p50` and `NAME_p95`. */
-export function percentileColumns<Row>(
+/** The columns `NAME_p5`, `NAME_p50` and `NAME_p95`, if there is a band. */
+export function bandFigures(
   name: string,
-  figure: (row: Row, percentile: keyof Percentiles) => number | undefined,
-): Columns<Row> {
-  return {
-    [`${name}_p5`]: (row) => figure(row, "p5"),
-    [`${name}_p50`]: (row) => figure(row, "p50"),
-    [`${name}_p95`]: (row) => figure(row, "p95"),
-  };
+  band: Percentiles<Float64Array> | undefined,
+  convert = Math.round,
+): Track["figures"] {
+  if (!band) return {};
+  return Object.fromEntries(
+    (["p5", "p50", "p95"] as const).map((each) => [`${name}_${each}`, band[each].map(convert)]),
+  );
+}
+
+/** How each sample's rows begin: `elapsed_s` and `time`, each with its comma. */
+export function timeCells({ scenario, series }: RunResult): string[] {
+  const cells =
+    timeCellsOf.get(series) ?? Array.from(series.timeMs, (ms) => `${secondsOf(ms)},${utcTime(scenario, ms)},`);
+  timeCellsOf.set(series, cells);
+  return cells;
+}
+
+function sampleLines(time: string, labels: string[], columns: (Float64Array | undefined)[][], sample: number): string {
+  let lines = "";
+  for (let track = 0; track < labels.length; track++) {
+    const figures = columns[track];
+    const cells: (number | undefined)[] = new Array(figures.length);
+    for (let column = 0; column < cells.length; column++) cells[column] = figures[column]?.[sample];
+    // JSON has the quickest native path from numbers to digits, and spells whatever is not a finite number as null.
+    lines += `${time}${labels[track]},${JSON.stringify(cells).slice(1, -1).replaceAll("null", "")}\n`;
+  }
+  return lines;
 }

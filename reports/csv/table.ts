@@ -5,16 +5,23 @@ export type Cell = string | number | null | undefined;
 /** Each column's header, and how to get its cell from a row. */
 export type Columns<Row> = Record<string, (row: Row) => Cell>;
 
-const ROWS_A_CHUNK = 1000;
-
-/**
- * A CSV file in chunks, made afresh each time that it is read. Only text goes through csv-stringify, once for each
- * distinct value: numbers need no escaping, and a fleet has millions of them.
- */
-export function csvTable<Row>(columns: Columns<Row>, rows: () => Iterable<Row>): Iterable<string> {
+/** A CSV file, made afresh each time that it is read. */
+export function csvTable<Row>(columns: Columns<Row>, rows: () => Row[]): Iterable<string> {
   const getters = Object.values(columns);
-  const escaped = new Map<string, string>();
+  return {
+    *[Symbol.iterator]() {
+      const line = lineWriter();
+      yield `${line(Object.keys(columns))}\n`;
+      yield rows()
+        .map((row) => `${line(getters.map((get) => get(row)))}\n`)
+        .join("");
+    },
+  };
+}
 
+/** Only text goes through csv-stringify, once for each distinct value: numbers need no escaping, and are many. */
+export function lineWriter(): (cells: Cell[]) => string {
+  const escaped = new Map<string, string>();
   function field(cell: Cell): string | number {
     if (typeof cell === "number") return Number.isFinite(cell) ? cell : "";
     if (!cell) return "";
@@ -22,18 +29,5 @@ export function csvTable<Row>(columns: Columns<Row>, rows: () => Iterable<Row>):
     escaped.set(cell, text);
     return text;
   }
-
-  return {
-    *[Symbol.iterator]() {
-      let lines = [Object.keys(columns).map(field).join()];
-      for (const row of rows()) {
-        if (lines.length === ROWS_A_CHUNK) {
-          yield `${lines.join("\n")}\n`;
-          lines = [];
-        }
-        lines.push(getters.map((get) => field(get(row))).join());
-      }
-      yield `${lines.join("\n")}\n`;
-    },
-  };
+  return (cells) => cells.map(field).join();
 }

@@ -64,6 +64,11 @@ export function floorLevel({ size, target }: SizeVerdict): Level {
   return { label: `floor ${bytesText(size.floorBytes)}`, value: size.floorBytes, fromMs: target.byMs, colour: "ink" };
 }
 
+export function peakLayer(run: RunResult, verdict: SizeVerdict | undefined, timesMs: number[]): Layer {
+  const values = extremes(run.series.timeMs, peaksOf(run, verdict), timesMs);
+  return { shape: "thin-line", label: "peak", colour: "ink", values };
+}
+
 /** Whether a verdict measures all replicas, so that the streams' bytes stack up to its figure. */
 export function measuresAllReplicas({ target }: SizeVerdict): boolean {
   return target.scope === "stream" || target.scope === "cluster";
@@ -81,22 +86,27 @@ export function stackLayers(run: RunResult, verdict: SizeVerdict | undefined, ti
     shape: "area" as const,
     label,
     colour,
-    values: samples.map((sample) => sum(streams, (each) => each[column][sample])),
+    values: totalsAt(
+      streams.map((each) => each[column]),
+      samples,
+    ),
   }));
   const leftOutBytes =
     onDisk && stream === undefined ? sum(run.scenario.cluster.brokers, (each) => each.otherBytes) : 0;
   const layers: Layer[] = [
     ...areas,
     { shape: "area", label: "left out of the scenario", colour: "other", values: samples.map(() => leftOutBytes) },
-    {
-      shape: "thin-line",
-      label: "peak",
-      colour: "ink",
-      values: extremes(series.timeMs, peaksOf(run, verdict), timesMs),
-    },
+    peakLayer(run, verdict, timesMs),
     ...compactedLayers(streams, total, samples),
   ];
   return layers.filter(({ values }) => values.some(Boolean));
+}
+
+function totalsAt(columns: Float64Array[], samples: number[]): number[] {
+  const totals = samples.map(() => 0);
+  for (const column of columns)
+    for (let point = 0; point < samples.length; point++) totals[point] += column[samples[point]];
+  return totals;
 }
 
 /** The other edge of the band, where a store schedules its passes unseen. */
@@ -110,8 +120,9 @@ function compactedLayers(streams: StreamSeries[], total: Float64Array, samples: 
 
 /** The shortest replay window of these streams at each of the times. */
 export function replayWindowsMs({ series }: RunResult, streams: number[], timesMs: number[]): number[] {
-  const shortest = series.timeMs.map((_, sample) =>
-    streams.reduce((least, stream) => Math.min(least, series.streams[stream].replayWindowMs[sample]), Infinity),
-  );
+  const shortest = new Float64Array(series.timeMs.length).fill(Infinity);
+  for (const { replayWindowMs } of streams.map((stream) => series.streams[stream]))
+    for (let sample = 0; sample < shortest.length; sample++)
+      shortest[sample] = Math.min(shortest[sample], replayWindowMs[sample]);
   return extremes(series.timeMs, shortest, timesMs, -1);
 }

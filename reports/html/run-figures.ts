@@ -3,7 +3,7 @@ import { bisectLeft, groups, mean, range, sort } from "d3-array";
 import type { RunStudy } from "../../scenarios/studies/results.js";
 import type { RemovalReason, RunResult, Verdict } from "../../sim/result.js";
 import { bytesText, durationText } from "../../sim/words.js";
-import { chartedVerdict, hasFloor, highest, peaksOf, type SizeVerdict } from "../figures.js";
+import { chartedVerdict, hasFloor, highest, type SizeVerdict } from "../figures.js";
 import { extremes } from "../thinning.js";
 import { shortened, tableOf } from "../wording/section.js";
 import { measureText } from "../wording/verdicts.js";
@@ -14,6 +14,7 @@ import {
   HEIGHTS,
   limitLevels,
   measuresAllReplicas,
+  peakLayer,
   replayWindowsMs,
   seriesColour,
   stackLayers,
@@ -36,10 +37,9 @@ const reasonLabels: Record<RemovalReason, string> = {
 /** A broker's or a partition's size is known only as a total, so that is a line. All replicas are a stack. */
 export function sizeFigure(run: RunResult, verdict: SizeVerdict | undefined): Figure {
   const chart = emptyChart(run, verdict);
-  const values = extremes(run.series.timeMs, peaksOf(run, verdict), chart.timeMs);
   const layers: Layer[] =
     verdict && !measuresAllReplicas(verdict)
-      ? [{ shape: "line", label: "peak size", colour: seriesColour(0), values }]
+      ? [{ ...peakLayer(run, verdict, chart.timeMs), shape: "line", colour: seriesColour(0) }]
       : stackLayers(run, verdict, chart.timeMs);
   return {
     title: `Size of ${measureText(run.scenario, verdict?.target)}`,
@@ -94,7 +94,7 @@ export function bandFigures(run: RunStudy): Figure[] {
   const layers: Layer[] = [
     { shape: "band", label: "p5 to p95", colour: seriesColour(0), values: thin(band.p95), lows: thin(band.p5, -1) },
     { shape: "line", label: "p50", colour: seriesColour(0), values: thin(band.p50) },
-    { shape: "thin-line", label: "every range at its worse end", colour: "ink", values: thin(peaksOf(run, verdict)) },
+    { ...peakLayer(run, verdict, chart.timeMs), label: "every range at its worse end" },
   ];
   const title = `Size of ${measureText(run.scenario, verdict?.target)} over ${runs} runs`;
   return [{ title, chart: { ...chart, layers, levels: limitLevels(verdict), height: HEIGHTS.main } }];

@@ -1,5 +1,5 @@
 /** Text laid out for a terminal. Whatever came from a user passes through `printable` here. */
-import { styleText } from "node:util";
+import { stripVTControlCharacters, styleText } from "node:util";
 import CliTable from "cli-table3";
 import { clamp } from "../../sim/engine/numbers.js";
 import type { Status } from "../../sim/result.js";
@@ -72,18 +72,14 @@ export function sectionText({ title, scope, table, points = [], footnote }: Sect
 }
 
 /** A table too wide for the terminal goes on below, with its first column again. */
-export function tableText(table: Table, style: TextStyle): string {
-  const parts: string[] = [];
-  let columns = [0];
-  for (let column = 1; column < table.headings.length; column++) {
-    const [heading] = columnsText(table, [...columns, column], { ...style, colour: false }).split("\n");
-    if (heading.length > widthOf(style) && columns.length > 1) {
-      parts.push(columnsText(table, columns, style));
-      columns = [0];
-    }
-    columns.push(column);
+function tableText(table: Table, style: TextStyle, columns = [...table.headings.keys()]): string {
+  for (let count = columns.length; ; count--) {
+    const text = columnsText(table, columns.slice(0, count), style);
+    const [heading] = stripVTControlCharacters(text).split("\n");
+    if (heading.length > widthOf(style) && count > 2) continue;
+    const below = count < columns.length ? `\n\n${tableText(table, style, [0, ...columns.slice(count)])}` : "";
+    return text.replace(/ +$/gm, "") + below;
   }
-  return [...parts, columnsText(table, columns, style)].join("\n\n").replace(/ +$/gm, "");
 }
 
 const borderParts = ["top", "bottom", "mid"].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);

@@ -1,0 +1,145 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { compare, comparisonFiles, examples, run, runFiles, solutionFiles, solve } from "../../index.js";
+import { bytesText } from "../../sim/words.js";
+import { fleetOf, HOSTILE_NAMES, scenarioOf, streamOf, textOf } from "../reports/runs.js";
+import { launchChromium } from "./chromium.js";
+
+const browser = await launchChromium();
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), "streamfit-browser-"));
+afterAll(async () => {
+  await browser.close();
+  fs.rmSync(folder, { recursive: true });
+});
+
+/** Every page must draw all its charts with no error, and ask for nothing but itself. */
+async function open(files, options = {}) {
+  const file = path.join(folder, "report.html");
+  fs.writeFileSync(file, textOf(files["report.html"]));
+  const page = await browser.newPage({ viewport: { width: 1100, height: 900 }, offline: true, ...options });
+  const [faults, requests] = [[], []];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("request", (request) => requests.push(request.url()));
+  onTestFinished(async () => {
+    await page.close();
+    expect([faults, requests]).toEqual([[], [pathToFileURL(file).href]]);
+  });
+  await page.goto(pathToFileURL(file).href);
+  expect(await page.locator(".chart > svg").count()).toBe(await page.locator(".chart").count());
+  expect(await page.locator("main").innerHTML()).not.toMatch(/NaN|undefined|Infinity/);
+  return page;
+}
+
+async function tooltipAt(page, share) {
+  const box = await page.locator(".chart").first().boundingBox();
+  await page.mouse.move(box.x + 56 + share * (box.width - 120), box.y + box.height / 2);
+  const tip = page.locator('[aria-label="tip"] text');
+  await tip.waitFor();
+  return tip.textContent();
+}
+
+const brightness = (page) =>
+  page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)[0]) / 255);
+
+const result = await run(scenarioOf());
+
+test("a run's page gives the verdict, then a stack with the limit, the floor, the deadline and the change", async () => {
+  const page = await open(runFiles(result));
+  expect(await page.locator("main > :first-child").innerText()).toMatch(/^MISSED\s+tuesday: orders/);
+  const first = page.locator("section").first();
+  expect(await first.locator(".legend").innerText()).toMatch(/live\s+superseded\s+tombstones\s+overhead/);
+  expect(await first.locator('[aria-label="area"]').count()).toBeGreaterThanOrEqual(5);
+  const labels = await first.locator("svg").textContent();
+  for (const label of ["limit400 MB", "floor", "deadline Tue 5 Jan 17:00", "keyed retention"])
+    expect(labels).toContain(label);
+  expect(await page.locator("h2").allInnerTexts()).toEqual(
+    expect.arrayContaining([
+      "When bytes are released",
+      "How far back every write is readable",
+      "The fullest brokers",
+      "Assumed",
+    ]),
+  );
+});
+
+test("a tooltip gives the scenario's own date and readable sizes, wherever the reader is", async () => {
+  const page = await open(runFiles(result), { timezoneId: "Asia/Tokyo" });
+  const tooltip = await tooltipAt(page, 0.5);
+  expect(tooltip).toContain("Wed 6 Jan 09:00");
+  expect(tooltip).toContain(`live: ${bytesText(result.series.streams[0].liveBytes[48])}`);
+});
+
+test("a spike in one of many thousand samples is still drawn", async () => {
+  const dense = await run(scenarioOf({ sampleEvery: "30s" }));
+  const { worst } = dense.series.targets[0];
+  worst[Math.floor(worst.length / 2) - 3] = 777e9;
+  const page = await open(runFiles(dense));
+  expect(await tooltipAt(page, 0.5)).toContain("peak: 777 GB");
+});
+
+test("the page follows a dark setting on screen, and prints in light", async () => {
+  const page = await open(runFiles(result), { colorScheme: "dark" });
+  expect(await brightness(page)).toBeLessThan(0.2);
+  await page.emulateMedia({ media: "print" });
+  expect(await brightness(page)).toBe(1);
+  const pages = (await page.pdf({ format: "A4" })).toString("latin1").match(/\/Type \/Page\b/g);
+  expect(pages.length).toBeLessThanOrEqual(3);
+});
+
+test("on a phone nothing sticks out sideways", async () => {
+  const compared = await compare(scenarioOf({}, "a_long_name_".repeat(12)));
+  for (const files of [runFiles(compared.rules[0].result), comparisonFiles(compared)]) {
+    const page = await open(files, { viewport: { width: 360, height: 700 } });
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  }
+});
+
+test("a comparison has a row for each rule, and a line and a stack for each that is offered", async () => {
+  const page = await open(comparisonFiles(await compare(scenarioOf(), { rules: ["keyed", "age=1h", "ack"] })));
+  expect(await page.locator("tbody .status").allInnerTexts()).toEqual(["missed", expect.any(String), "not offered"]);
+  expect(await page.locator(".chart").first().locator('[aria-label="line"]').count()).toBe(2);
+  expect(await page.locator(".pairs .chart").count()).toBe(2);
+});
+
+test("many runs add a band and the share of runs that meet the target", async () => {
+  const writers = [{ rate: { low: "10/s", high: "100/s" }, keys: { pattern: "none" }, valueSize: 500 }];
+  const scenario = scenarioOf({ streams: [streamOf("orders", { writers })], changes: [] });
+  const page = await open(runFiles(await run(scenario, { runs: 10, workers: 1 })));
+  expect(await page.locator("section", { hasText: "p5 to p95" }).locator('[aria-label="area"]').count()).toBe(1);
+  expect(await page.locator("section", { hasText: "How sure: 10 runs" }).innerText()).toMatch(/tuesday.*\s+0%/);
+});
+
+test("300 streams make a page little larger than one does", async () => {
+  const files = runFiles(await run({ ...fleetOf(300), sampleEvery: "1m" }));
+  const page = await open(files);
+  expect(textOf(files["report.html"]).length).toBeLessThan(1.5 * textOf(runFiles(result)["report.html"]).length);
+  expect(await page.locator("tbody tr").count()).toBeLessThan(60);
+});
+
+test.each(HOSTILE_NAMES.filter((name) => name.includes("<")))(
+  "the name %s stays text in a run, a comparison and a solution",
+  async (name) => {
+    const targets = [{ name, stream: name, under: "10GB", by: "1d" }];
+    const scenario = scenarioOf({ name, targets, alternatives: [{ name, changes: [] }] }, name);
+    const solution = await solve(scenario, { for: "retention.ms" });
+    for (const files of [
+      runFiles(await run(scenario)),
+      comparisonFiles(await compare(scenario)),
+      solutionFiles(solution),
+    ]) {
+      const page = await open(files);
+      expect(await page.locator("h1").innerText()).toBe(name);
+      expect(await page.locator("h2", { hasText: "Size of" }).first().innerText()).toContain(name);
+      expect(await page.locator("img").count()).toBe(0);
+    }
+  },
+);
+
+test.each(examples().map(({ name }) => name))("the page of %s draws", async (name) => {
+  const page = await open(runFiles(await run(name)));
+  expect(await page.locator(".chart path").count()).toBeGreaterThan(2);
+});
