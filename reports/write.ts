@@ -44,11 +44,11 @@ export function writeReports(folder: string, files: ReportFiles, inputs: string[
 /** The files that are still as we wrote them, each with its line of the ledger. */
 function ownFiles(folder: string): Map<string, string> {
   const ledger = path.join(folder, LEDGER);
-  const lines = fs.existsSync(ledger) ? fs.readFileSync(ledger, "utf8").split(/\r?\n/) : [];
+  const lines = fs.existsSync(ledger) ? fs.readFileSync(ledger, "utf8").split(/\s*[\r\n]/) : [];
   const own = new Map<string, string>();
   for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
     if (!entry.isFile() || !lines.some((line) => line.endsWith(` ${entry.name}`))) continue;
-    const line = `${crc32(fs.readFileSync(path.join(folder, entry.name)))} ${entry.name}`;
+    const line = `${checksumOf(path.join(folder, entry.name))} ${entry.name}`;
     if (lines.includes(line)) own.set(entry.name, line);
   }
   return own;
@@ -56,7 +56,7 @@ function ownFiles(folder: string): Map<string, string> {
 
 function refuseOthersFiles(folder: string, names: string[], own: Map<string, string>): void {
   const message =
-    "a report would replace this, but streamfit did not write it, or it has been edited since. " +
+    "a report would replace this, but streamfit has no record of writing it, or it has been edited since. " +
     "Nothing was written: move it, or choose another folder with --out.";
   const problems = names
     .filter((name) => !own.has(name))
@@ -99,6 +99,20 @@ function writeChunks(file: string, chunks: Iterable<string>): number {
       fs.writeFileSync(descriptor, bytes);
       checksum = crc32(bytes, checksum);
     }
+    return checksum;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** In pieces, since the longest series is over a gigabyte. */
+function checksumOf(file: string): number {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(1 << 18);
+    let checksum = 0;
+    for (let length = fs.readSync(descriptor, buffer); length > 0; length = fs.readSync(descriptor, buffer))
+      checksum = crc32(buffer.subarray(0, length), checksum);
     return checksum;
   } finally {
     fs.closeSync(descriptor);

@@ -20,9 +20,10 @@ import {
   stackLayers,
 } from "./charts.js";
 import type { Figure } from "./markup.js";
+import { stepMs } from "./page/axes.js";
 import type { Layer } from "./page/chart.js";
 
-const BARS = 84;
+const MOST_BARS = 120;
 const BROKERS_SHOWN = 5;
 
 const reasonLabels: Record<RemovalReason, string> = {
@@ -54,19 +55,22 @@ export function sizeFigure(run: RunResult, verdict: SizeVerdict | undefined): Fi
 }
 
 export function releaseFigure(run: RunResult): Figure {
-  const { series } = run;
+  const { scenario, series } = run;
   const { streams, name } = chartedStreams(run);
   const title = "When bytes are released";
   const reclaims = series.reclaims.filter(({ stream }) => streams.includes(stream));
   if (reclaims.length === 0) return { title, points: [`No byte leaves ${name} during the run.`] };
-  const chart = emptyChart(run, chartedVerdict(run), BARS);
+  // A round span, since any other would beat against a daily rhythm.
+  const barMs = Math.max(stepMs(scenario.durationMs, MOST_BARS), scenario.sampleEveryMs);
+  const timeMs = [...range(0, scenario.durationMs, barMs), scenario.durationMs];
+  const chart = { ...emptyChart(run, chartedVerdict(run)), timeMs };
   const layers = groups(reclaims, ({ reason }) => reason).map(([reason, alike], index): Layer => {
     const values = chart.timeMs.map(() => 0);
     for (const { sample, bytes } of alike)
       values[Math.max(1, bisectLeft(chart.timeMs, series.timeMs[sample]))] += Math.round(bytes);
     return { shape: "bar", label: reasonLabels[reason], colour: seriesColour(index), values };
   });
-  const scope = `from ${name}, all replicas, per ${durationText(chart.timeMs[1])}`;
+  const scope = `from ${name}, all replicas, per ${durationText(barMs)}`;
   return { title, scope, chart: { ...chart, layers } };
 }
 

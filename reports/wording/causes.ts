@@ -22,17 +22,15 @@ const heldLabels: Record<keyof Held, string> = {
 };
 
 export function causeSections(scenario: Scenario, verdict: Verdict, most: number): Section[] {
-  const { target, status, doubts, causes } = verdict;
-  const title =
-    status === "met" ? `What holds the bytes for ${target.name}` : `Why ${target.name} ${statusVerb(status)}`;
-  const why = shortened({ title, points: [...doubts, ...causes].map(({ message }) => message) }, most);
+  const why = shortened({ title: whyTitle(verdict), points: verdict.causes.map(({ message }) => message) }, most);
   if (!isSizeVerdict(verdict)) return why;
   const fillers = scenario.streams.length > 1 ? shortened(fillersSection(verdict), most) : [];
   return [...why, ...shortened(heldSection(scenario, verdict), Infinity), ...fillers];
 }
 
-function statusVerb(status: Verdict["status"]): string {
-  return status === "relapses" ? status : `is ${status}`;
+function whyTitle({ target: { name }, status }: Verdict): string {
+  if (status === "met" || status === "uncertain") return `What counts against ${name}`;
+  return `Why ${name} ${status === "relapses" ? status : `is ${status}`}`;
 }
 
 function heldSection(scenario: Scenario, verdict: SizeVerdict): Section {

@@ -1,15 +1,19 @@
 /** What the rules cost each stream and each reader. */
 import { sort } from "d3-array";
-import type { Outcome, ReaderOutcome, StreamOutcome } from "../../sim/result.js";
+import type { Outcome, ReaderOutcome, RunResult, StreamOutcome } from "../../sim/result.js";
 import { bytesText, countText, durationText } from "../../sim/words.js";
 import { assuredReplayMs } from "../figures.js";
 import { type Section, shortened, tableOf } from "./section.js";
 import { whenText } from "./time.js";
 import { keysText } from "./verdicts.js";
 
-export function costSections(outcome: Outcome, most: number): Section[] {
+export function costSections(outcome: RunResult, most: number): Section[] {
   const costs = outcome.streams.length === 1 ? [oneStream(outcome)] : shortened(severalStreams(outcome), most);
-  return [...costs, ...shortened(readersSection(outcome), most, "readers.csv")];
+  return [
+    ...costs,
+    ...shortened(bandSection(outcome), most, "series.csv"),
+    ...shortened(readersSection(outcome), most, "readers.csv"),
+  ];
 }
 
 function oneStream({ scenario, streams: [stream] }: Outcome): Section {
@@ -65,6 +69,15 @@ export function lostKeysText(count: number): string {
     : countText(count)
         .replace(" million", "M")
         .replace(/ ([bt])r?illion/, "$1n");
+}
+
+function bandSection({ streams, series }: RunResult): Section {
+  const points = streams.flatMap(({ name, diskBytesAtEnd }, index) => {
+    const least = series.streams[index].compactedDiskBytes?.at(-1);
+    if (least === undefined) return [];
+    return `${name} ends between ${bytesText(least)} if just compacted and ${bytesText(diskBytesAtEnd)} if never compacted.`;
+  });
+  return { title: "Where the store decides when to compact", scope: "disk, all replicas", points };
 }
 
 function readersSection({ scenario, streams }: Outcome): Section {

@@ -36,7 +36,8 @@ export function measureText(scenario: Scenario, target: SizeTarget | undefined):
 }
 
 export function verdictSentence(scenario: Scenario, verdict: Verdict): string {
-  return [outcomeSentence(scenario, verdict), ...verdict.notes].join(" ");
+  const doubts = verdict.doubts.map(({ message }) => message);
+  return [outcomeSentence(scenario, verdict), ...doubts, ...verdict.notes].join(" ");
 }
 
 function outcomeSentence(scenario: Scenario, verdict: Verdict): string {
@@ -83,7 +84,7 @@ function sizeCourse({ start }: Scenario, verdict: Verdict): string {
   const peak = `peaks at ${bytesText(worst)}${whereText(verdict)}`;
   if (worst <= limit) {
     const span = target.byMs > 0 ? `from ${deadline}, to the end of the run` : "for the whole run";
-    const doubt = status === "met" ? "" : ", but there is a doubt";
+    const doubt = status === "met" ? "" : ", but that is in doubt";
     return `stays under ${ofLimit} ${span}, and ${peak}${doubt}`;
   }
   if (status === "uncertain") return `may reach ${bytesText(worst)}, over ${ofLimit}, or may stay under it`;

@@ -24,7 +24,11 @@ test("the causes, the bytes, the cost and the assumptions follow in that order",
 test.each([
   ["late", { atDeadline: 5e8, worst: 5e8, withinFromMs: 34 * 3_600_000 }, /under for good at Tue 5 Jan 19:00, 2h late/],
   ["relapses", { atDeadline: 1e8, worst: 5e8, firstBreachMs: 48 * 3_600_000 }, /but goes over it at Wed 6 Jan 09:00/],
-  ["uncertain", { atDeadline: 1e8, worst: 3.99e8 }, /peaks at 399 MB, but there is a doubt/],
+  [
+    "uncertain",
+    { atDeadline: 1e8, worst: 3.99e8, doubts: [{ message: "Too close." }] },
+    /399 MB, but that is in doubt. Too close/,
+  ],
   ["uncertain", { atDeadline: 5e8, worst: 5e8 }, /may reach 500 MB, over the limit/],
   ["missed", { atDeadline: 4.001e8, worst: 4.001e8 }, /100 kB over the limit of 400 MB/],
 ])("a verdict of %s is put in words", (status, figures, words) => {
@@ -54,6 +58,16 @@ test("a reader that falls off the log is told when, and what it missed", async (
   const readers = [{ name: "archiver", rate: "1000/s", outages: [{ at: 0, lasts: "3d" }] }];
   const text = runText(await run(scenarioOf({ streams: [streamOf("orders", { readers })], changes: [] })), plain);
   expect(unfolded(text)).toMatch(/archiver on orders falls off the end of the log at Wed 6 Jan .* million records/);
+});
+
+test("a store that compacts unseen is reported as a band", async () => {
+  const streams = [
+    streamOf("orders", { config: { "cleanup.policy": "compact", "compaction.schedule": "no-control" } }),
+  ];
+  const unseen = await run(scenarioOf({ cluster: { platform: "generic" }, streams, changes: [] }));
+  expect(unfolded(runText(unseen, plain))).toMatch(
+    /orders ends between [\d.]+ [MG]B if just compacted and [\d.]+ GB if never/,
+  );
 });
 
 test("with no target and no writes, there is still a chart and a way on", async () => {

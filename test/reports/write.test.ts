@@ -66,6 +66,12 @@ test("a saved scenario survives being run into its own folder", () => {
   expect(contents()).toEqual({ "scenario.yaml": "name: x", "series.csv": "2" });
 });
 
+test("large and empty reports are known as ours too", () => {
+  writeReports(folder, { "series.csv": ["é".repeat(300_000), "", "end"], "empty.csv": [] });
+  writeReports(folder, { "series.csv": ["new"] });
+  expect(contents()).toEqual({ "series.csv": "new" });
+});
+
 test("a copied folder is still known as ours", () => {
   writeReports(at("first"), { "series.csv": ["1"] });
   fs.cpSync(at("first"), at("copy"), { recursive: true });

@@ -43,6 +43,7 @@ export function timeAxis(start: Start, durationMs: number, count: number) {
   };
 }
 
-function stepMs(spanMs: number, count: number): number {
+/** The shortest round step that cuts a span into at most `count`. */
+export function stepMs(spanMs: number, count: number): number {
   return STEPS_MS.find((step) => spanMs / step <= count) ?? Math.ceil(spanMs / count / (365 * DAY_MS)) * 365 * DAY_MS;
 }
