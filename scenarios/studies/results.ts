@@ -58,7 +58,7 @@ export interface Solution {
   explanation: string[];
   /** Live keys that the answer loses, of one copy. */
   lostKeys: number;
-  /** The run at the value or, if none works, at the one that came nearest. */
+  /** The run at the value or, if none works, at the best try. */
   result: RunResult;
 }
 

@@ -4,10 +4,11 @@ import type { Draft } from "../format/draft.js";
 import { InputError, quoted } from "../format/errors.js";
 import { isFields } from "../format/paths.js";
 import { resolveScenario } from "../format/resolve.js";
-import { typedDuration, typedSize } from "../format/units.js";
+import { typedSize } from "../format/units.js";
 import { notOfferedText, settingFor } from "../platforms/settings.js";
 import { isPlannedConfig, NotOffered, type Plan, replanned, settingsToday, withDuration, withRules } from "./plan.js";
 import { NO_RULES, parseRuleSpec } from "./rule-spec.js";
+import { roundDurationText } from "./solve/ladder.js";
 import { searchAlong, wantsLess } from "./solve/lever.js";
 import { settingLever } from "./solve/settings.js";
 
@@ -78,7 +79,7 @@ export function automaticRows(source: Plan): { rows: Row[]; notes: string[] } {
   const [ageBoundMs, byteCeiling] = (["ageBoundMs", "byteCeiling"] as const).map((knob) =>
     fittingBound(plan, knob, notes),
   );
-  const age = ageBoundMs && `age=${typedDuration(ageBoundMs)}`;
+  const age = ageBoundMs && `age=${roundDurationText(ageBoundMs)}`;
   const hasReaders = plan.streams.some((stream) => plan.scenario.streams[stream].readers.length > 0);
   const rows = [
     ...first,
@@ -86,13 +87,13 @@ export function automaticRows(source: Plan): { rows: Row[]; notes: string[] } {
     ...(plan.platform.offers.bytes
       ? bounded(byteCeiling ? `bytes=${typedSize(byteCeiling)}/partition` : undefined)
       : [{ rule: "bytes", reason: notOfferedText(plan.platform, "bytes") }]),
-    ...bounded(age && keyed.length > 0 ? `keyed+${age}` : undefined),
+    ...bounded(age && keyed.some((row) => "draft" in row) ? `keyed+${age}` : undefined),
     ...bounded(plan.platform.offers.ack && hasReaders ? "ack" : undefined),
   ];
   return { rows, notes };
 }
 
-/** The most generous bound that meets the size targets by itself; failing that, the nearest, or today's. */
+/** The most generous bound that meets the size targets by itself; failing that, the strictest, or today's. */
 function fittingBound(plan: Plan, knob: "ageBoundMs" | "byteCeiling", notes: string[]): number | undefined {
   const setting = settingFor(plan.platform, knob);
   if (!setting) return undefined;
@@ -104,7 +105,7 @@ function fittingBound(plan: Plan, knob: "ageBoundMs" | "byteCeiling", notes: str
   }
   try {
     const { found, trial } = searchAlong(settingLever(plan, setting, { atMs: 0, beside: NO_RULES }));
-    if (!found) notes.push(`No ${bound} meets the size targets; the one shown comes nearest.`);
+    if (!found) notes.push(`No ${bound} meets the size targets; the one shown is the strictest.`);
     if (Number.isFinite(trial.value)) return trial.value;
     notes.push(`The size targets are met with no ${bound} at all, for as long as this run lasts.`);
     return today;

@@ -17,7 +17,7 @@ export interface SweepOptions extends StudyOptions, ParallelOptions {
   vary: Record<string, (string | number | boolean)[]>;
 }
 
-interface Grid {
+export interface Grid {
   draft: Draft;
   axes: [path: string, values: string[]][];
 }

@@ -9,6 +9,7 @@ import { type Draft, withValue } from "../format/draft.js";
 import { InputError } from "../format/errors.js";
 import { rangesOf, resolveScenario } from "../format/resolve.js";
 import { typedDuration } from "../format/units.js";
+import { withDuration } from "./plan.js";
 import { inParallel, type Job, type PoolOptions } from "./pool.js";
 import type { Percentiles, Uncertainty } from "./results.js";
 
@@ -16,14 +17,14 @@ const MOST_RUNS = 10_000;
 /** Every run's series are held until the bands are taken. */
 const MOST_HELD_SAMPLES = 1e8;
 
-interface Draws {
+export interface Draws {
   draft: Draft;
   seeds: number[];
   /** For each range's path, where each run lies between its ends, from 0 to 1. */
   shares: Map<string, number[]>;
 }
 
-interface Drawn {
+export interface Drawn {
   verdicts: Pick<Verdict, "status" | "worst">[];
   /** How near it came to failing. */
   strain: number;
@@ -65,8 +66,7 @@ export async function uncertaintyOf(
   runs: number,
   options: PoolOptions,
 ): Promise<Uncertainty> {
-  const lengths = { duration: typedDuration(plain.durationMs), sampleEvery: typedDuration(plain.sampleEveryMs) };
-  const draft = { ...source, data: { ...source.data, ...lengths } };
+  const draft = withValue(withDuration(source, plain.durationMs), "sampleEvery", typedDuration(plain.sampleEveryMs));
   const ranges = rangesOf(draft).filter(({ low, high }) => low < high);
   const shares = new Map(ranges.map(({ path }) => [path, spreadShares(plain.seed, path, runs)]));
   const seeding = randomSource(plain.seed, "runs");

@@ -6,19 +6,20 @@ import { ladder, SIZE_STEPS_BYTES } from "./ladder.js";
 import type { Lever } from "./lever.js";
 
 export const DISK = "diskPerBroker";
-const [SMALLEST_BYTES, USUAL_BYTES, LARGEST_BYTES] = [1000, 1e12, 5e15];
+export const LARGEST_DISK_BYTES = 5e15;
+const [SMALLEST_BYTES, USUAL_BYTES] = [1000, 1e12];
 
-export function withDisk(draft: Draft, bytes = USUAL_BYTES): Draft {
+export function withDisk(draft: Draft, bytes: number): Draft {
   return withValue(draft, `cluster.${DISK}`, bytes);
 }
 
 export function diskLever(draft: Draft): Lever {
-  const [smallest, largest] = [SMALLEST_BYTES, LARGEST_BYTES].map((bytes) =>
+  const [smallest, largest] = [SMALLEST_BYTES, LARGEST_DISK_BYTES].map((bytes) =>
     resolveScenario(withDisk(draft, bytes)).targets.map((target) => target.kind === "size" && target.limitBytes),
   );
   return {
     name: DISK,
-    values: ladder(SMALLEST_BYTES, LARGEST_BYTES, SIZE_STEPS_BYTES).reverse(),
+    values: ladder(SMALLEST_BYTES, LARGEST_DISK_BYTES, SIZE_STEPS_BYTES).reverse(),
     firstTry: USUAL_BYTES,
     rescale: (bytes, load) => bytes * load,
     helps: (_, target) => smallest[target] !== largest[target],

@@ -90,11 +90,7 @@ export function failureSentences(search: Search, guardedKeys: number): string[] 
       `${capital(choice)} would meet them, but loses ${keysText(guardedKeys)} of a stream that is compacted today. If that is acceptable, add --allow-key-loss.`,
     ];
   }
-  if (!failed)
-    return [
-      `${nothing} with any safety.`,
-      `${capital(choice)} does, but only by luck: stricter values beside it fail.`,
-    ];
+  if (!failed) return [`${nothing} together with its stricter neighbours.`];
   const why = [...failed.doubts, ...failed.causes].at(0)?.message;
   if (!found) {
     return [`${nothing}.`, `Even with ${choice}, ${verdictText(failed)}.`, ...(why ? [why] : [])];

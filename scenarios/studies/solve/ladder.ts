@@ -1,5 +1,7 @@
 /** The values that `solve` tries: round ones, each at most 5% above the one before where the unit allows. */
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../format/units.js";
+
+import { durationText } from "../../../sim/words.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, parseDuration, SECOND_MS, typedDuration } from "../../format/units.js";
 
 const MOST_STEP_SHARE = 0.05;
 
@@ -21,4 +23,10 @@ export function ladder(least: number, most: number, steps: number[]): number[] {
     value = (Math.floor(value / step) + 1) * step;
   }
   return [...values, most];
+}
+
+/** `36h` or `4d7h`, rather than `103h`. */
+export function roundDurationText(ms: number): string {
+  const [typed, twoUnits] = [typedDuration(ms), durationText(ms).replace(" ", "")];
+  return /^\d{3,}[smh]$/.test(typed) && parseDuration(twoUnits) === ms ? twoUnits : typed;
 }

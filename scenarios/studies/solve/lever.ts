@@ -1,5 +1,5 @@
 /** Something that `solve` can turn, and the search along it. */
-import { least, max, minIndex } from "d3-array";
+import { max, min, minIndex } from "d3-array";
 import { TooMuchWork } from "../../../sim/limits.js";
 import type { Outcome, Verdict } from "../../../sim/result.js";
 import { judge } from "../../../sim/simulate.js";
@@ -35,7 +35,7 @@ export interface Trial {
 
 export interface Search {
   lever: Lever;
-  /** Whether `trial` meets the targets that the lever helps. If not, it is the one that came nearest. */
+  /** Whether `trial` meets the targets that the lever helps. If not, it is the strictest. */
   found: boolean;
   trial: Trial;
   /** The next more generous value, which fails. */
@@ -73,11 +73,7 @@ export function searchAlong(lever: Lever, onTrial?: () => void): Search {
     (at) => trialAt(at)?.helped.every(({ status }) => status === "met") ?? false,
     guess,
   );
-  const trials = [...tried.values()].flatMap((trial) => validTrial(trial) ?? []);
-  const trial =
-    rung >= 0
-      ? trialAt(rung)
-      : least(trials, (a, b) => loadOf(a) - loadOf(b) || values.indexOf(a.value) - values.indexOf(b.value));
+  const trial = trialAt(rung >= 0 ? rung : (min(tried, ([at, made]) => (validTrial(made) ? at : undefined)) ?? guess));
   if (!trial) throw [...tried.values()][0];
   return { lever, found: rung >= 0, trial, beyond: rung >= 0 ? validTrial(tried.get(rung + 1)) : undefined };
 }

@@ -1,13 +1,13 @@
 /** A platform's settings as levers. */
 import { max, min, range, sum } from "d3-array";
 import type { LogSettings } from "../../../sim/scenario.js";
-import { DAY_MS, SECOND_MS } from "../../format/units.js";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../format/units.js";
 import type { Config, Knob, Setting } from "../../platforms/platform.js";
 import { type Rules, rulesOf } from "../../platforms/rules.js";
 import { platformValue, typedValue, unitFactor } from "../../platforms/settings.js";
 import { type Plan, settingsAt, settingsToday } from "../plan.js";
 import { NO_RULES, replicaCount } from "../rule-spec.js";
-import { DURATION_STEPS_MS, ladder, SIZE_STEPS_BYTES } from "./ladder.js";
+import { DURATION_STEPS_MS, ladder, roundDurationText, SIZE_STEPS_BYTES } from "./ladder.js";
 import type { Lever } from "./lever.js";
 import { propose } from "./proposal.js";
 
@@ -18,11 +18,15 @@ const SOLVABLE = new Map<Knob, (settings: LogSettings) => number | undefined>([
   ["dirtyRatio", ({ keyed }) => (keyed?.schedule.kind === "dirty-ratio" ? keyed.schedule.ratio : undefined)],
   ["maxLagMs", ({ keyed }) => keyed?.maxLagMs],
   ["passEveryMs", ({ keyed }) => (keyed?.schedule.kind === "interval" ? keyed.schedule.everyMs : undefined)],
+  ["segmentMs", ({ segmentMs }) => segmentMs],
   ["localAgeBoundMs", ({ tiering }) => tiering?.localAgeBoundMs],
   ["localByteCeiling", ({ tiering }) => tiering?.localByteCeiling],
 ]);
 const KEYED_KNOBS: Knob[] = ["dirtyRatio", "maxLagMs", "passEveryMs"];
-const SPANS = { duration: [SECOND_MS, 3650 * DAY_MS], bytes: [1000, 1e15] };
+/** These set how often work is done. A run can afford only so many turns, and so can a broker. */
+const PACING_KNOBS: Knob[] = ["maxLagMs", "passEveryMs", "segmentMs"];
+const MOST_TURNS = 1000;
+const [LONGEST_MS, SMALLEST_BYTES, LARGEST_BYTES] = [3650 * DAY_MS, 1000, 1e15];
 const RATIOS = range(1, 100).map((percent) => percent / 100);
 
 export interface SettingOptions {
@@ -48,6 +52,7 @@ export function settingLever(plan: Plan, setting: Setting, { atMs, beside, confi
     const planned = rulesOf(settingsAt(plan.scenario, stream, Infinity));
     return KEYED_KNOBS.includes(knob) && !planned.keyed ? { ...NO_RULES, keyed: true } : planned;
   };
+  const isDuration = takes !== "bytes" && takes !== "share";
   return {
     name,
     values: takes === "share" ? RATIOS : valuesOf(plan, setting, today),
@@ -59,30 +64,44 @@ export function settingLever(plan: Plan, setting: Setting, { atMs, beside, confi
         rulesFor: (stream) => rulesFor(stream, value),
         config: { ...config, [name]: platformValue(setting, value) },
       }),
-    spell: (value) => ({ value: Number(platformValue(setting, value)), text: typedValue(setting, value) }),
+    spell: (value) => ({
+      value: Number(platformValue(setting, value)),
+      text: isDuration && Number.isFinite(value) ? roundDurationText(value) : typedValue(setting, value),
+    }),
   };
 }
 
 /** Within the platform's limits, and within its unconfirmed ones unless the stream is past those today. */
 function valuesOf(plan: Plan, setting: Setting, today: number[]): number[] {
   const { knob, takes, advised } = setting;
-  const [least, most] = takes === "bytes" ? SPANS.bytes : SPANS.duration;
+  const [least, most] = takes === "bytes" ? [SMALLEST_BYTES, LARGEST_BYTES] : [shortestMs(plan, knob), LONGEST_MS];
   const [lows, highs] = tieringLimits(plan, knob);
   const low = Math.max(least, setting.min ?? 0, Math.min(advised?.min ?? 0, ...today), ...lows);
   const high = Math.min(setting.max ?? Infinity, Math.max(advised?.max ?? Infinity, ...today), ...highs);
   const steps =
     takes === "bytes" ? SIZE_STEPS_BYTES : DURATION_STEPS_MS.filter((step) => step % unitFactor(setting) === 0);
   // Only for a bound is "no limit" written as -1 and worth proposing.
-  const unlimited = setting.unlimited && high === Infinity && !KEYED_KNOBS.includes(knob);
+  const unlimited = setting.unlimited && high === Infinity && !PACING_KNOBS.includes(knob);
   return [...ladder(low, Math.min(most, high), steps), ...(unlimited ? [Infinity] : [])];
+}
+
+/** A bound far below the time between checks frees next to nothing more. */
+function shortestMs({ scenario }: Plan, knob: Knob): number {
+  const roughMs = PACING_KNOBS.includes(knob)
+    ? (scenario.historyMs + scenario.durationMs) / MOST_TURNS
+    : Math.min(MINUTE_MS, scenario.cluster.checkEveryMs / 5);
+  return DURATION_STEPS_MS.findLast((step) => step <= roughMs) ?? SECOND_MS;
 }
 
 /** A local bound may not be above the total one. */
 function tieringLimits(plan: Plan, knob: Knob): [lows: number[], highs: number[]] {
   const pairs = plan.streams.flatMap((stream) => {
     const { tiering, ageBoundMs, byteCeiling } = settingsAt(plan.scenario, stream, Infinity);
-    if (!tiering) return [];
-    return /age/i.test(knob) ? [[tiering.localAgeBoundMs, ageBoundMs]] : [[tiering.localByteCeiling, byteCeiling]];
+    if (tiering && (knob === "ageBoundMs" || knob === "localAgeBoundMs"))
+      return [[tiering.localAgeBoundMs, ageBoundMs]];
+    return tiering && (knob === "byteCeiling" || knob === "localByteCeiling")
+      ? [[tiering.localByteCeiling, byteCeiling]]
+      : [];
   });
   if (knob.startsWith("local")) return [[], pairs.map(([, total]) => total)];
   return [pairs.flatMap(([local, total]) => (local < total ? [local] : [])), []];

@@ -11,7 +11,7 @@ import { type Plan, planOf, settingsToday, streamNames } from "../plan.js";
 import type { Solution } from "../results.js";
 import { meetsEveryTarget } from "../run.js";
 import { loadScenario, type Source, type StudyOptions } from "../source.js";
-import { DISK, diskLever, withDisk } from "./disk.js";
+import { DISK, diskLever, LARGEST_DISK_BYTES, withDisk } from "./disk.js";
 import { answerSentences, failureSentences } from "./explain.js";
 import { compactedToday, lostKeys } from "./keys.js";
 import { type Lever, type Search, searchAlong, wantsLess } from "./lever.js";
@@ -39,16 +39,16 @@ export interface SolveOptions extends StudyOptions {
 export async function solve(source: Source, options: SolveOptions): Promise<Solution> {
   const draft = loadScenario(source, options);
   const isDisk = [DISK, `cluster.${DISK}`].includes(options.for);
-  const plan = planOf(isDisk ? withDisk(draft) : draft, options.streams);
+  const plan = planOf(isDisk ? withDisk(draft, LARGEST_DISK_BYTES) : draft, options.streams);
   const atMs = located({ field: "--at" }, () => momentOf(plan, options.at));
   const lever = isDisk ? diskLever(plan.draft) : leverFor(plan, options, atMs);
   refuseUnused(lever, options);
 
   let trials = 0;
   const search = (along: Lever) => searchAlong(along, () => options.onProgress?.(++trials / (trials + USUAL_TRIALS)));
-  const guarded = isDisk || options.allowKeyLoss ? [] : compactedToday(plan);
-  const works = ({ found, trial }: Search) =>
-    found && meetsEveryTarget(trial.outcome) && lostKeys(trial.outcome, guarded) === 0;
+  const guarded = options.allowKeyLoss ? [] : compactedToday(plan);
+  const works = ({ lever: { name }, found, trial }: Search) =>
+    found && meetsEveryTarget(trial.outcome) && (name === DISK || lostKeys(trial.outcome, guarded) === 0);
   const best = search(lever);
   const solved = works(best);
   const proposal = best.trial.proposal.trimmed?.() ?? best.trial.proposal;
@@ -67,7 +67,7 @@ export async function solve(source: Source, options: SolveOptions): Promise<Solu
     command: steps.length > 0 ? commandFor(plan, proposal) : null,
     explanation: solved
       ? answerSentences(plan, best, result)
-      : [...failureSentences(best, lostKeys(result, guarded)), ...whatWouldWork(plan, best, { atMs, search, works })],
+      : [...failureSentences(best, lostKeys(result, guarded)), whatWouldWork(plan, best, { atMs, search, works })],
     lostKeys: lostKeys(result, plan.streams),
     result,
   };
@@ -82,10 +82,12 @@ function momentOf({ scenario }: Plan, at: string | undefined): number {
 function leverFor(plan: Plan, { for: name, rule, streams = [] }: SolveOptions, atMs: number): Lever {
   const { platform, scenario } = plan;
   const settings = solvableSettings(plan);
-  const setting = settings.find((solvable) => solvable.name === name);
+  // Kafka's name for a setting is understood on every platform.
+  const inKafka = findSetting(generic, "stream", name);
+  const setting = settings.find((solvable) => solvable.name === name || solvable.knob === inKafka?.knob);
   if (!setting && name !== MOMENT) {
     const names = [...settings.map((solvable) => solvable.name), DISK, MOMENT];
-    const elsewhere = findSetting(generic, "stream", name) && !isRealSetting(platform, "stream", name);
+    const elsewhere = inKafka && !isRealSetting(platform, "stream", name);
     const message = findSetting(platform, "stream", name)?.fixed
       ? `${platform.title} does not let ${name} be changed; use ${listText(names)}`
       : elsewhere

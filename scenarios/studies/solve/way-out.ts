@@ -1,9 +1,8 @@
 /** When no value of a lever works: another that does, found and verified in the same way. */
-import { min } from "d3-array";
 import { TooMuchWork } from "../../../sim/limits.js";
 import { bytesText } from "../../../sim/words.js";
 import { InputError } from "../../format/errors.js";
-import type { Knob } from "../../platforms/platform.js";
+import type { Config, Knob } from "../../platforms/platform.js";
 import { settingFor, typedValue } from "../../platforms/settings.js";
 import { type Plan, settingsAt, streamNames } from "../plan.js";
 import { DISK, diskLever } from "./disk.js";
@@ -12,6 +11,7 @@ import { keysText, lostKeys } from "./keys.js";
 import type { Lever, Search } from "./lever.js";
 import { fairShareBytes, settingLever, solvableSettings } from "./settings.js";
 
+const BOUNDS: Knob[] = ["ageBoundMs", "byteCeiling"];
 const SEGMENTS_IN_A_SHARE = 8;
 const SMALLEST_SEGMENT_BYTES = 2 ** 20;
 
@@ -21,32 +21,27 @@ interface Solver {
   works(search: Search): boolean;
 }
 
-interface Candidate {
-  lever: Lever;
-  /** What else it takes. */
-  also?: string;
-}
+/** A lever, and the words that follow its value. */
+type Candidate = [lever: Lever, words: string];
 
-export function whatWouldWork(plan: Plan, failed: Search, solver: Solver): string[] {
-  let lossy: string | undefined;
-  for (const { lever, also = "" } of candidates(plan, failed, solver.atMs)) {
+export function whatWouldWork(plan: Plan, failed: Search, solver: Solver): string {
+  for (const [lever, words] of candidates(plan, failed, solver.atMs)) {
     const search = searchIfValid(solver, lever);
     if (!search?.found || unmet(search.trial.outcome.verdicts)) continue;
     const lost = lever.name === DISK ? 0 : lostKeys(search.trial.outcome, plan.streams);
-    const choice = `${choiceText(search, search.trial)}${lever.name === DISK ? "" : ` on ${streamNames(plan)[0]}`}${also}`;
-    const sentence = `What would work: ${choice}${lost > 0 ? `, which loses ${keysText(lost)}` : ""}.`;
-    if (solver.works(search)) return [sentence];
-    lossy ??= `${sentence} That takes --allow-key-loss.`;
+    const cost =
+      lost > 0 ? `, which loses ${keysText(lost)}${solver.works(search) ? "" : " and so takes --allow-key-loss"}` : "";
+    return `What would work: ${choiceText(search, search.trial)}${words}${cost}.`;
   }
   const verdict = unmet(failed.trial.outcome.verdicts);
-  const size = verdict?.size && verdict.status !== "uncertain" ? verdict.worst + verdict.size.marginBytes : undefined;
-  if (lossy && verdict) return [lossy];
-  if (!verdict) return [];
+  if (!verdict)
+    return "No setting that was tried meets them and keeps every key: that takes a higher limit, or less data.";
+  const { target, size, worst } = verdict;
   const limit =
-    size === undefined
-      ? ""
-      : ` The limit of ${verdict.target.name} would have to be above ${bytesText(size)}, or its deadline later.`;
-  return [`No other setting that was tried works either.${limit}`];
+    size && worst + size.marginBytes > verdict.limit
+      ? ` ${target.name} would need a limit above ${bytesText(worst + size.marginBytes)}.`
+      : "";
+  return `No other setting that was tried works either.${limit}`;
 }
 
 function searchIfValid({ search }: Solver, lever: Lever): Search | undefined {
@@ -58,41 +53,53 @@ function searchIfValid({ search }: Solver, lever: Lever): Search | undefined {
   }
 }
 
-/** Those that cost least come first. */
+/** Only those that the failure leaves a chance, and those that cost least first. */
 function* candidates(plan: Plan, failed: Search, atMs: number): Generator<Candidate> {
-  const { scenario, platform, streams } = plan;
-  const planned = streams.map((stream) => settingsAt(scenario, stream, Infinity));
-  const { outcome } = failed.trial;
-  const floorFits = outcome.verdicts.every(({ size, limit }) => !size || size.floorBytes < limit);
-  const erases = scenario.targets.some(({ kind }) => kind === "erase");
-  const keyed = planned.every(({ keyed }) => keyed);
-  const knobs: (Knob | false)[] = [
-    keyed && erases && "maxLagMs",
-    keyed && floorFits && "dirtyRatio",
-    planned.every(({ tiering }) => tiering) && "localAgeBoundMs",
-    "ageBoundMs",
-    "byteCeiling",
-  ];
-  const settings =
-    streams.length > 1
-      ? []
-      : knobs.flatMap((knob) => solvableSettings(plan).filter((setting) => setting.knob === knob));
+  const { scenario, streams } = plan;
+  const { verdicts } = failed.trial.outcome;
+  const settings = streams.length === 1 ? solvableSettings(plan) : [];
   const own = settings.find(({ name }) => name === failed.lever.name);
-  if (own && atMs > 0) yield { lever: settingLever(plan, own, { atMs: 0 }), also: ", if it is set at time zero" };
+  const on = ` on ${streamNames(plan)[0]}`;
+  const trying = (knob: Knob, words = "", config?: Config): Candidate[] =>
+    settings
+      .filter((setting) => setting.knob === knob && (setting !== own || config))
+      .map((setting) => [settingLever(plan, setting, { atMs, config }), on + words]);
+  const caused = (cause: string) =>
+    verdicts.some(({ status, causes }) => status !== "met" && causes.some(({ code }) => code === cause));
 
-  // No rule removes the active segment of a busy partition, so segments too large for the target defeat them all.
-  const segment = settingFor(platform, "segmentBytes");
+  if (own && !failed.found && atMs > 0)
+    yield [settingLever(plan, own, { atMs: 0 }), `${on}, if it is set at time zero`];
+  const { keyed, tiering } = settingsAt(scenario, streams[0], Infinity);
+  const smaller = smallerSegments(plan);
+  const floorFits = verdicts.every(({ size, limit }) => !size || size.floorBytes < limit);
+  if (keyed && floorFits && !caused("pass-behind") && !caused("cleaner-stopped")) {
+    if (scenario.targets.some(({ kind }) => kind === "erase")) yield* trying("maxLagMs");
+    if (keyed.schedule.kind !== "no-control")
+      yield* trying(keyed.schedule.kind === "interval" ? "passEveryMs" : "dirtyRatio");
+    if (smaller) yield* trying("segmentMs");
+  }
+  if (tiering) yield* trying("localAgeBoundMs");
+  const diskFills = unmet(
+    verdicts.filter(
+      ({ target }) => target.kind === "size" && target.limitBytes === scenario.cluster.diskBytesPerBroker,
+    ),
+  );
+  if (diskFills && failed.lever.name !== DISK) yield [diskLever(plan.draft), ""];
+
+  // If one bound is small enough but costs too much, so does the other.
+  const ownBound = BOUNDS.find((knob) => knob === own?.knob);
+  if (ownBound && failed.found) return;
+  if (!ownBound) yield* trying("ageBoundMs");
+  if (smaller) yield* trying(ownBound ?? "ageBoundMs", smaller.words, smaller.config);
+  if (ownBound) yield* BOUNDS.flatMap((knob) => trying(knob));
+}
+
+/** No rule removes the active segment of a busy partition, so segments too large for the target defeat them all. */
+function smallerSegments(plan: Plan): { config: Config; words: string } | undefined {
+  const setting = settingFor(plan.platform, "segmentBytes");
   const fitting = 2 ** Math.floor(Math.log2(fairShareBytes(plan) / SEGMENTS_IN_A_SHARE));
-  const bytes = Math.max(fitting, segment?.min ?? 0, SMALLEST_SEGMENT_BYTES);
-  const smaller =
-    segment && !segment.fixed && bytes < (min(planned, ({ segmentBytes }) => segmentBytes) ?? 0)
-      ? { config: { [segment.name]: bytes }, also: ` together with ${segment.name}=${typedValue(segment, bytes)}` }
-      : undefined;
-  const others = settings.filter((setting) => setting !== own);
-  if (own && smaller) yield { lever: settingLever(plan, own, { atMs, config: smaller.config }), also: smaller.also };
-  for (const setting of others) yield { lever: settingLever(plan, setting, { atMs }) };
-  if (smaller)
-    for (const setting of others)
-      yield { lever: settingLever(plan, setting, { atMs, config: smaller.config }), also: smaller.also };
-  if (failed.lever.name !== DISK && scenario.cluster.diskBytesPerBroker) yield { lever: diskLever(plan.draft) };
+  const bytes = Math.max(fitting, setting?.min ?? 0, SMALLEST_SEGMENT_BYTES);
+  if (!setting || setting.fixed || bytes >= settingsAt(plan.scenario, plan.streams[0], Infinity).segmentBytes)
+    return undefined;
+  return { config: { [setting.name]: bytes }, words: ` together with ${setting.name}=${typedValue(setting, bytes)}` };
 }
