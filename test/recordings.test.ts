@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { differences, errors } from "./kafka/compare.js";
+import { differences, errors, statusJustUnderKafkasPeak } from "./kafka/compare.js";
 import { recordingsOf } from "./kafka/recordings.js";
 
 const ONE_PARTITION = { mean: [-0.01, 0.01], peak: [-0.03, 0.03], peakDisk: [-0.03, 0.06] };
@@ -17,8 +17,18 @@ const SEVERAL_THREADS = { ...SEVERAL_PARTITIONS, mean: [-0.03, 0.03] };
 
 const byPartitions = ({ partitions }) => (partitions > 1 ? SEVERAL_PARTITIONS : ONE_PARTITION);
 
-function expectNearKafka(folder, engine, tolerancesOf) {
-  for (const stream of errors(folder, engine)) {
+/** The verbose reporter shows the errors, as docs/accuracy.md lists them. */
+async function measure(folder, engine, annotate) {
+  const streams = errors(folder, engine);
+  for (const { name, mean, peak, peakDisk } of streams) {
+    const [inMean, inPeak, inDisk] = [mean, peak, peakDisk].map((error) => `${(100 * error).toFixed(2)}%`);
+    await annotate(`${name}: mean ${inMean}, peak ${inPeak}, peak disk ${inDisk}`);
+  }
+  return streams;
+}
+
+function expectWithin(streams, tolerancesOf) {
+  for (const stream of streams) {
     for (const [figure, [under, over]] of Object.entries(tolerancesOf(stream))) {
       expect(stream[figure], `${stream.name}: ${figure}`).toBeGreaterThanOrEqual(under);
       expect(stream[figure], `${stream.name}: ${figure}`).toBeLessThanOrEqual(over);
@@ -30,20 +40,37 @@ test.each(recordingsOf("exact"))("a trace gives Kafka's bytes in every row: %s",
   expect(differences(folder)).toEqual([]);
 });
 
-test.each(recordingsOf("forecast"))("the forecast has Kafka's mean and peak: %s", (folder) => {
-  expectNearKafka(folder, "forecast", byPartitions);
+test.for(recordingsOf("forecast"))("the forecast has Kafka's mean and peak: %s", async (folder, { annotate }) => {
+  expectWithin(await measure(folder, "forecast", annotate), byPartitions);
 });
 
-describe.each(["forecast", "exact"] as const)("the %s engine has Kafka's mean and peak", (engine) => {
-  test.each(recordingsOf("features"))("with jitter, transactions and faults: %s", (folder) => {
-    expectNearKafka(folder, engine, (stream) => withAnyHigherDisk(byPartitions(stream)));
-  });
+describe.each(["forecast", "exact"] as const)("the %s engine", (engine) => {
+  test.for(recordingsOf("features"))(
+    "has Kafka's mean and peak with jitter, transactions and faults: %s",
+    async (folder, { annotate }) => {
+      expectWithin(await measure(folder, engine, annotate), (stream) => withAnyHigherDisk(byPartitions(stream)));
+    },
+  );
 
-  test.each(recordingsOf("threads"))("with several cleaner threads: %s", (folder) => {
-    expectNearKafka(folder, engine, () => SEVERAL_THREADS);
-  });
+  test.for(recordingsOf("threads"))(
+    "has Kafka's mean and peak with several cleaner threads: %s",
+    async (folder, { annotate }) => {
+      expectWithin(await measure(folder, engine, annotate), () => SEVERAL_THREADS);
+    },
+  );
 
-  test.each(recordingsOf("compressed"))("under compression: %s", (folder) => {
-    expectNearKafka(folder, engine, () => COMPRESSED);
-  });
+  test.for(recordingsOf("compressed"))(
+    "has Kafka's mean and peak under compression: %s",
+    async (folder, { annotate }) => {
+      expectWithin(await measure(folder, engine, annotate), () => COMPRESSED);
+    },
+  );
+
+  test.for(recordingsOf("left-to-chance"))(
+    "does not promise a limit that Kafka broke: %s",
+    async (folder, { annotate }) => {
+      await measure(folder, engine, annotate);
+      expect(statusJustUnderKafkasPeak(folder, engine)).not.toBe("met");
+    },
+  );
 });

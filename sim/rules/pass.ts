@@ -27,6 +27,7 @@ export class Pass {
     this.terms = { endPosition, bytesRead, full, startMs: clock.now, horizonMs: clock.now + keyed.tombstoneMs };
     this.settings = log.settings;
     dirty.lastMapFull = full;
+    dirty.anyMapFull ||= full;
     log.pass = this;
   }
 

@@ -4,7 +4,7 @@ import { group, max, sum } from "d3-array";
 import { readDraft, withValue } from "../../scenarios/format/draft.js";
 import { resolveScenario } from "../../scenarios/format/resolve.js";
 import type { Engine } from "../../sim/scenario.js";
-import { simulate } from "../../sim/simulate.js";
+import { judge, simulate } from "../../sim/simulate.js";
 import { recordedSeries, scenarioFile } from "./recordings.js";
 
 const IDENTICAL_COLUMNS = {
@@ -17,9 +17,12 @@ const IDENTICAL_COLUMNS = {
   peak_log_bytes: "peakLogBytes",
 } as const;
 
+const draftIn = (folder: string, engine: Engine) => withValue(readDraft(scenarioFile(folder)), "engine", engine);
+const recordedRows = (folder: string) => parse(recordedSeries(folder), { columns: true, cast: true });
+
 function sideBySide(folder: string, engine: Engine) {
-  const { scenario, series } = simulate(resolveScenario(withValue(readDraft(scenarioFile(folder)), "engine", engine)));
-  const recorded = group(parse(recordedSeries(folder), { columns: true, cast: true }), (row) => row.stream);
+  const { scenario, series } = simulate(resolveScenario(draftIn(folder, engine)));
+  const recorded = group(recordedRows(folder), (row) => row.stream);
   const partitions = sum(scenario.streams, ({ placement }) => placement.length);
   return scenario.streams.map(({ name }, index) => {
     const kafka = recorded.get(name) ?? [];
@@ -53,4 +56,11 @@ export function errors(folder: string, engine: Engine) {
     peak: max(ours.peakLogBytes) / max(kafka, (row) => row.peak_log_bytes) - 1,
     peakDisk: max(ours.peakDiskBytes) / max(kafka, (row) => row.peak_file_bytes) - 1,
   }));
+}
+
+/** For a recording of one stream: the verdict on a limit that Kafka went over. */
+export function statusJustUnderKafkasPeak(folder: string, engine: Engine) {
+  const under = max(recordedRows(folder), (row) => row.peak_log_bytes) - 1;
+  const draft = withValue(draftIn(folder, engine), "targets", [{ name: "peak", under, measure: "log" }]);
+  return judge(resolveScenario(draft)).verdicts[0].status;
 }

@@ -13,11 +13,14 @@ describe("a random scenario", () => {
   let folders: string[];
   let runs: KafkaRun[];
 
-  beforeAll(async () => {
-    folders = seeds.map((seed) => writeRandomScenario(seed, scratch));
-    runs = await runKafka(folders.map(scenarioFile));
-    for (const [index, { series }] of runs.entries()) saveSeries(folders[index], series);
-  });
+  beforeAll(
+    async () => {
+      folders = seeds.map((seed) => writeRandomScenario(seed, scratch));
+      runs = await runKafka(folders.map(scenarioFile));
+      for (const [index, { series }] of runs.entries()) saveSeries(folders[index], series);
+    },
+    600_000 + 2000 * seeds.length,
+  );
 
   afterAll(() => fs.rmSync(scratch, { recursive: true }));
 
