@@ -27,7 +27,10 @@ export function command<Args>({ usage, describe, examples, options, run }: Defin
       parser.command(
         usage,
         describe,
-        (yargs) => options(yargs).example(examples),
+        (yargs) =>
+          options(yargs).epilogue(
+            ["Examples:", ...examples.flatMap(([line, why]) => [`  # ${why}`, `  ${line}`])].join("\n"),
+          ),
         (args) => choose(() => run(args)),
       );
     },

@@ -7,6 +7,7 @@ import { parseRate } from "../scenarios/format/units.js";
 import { pairsOf, repeated, single } from "./options.js";
 
 const [STREAM, WRITER] = ["streams.0", "streams.0.writers.0"];
+const TARGET = "fits";
 const ASSUMED_VALUE_SIZE = "1KB";
 
 /** Each flag's field in the scenario, and its help. */
@@ -43,7 +44,7 @@ export function flagOptions<Args>(yargs: Argv<Args>) {
   for (const [flag, [, describe]] of Object.entries(FLAGS)) yargs.option(flag, { ...single, describe });
   return yargs
     .option("config", { ...repeated, describe: "A stream setting, such as retention.ms=3d" })
-    .option("name", { ...single, describe: "The stream's name (default: stream)" })
+    .option("name", { ...single, describe: "The stream's name (default: my-stream)" })
     .group(ALL_FLAGS, "Instead of a file:");
 }
 
@@ -66,7 +67,7 @@ export function scenarioFromFlags(
       `name a scenario file or an example, as in streamfit run shrink-by-friday; or describe one stream, which needs ${flags}`,
     );
   }
-  const name = args.name ?? "stream";
+  const name = args.name ?? "my-stream";
   // With a rate in stored bytes and no keys, the size of a record moves nothing but the indexes.
   const assumesSize =
     !args["value-size"] && !args.keys && located({ field: "--rate" }, () => parseRate(args.rate)).unit === "bytes";
@@ -76,7 +77,7 @@ export function scenarioFromFlags(
     ...Object.entries(config).map(([setting, value]) => [`${STREAM}.config.${setting}`, plain(value)]),
     ...(assumesSize ? [[`${WRITER}.valueSize`, ASSUMED_VALUE_SIZE]] : []),
   ]);
-  const target = { name: "fits", ...(args.scope === undefined || args.scope === "stream" ? { stream: name } : {}) };
+  const target = { name: TARGET, ...(args.scope === undefined || args.scope === "stream" ? { stream: name } : {}) };
   const hasTarget = Object.keys(set).some((path) => path.startsWith("targets."));
   const streams = [{ name, partitions: 0, replicas: 0, writers: [{}] }];
   const draft = override(loadScenario({ data: { name, streams, ...(hasTarget && { targets: [target] }) } }, { set }));
@@ -107,7 +108,7 @@ function byFlag(problem: Problem): Problem {
   const { field = "", message } = problem;
   const setting = /\.config\.(.+)$/.exec(field)?.[1];
   const missing = /^(\w+) is required/.exec(message)?.[1];
-  const last = missing ?? field.split(".").at(-1);
+  const last = field === `targets.${TARGET}` ? "under" : (missing ?? field.split(".").at(-1));
   const flag = Object.keys(FLAGS).find((name) => name === last || FLAGS[name][0].split(".").at(-1) === last);
   return { ...problem, field: setting ? `--config ${setting}` : flag ? `--${flag}` : problem.field };
 }

@@ -37,22 +37,20 @@ interface Declared {
 export function chooseWork(args: string[]): Work {
   const names = commands.map(({ name }) => name);
   const [first = "--help"] = args;
-  if (![...names, "help"].includes(first) && !first.startsWith("-")) {
+  if (![...names, "help", "--help", "-h", "--version"].includes(first)) {
     throw new InputError(`${quoted(first)} is not a command; ${suggestion(first, names)}`);
   }
   let work: Work = () => EXIT.ran;
-  const parser = newParser();
+  const parser = newParser(first);
   for (const { register } of commands) register(parser, (chosen) => (work = chosen));
   // With a callback, yargs neither prints nor exits.
-  parser.parse(args.length > 0 ? args : [first], {}, (error, _, output) => {
-    const help = `streamfit ${names.includes(first) ? `${first} ` : ""}--help`;
-    if (error) throw new InputError(`${error.message.replaceAll("\n", " ")} (see ${help})`);
+  parser.parse(args.length > 0 ? args : [first], {}, (_error, _args, output) => {
     if (output) process.stdout.write(`${output}\n`);
   });
   return work;
 }
 
-function newParser(): Argv {
+function newParser(command: string): Argv {
   return yargs()
     .scriptName("streamfit")
     .usage(`${metadata.description}\n\n$0 <command>`)
@@ -65,8 +63,12 @@ function newParser(): Argv {
     })
     .version(metadata.version)
     .alias("h", "help")
-    .demandCommand(1, "Name a command")
-    .strictCommands()
+    .fail((message) => {
+      const why = message.startsWith("Not enough non-option") ? "name a scenario file or an example" : message;
+      throw new InputError(
+        `${why.replace(/^Missing required arguments?: /, "it needs --")} (see streamfit ${command} --help)`,
+      );
+    })
     .check((args, declared) => checkArguments(args, declared as unknown as Declared))
     .example("$0 run shrink-by-friday", "See a plan miss its deadline, and why")
     .epilogue("Exit status: 0 ran; 1 not met (with --check) or no value found; 2 bad input; 3 internal error.")
@@ -89,6 +91,8 @@ function checkArguments(
         `there is no option ${name.length > 1 ? "--" : "-"}${name}${nearest ? `; did you mean --${nearest}?` : ""}`,
       );
     }
+    // yargs reads --check=yes as false, which would open the gate.
+    if (value === false) throw new Error(`--${dashed} takes no value; give it alone, or leave it out`);
     if (Array.isArray(value) && !array.includes(dashed)) throw new Error(`--${dashed} is given twice; keep one`);
     if ([value].flat().includes(""))
       throw new Error(`${dashed === "file" ? "the file's name" : `--${dashed}`} is empty; give it a value`);

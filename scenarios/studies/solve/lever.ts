@@ -9,6 +9,8 @@ import type { Proposal } from "./proposal.js";
 import { lastWorking } from "./search.js";
 
 const MOST_RESCALES = 3;
+/** A load that moves by less than this does not follow the value here. */
+const FLAT_SHARE = 0.002;
 
 export interface Lever {
   /** As `--for` names it. */
@@ -48,7 +50,7 @@ export function wantsLess({ kind }: Verdict["target"]): boolean {
 }
 
 export function searchAlong(lever: Lever, onTrial?: () => void): Search {
-  const { values, rescale } = lever;
+  const { values } = lever;
   const tried = new Map<number, Trial | Error>();
   const trialAt = (rung: number) => {
     if (!tried.has(rung)) {
@@ -57,25 +59,27 @@ export function searchAlong(lever: Lever, onTrial?: () => void): Search {
     }
     return validTrial(tried.get(rung));
   };
-  const rungNear = (value: number) =>
-    Math.max(
-      0,
-      minIndex(values, (rung) => Math.abs(rung - value)),
-    );
-
-  let guess = rungNear(lever.firstTry);
-  for (let round = 0; rescale && round < MOST_RESCALES && !tried.has(guess); round++) {
-    const trial = trialAt(guess);
-    if (trial) guess = rungNear(rescale(trial.value, loadOf(trial)));
-  }
-  const rung = lastWorking(
-    values.length,
-    (at) => trialAt(at)?.helped.every(({ status }) => status === "met") ?? false,
-    guess,
-  );
+  const { guess, stride } = firstGuess(lever, trialAt);
+  const works = (rung: number) => trialAt(rung)?.helped.every(({ status }) => status === "met") ?? false;
+  const rung = lastWorking(values.length, works, guess, stride);
   const trial = trialAt(rung >= 0 ? rung : (min(tried, ([at, made]) => (validTrial(made) ? at : undefined)) ?? guess));
   if (!trial) throw [...tried.values()][0];
   return { lever, found: rung >= 0, trial, beyond: rung >= 0 ? validTrial(tried.get(rung + 1)) : undefined };
+}
+
+/** Where to start, and how far off that may be. Size is often near to proportional to the value. */
+function firstGuess({ values, firstTry, rescale }: Lever, trialAt: (rung: number) => Trial | undefined) {
+  const rungNear = (value: number) => minIndex(values, (rung) => Math.abs(rung - value));
+  let [guess, lastLoad] = [rungNear(firstTry), Number.NaN];
+  for (let round = 0; rescale && round < MOST_RESCALES; round++) {
+    const trial = trialAt(guess);
+    if (!trial) break;
+    const [load, tried] = [loadOf(trial), guess];
+    if (Math.abs(load / lastLoad - 1) < FLAT_SHARE) return { guess, stride: Math.ceil(values.length / 4) };
+    [guess, lastLoad] = [rungNear(rescale(trial.value, load)), load];
+    if (Math.abs(guess - tried) <= 1) return { guess, stride: 1 };
+  }
+  return { guess, stride: 4 };
 }
 
 /** A value that cannot be simulated cannot be recommended. */

@@ -41,6 +41,21 @@ export function solvableSettings({ platform }: Plan): Setting[] {
   return platform.settings.filter(({ knob, level, fixed }) => level === "stream" && !fixed && SOLVABLE.has(knob));
 }
 
+/** Why a setting would do nothing to the streams in question, if it would not. */
+export function idleReason(plan: Plan, { name, knob }: Setting): string | undefined {
+  for (const stream of plan.streams) {
+    const { keyed, tiering } = settingsAt(plan.scenario, stream, Infinity);
+    const [streamName, wanted] = [
+      plan.scenario.streams[stream].name,
+      knob === "passEveryMs" ? "interval" : "dirty-ratio",
+    ];
+    if (knob.startsWith("local") && !tiering) return `${name} does nothing, as ${streamName} is not tiered`;
+    if (KEYED_KNOBS.includes(knob) && keyed && keyed.schedule.kind !== wanted)
+      return `${name} does nothing, as the schedule of ${streamName} is ${keyed.schedule.kind}`;
+  }
+  return undefined;
+}
+
 export function settingLever(plan: Plan, setting: Setting, { atMs, beside, config }: SettingOptions): Lever {
   const { name, knob, takes } = setting;
   const today = plan.streams

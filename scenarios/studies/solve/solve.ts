@@ -17,7 +17,7 @@ import { compactedToday, lostKeys } from "./keys.js";
 import { type Lever, type Search, searchAlong, wantsLess } from "./lever.js";
 import { MOMENT, momentLever } from "./moment.js";
 import type { Proposal } from "./proposal.js";
-import { settingLever, solvableSettings } from "./settings.js";
+import { idleReason, settingLever, solvableSettings } from "./settings.js";
 import { whatWouldWork } from "./way-out.js";
 
 const USUAL_TRIALS = 6;
@@ -106,6 +106,8 @@ function leverFor(plan: Plan, { for: name, rule, streams = [] }: SolveOptions, a
       message: `say which stream is to change; ${suggestion("", streamNames(plan))}`,
     });
   }
+  const idle = setting && idleReason(plan, setting);
+  if (idle) throw new InputError({ field: "--for", message: `${idle}; solve for another setting` });
   return setting ? settingLever(plan, setting, { atMs }) : momentLever(plan, rule);
 }
 

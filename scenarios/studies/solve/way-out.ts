@@ -78,7 +78,7 @@ function* candidates(plan: Plan, failed: Search, atMs: number): Generator<Candid
       yield* trying(keyed.schedule.kind === "interval" ? "passEveryMs" : "dirtyRatio");
     if (smaller) yield* trying("segmentMs");
   }
-  if (tiering) yield* trying("localAgeBoundMs");
+  if (tiering && !caused("upload-stalled")) yield* trying("localAgeBoundMs");
   const diskFills = unmet(
     verdicts.filter(
       ({ target }) => target.kind === "size" && target.limitBytes === scenario.cluster.diskBytesPerBroker,
