@@ -32,7 +32,7 @@ export { meetsEveryTarget, type RunOptions, run } from "./scenarios/studies/run.
 export { type SolveOptions, solve } from "./scenarios/studies/solve/solve.js";
 export { loadScenario, type Overrides, type Source, validate } from "./scenarios/studies/source.js";
 export { type SweepOptions, sweep } from "./scenarios/studies/sweep.js";
-export { TooMuchWork } from "./sim/limits.js";
+export { TooMuchWork } from "./sim/engine/budget.js";
 export type * from "./sim/result.js";
 export type * from "./sim/scenario.js";
 export { judge, simulate } from "./sim/simulate.js";

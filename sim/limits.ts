@@ -1,40 +1,26 @@
 /** What is too much to simulate. The limits are far above what a cluster needs, and are checked before a run starts. */
-import { max, sum } from "d3-array";
+import { max, maxIndex, sum } from "d3-array";
+import { MOST_HELD_SEGMENTS } from "./engine/budget.js";
+import { DAY_MS } from "./engine/time.js";
 import { rollTimeMs } from "./rules/rolling.js";
-import { type Scenario, settingsOver } from "./scenario.js";
+import { type LogSettings, type Scenario, settingsOver } from "./scenario.js";
 import { countText } from "./words.js";
 import { meanRatePerMs, smoothStepMs } from "./writers/rate.js";
 import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";
 import { spanOf } from "./writers/stream-writes.js";
 import type { SyntheticWriter } from "./writers/writer.js";
 
-export const LIMITS = {
-  /** Records appended by the exact engine, over all replicas. */
-  exactRecords: 1e9,
-  /** Segments started, over all replicas. */
-  segments: 1e8,
-  /** Samples times streams, and samples times replicas. */
-  seriesRows: 5e6,
-  replicaSamples: 5e8,
-  /** Moments at which some writer's rate changes. */
-  rateSteps: 2e7,
-  /** Of history and duration together. */
-  years: 30,
-};
+const MOST_YEARS = 30;
+const LARGER_SEGMENTS = "use larger segments, a longer roll time, less growth or a shorter run";
 
-/** Segments rewritten by passes, and runs of the other rules. */
-export const MAX_STEPS = 1e8;
-
-/** A run turned out to have more work than could be foreseen. */
-export class TooMuchWork extends Error {
-  constructor() {
-    super(
-      `The run needs more than ${countText(MAX_STEPS)} segment rewrites and rule checks. ` +
-        "Shorten it, or give it larger segments, a larger key map, a higher dirty ratio or a finite cleaner speed.",
-    );
-    this.name = "TooMuchWork";
-  }
-}
+const LIMITS: [figure: keyof ReturnType<typeof estimate>, most: number, what: string, wayOut: string][] = [
+  ["exactRecords", 1e9, "records over all replicas", "use the forecast engine"],
+  ["segments", 1e8, "segments", LARGER_SEGMENTS],
+  ["heldSegments", MOST_HELD_SEGMENTS, "segments at once", LARGER_SEGMENTS],
+  ["rateSteps", 2e7, "changes of rate", "average frequent bursts into the rate, or shorten the run"],
+  ["samples", 5e6, "rows of series", "raise sampleEvery"],
+  ["replicaSamples", 5e8, "samples of replicas", "raise sampleEvery"],
+];
 
 export interface Refusal {
   /** The stream that has the largest part in it. */
@@ -43,99 +29,77 @@ export interface Refusal {
 }
 
 export function refusals(scenario: Scenario): Refusal[] {
-  const years = (scenario.historyMs + scenario.durationMs) / 31_536e6;
-  if (years > LIMITS.years)
+  const years = (scenario.historyMs + scenario.durationMs) / (365 * DAY_MS);
+  if (years > MOST_YEARS)
     return [
       {
-        message: `The run covers ${countText(years)} years, and the limit is ${LIMITS.years}: shorten the history or the duration.`,
+        message: `The run covers ${countText(years)} years, and the limit is ${MOST_YEARS}: shorten the history or the duration.`,
       },
     ];
   const work = scenario.streams.map((_, stream) => estimate(scenario, stream));
-  const samples = scenario.durationMs / scenario.sampleEveryMs + 1;
-  const check = (each: number[], limit: number, what: string, wayOut: string): Refusal[] => {
-    const total = sum(each);
-    if (total <= limit) return [];
+  return LIMITS.flatMap(([figure, most, what, wayOut]) => {
+    const total = sum(work, (own) => own[figure]);
+    if (total <= most) return [];
     const amount = Number.isFinite(total) ? `about ${countText(total)}` : "uncountably many";
-    return [
-      {
-        stream: each.indexOf(max(each) ?? 0),
-        message: `The run needs ${amount} ${what}, and the limit is ${countText(limit)}: ${wayOut}.`,
-      },
-    ];
-  };
-  const fewerSamples = "raise sampleEvery";
-  return [
-    ...check(
-      work.map(({ records }) => (scenario.engine === "exact" ? records : 0)),
-      LIMITS.exactRecords,
-      "records over all replicas",
-      "use the forecast engine",
-    ),
-    ...check(
-      work.map(({ segments }) => segments),
-      LIMITS.segments,
-      "segments",
-      "use larger segments, a longer roll time, less growth or a shorter run",
-    ),
-    ...check(
-      work.map(({ rateSteps }) => rateSteps),
-      LIMITS.rateSteps,
-      "changes of rate",
-      "average frequent bursts into the rate, or shorten the run",
-    ),
-    ...check(
-      work.map(() => samples),
-      LIMITS.seriesRows,
-      "rows of series",
-      fewerSamples,
-    ),
-    ...check(
-      work.map(({ replicas }) => replicas * samples),
-      LIMITS.replicaSamples,
-      "samples of replicas",
-      fewerSamples,
-    ),
-  ];
+    const message = `The run needs ${amount} ${what}, and the limit is ${countText(most)}: ${wayOut}.`;
+    return { stream: maxIndex(work, (own) => own[figure]), message };
+  });
 }
 
 /** Roughly how much work one stream is. */
 export function estimate(scenario: Scenario, index: number) {
-  const { writers, currentBytes = 0, placement } = scenario.streams[index];
   const last = scenario.changes.findLast((change) => change.kind === "placement" && change.stream === index);
-  const widest = last?.kind === "placement" ? last.placement : placement;
-  const replicas = sum(widest, (brokers) => brokers.length);
+  const { placement } = last?.kind === "placement" ? last : scenario.streams[index];
+  const replicas = sum(placement, (brokers) => brokers.length);
+  const copies = replicas / placement.length;
+  const { records, batches, bytes, rateSteps, spanMs, freshShare } = writesOf(scenario, index);
+  const rolls = (settings: LogSettings) => {
+    const indexedBytes = (settings.indexBytes / 12) * Math.max(settings.indexIntervalBytes, bytes / batches || 0);
+    const bySize = bytes / Math.min(settings.segmentBytes, indexedBytes);
+    return Math.min(batches, bySize + (placement.length * spanMs) / rollTimeMs(settings));
+  };
+  // Of one copy, and only what is sure to stay: the run itself stops if there turn out to be more.
+  const held = (settings: LogSettings) => {
+    const { ageBoundMs, byteCeiling, keyed, removeAcknowledged } = settings;
+    const dirtyShare = keyed?.schedule.kind === "dirty-ratio" ? (freshShare * keyed.schedule.ratio) / 2 : 0;
+    const boundShare = Math.min(ageBoundMs / spanMs, (byteCeiling * placement.length) / bytes);
+    return removeAcknowledged ? 0 : rolls(settings) * Math.min(keyed ? dirtyShare : 1, boundShare);
+  };
+  const settings = settingsOver(scenario, index);
+  const samples = scenario.durationMs / scenario.sampleEveryMs + 1;
+  return {
+    exactRecords: scenario.engine === "exact" ? records * copies : 0,
+    segments: (max(settings, rolls) ?? batches) * copies,
+    heldSegments: Math.min(...settings.map(held)) * (settings[0].keyed ? copies : 1),
+    rateSteps,
+    samples,
+    replicaSamples: replicas * samples,
+  };
+}
+
+/** One copy of all that a stream holds or is written. A trace counts only as records: it is small enough to be read. */
+function writesOf(scenario: Scenario, index: number) {
+  const { writers, currentBytes = 0 } = scenario.streams[index];
+  const existingBytes = sum([currentBytes].flat());
   const { fromMs, untilMs } = spanOf(scenario, index);
-  let [records, batches, bytes, rateSteps] = [
-    0,
-    0,
-    typeof currentBytes === "number" ? currentBytes : sum(currentBytes),
-    0,
-  ];
-  const existingBytes = bytes;
+  const all = { records: 0, batches: 0, bytes: existingBytes, rateSteps: 0, fresh: 0, spanMs: untilMs - fromMs };
   for (const writer of writers) {
     if (writer.kind === "trace") {
-      records += writer.trace.timeMs.length;
+      all.records += writer.trace.timeMs.length;
       continue;
     }
     const recordBytes = storedBytesPerRecord(writer, tombstoneShare(writer), scenario.cluster.formatOverhead);
     const [startMs, endMs] = [Math.max(fromMs, writer.fromMs), Math.min(untilMs, writer.untilMs)];
     const written = recordsBetween(writer, startMs, endMs) + (existingBytes ? 0 : (writer.keys.existing ?? 0));
-    const own = written + existingBytes / writers.length / Math.max(1, recordBytes);
-    records += own;
-    batches += own / writer.batch;
-    bytes += written * recordBytes;
-    rateSteps +=
-      Math.max(0, endMs - startMs) * (1 / smoothStepMs(writer) + (writer.burst ? 2 / writer.burst.everyMs : 0));
+    const records = written + existingBytes / writers.length / Math.max(1, recordBytes);
+    const stepsPerMs = 1 / smoothStepMs(writer) + (writer.burst ? 2 / writer.burst.everyMs : 0);
+    all.records += records;
+    all.batches += records / writer.batch;
+    all.bytes += written * recordBytes;
+    all.rateSteps += Math.max(0, endMs - startMs) * stepsPerMs;
+    if (writer.keys.pattern === "fresh") all.fresh += records;
   }
-  const rolls = max(settingsOver(scenario, index), (settings) => {
-    const indexedBytes = (settings.indexBytes / 12) * Math.max(settings.indexIntervalBytes, bytes / batches || 0);
-    return (
-      bytes / Math.min(settings.segmentBytes, indexedBytes) +
-      (widest.length * (untilMs - fromMs)) / rollTimeMs(settings)
-    );
-  });
-  const copies = replicas / widest.length;
-  return { replicas, rateSteps, records: records * copies, segments: Math.min(batches, rolls ?? batches) * copies };
+  return { ...all, freshShare: all.fresh / all.records };
 }
 
 /** Roughly: each step of the rate is taken in a few slices, for its growth. */

@@ -1,6 +1,7 @@
 /** Figures as messages and reports spell them. */
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./engine/time.js";
 
 export function bytesText(bytes: number): string {
   return prettyBytes(Math.round(bytes));
@@ -8,7 +9,11 @@ export function bytesText(bytes: number): string {
 
 export function durationText(ms: number): string {
   if (!Number.isFinite(ms)) return "for ever";
-  return Math.round(ms) === 0 ? "0s" : prettyMs(Math.round(ms), { unitCount: 2, secondsDecimalDigits: 0 });
+  const whole = Math.round(ms);
+  // Rounded to the unit below the largest, so that a week and three seconds is "7d".
+  const stepMs =
+    [DAY_MS, HOUR_MS, MINUTE_MS, 1000].find((_, i, units) => i > 0 && Math.abs(whole) >= units[i - 1]) ?? 1;
+  return whole === 0 ? "0s" : prettyMs(Math.round(whole / stepMs) * stepMs, { unitCount: 2, secondsDecimalDigits: 0 });
 }
 
 const SCALES = [

@@ -1,7 +1,7 @@
 # A quiet stream keeps every superseded value.
 #
 # 20,000 settings are 60 MB. But no pass reads the active segment, and here one takes a week to close, so the stream
-# holds a whole week of writes: a thousand times its floor.
+# holds a whole week of writes: 900 times its floor.
 name: active-segment
 duration: 20d
 cluster: { brokers: 6, cleanerSpeed: 100MB/s }

@@ -24,6 +24,6 @@ streams:
     config: { cleanup.policy: compact, compaction.schedule: no-control }
     writers: *writes
 targets:
-  - { name: by-ratio, stream: by-ratio, under: 330GB }
-  - { name: every-six-hours, stream: every-six-hours, under: 330GB }
-  - { name: no-control, stream: no-control, under: 330GB }
+  - { name: by-ratio, stream: by-ratio, under: 365GB }
+  - { name: every-six-hours, stream: every-six-hours, under: 365GB }
+  - { name: no-control, stream: no-control, under: 365GB }

@@ -1,7 +1,7 @@
 # Tiered storage keeps the local disk small only while uploads run.
 #
 # A month is readable and six hours are local. A local segment goes only once it is uploaded, so when uploads stall for
-# two days the brokers hold nine times their usual load.
+# two days the brokers hold eight times their usual load.
 name: tiering
 history: 31d
 duration: 10d

@@ -67,7 +67,7 @@ function scenarioAt(grid: Grid, index: number): Scenario {
 
 function roughCostMs(scenario: Scenario): number {
   return sum(scenario.streams.keys(), (stream) => {
-    const { segments, records } = estimate(scenario, stream);
-    return segments * ROUGH_COST_MS.segment + (scenario.engine === "exact" ? records * ROUGH_COST_MS.exactRecord : 0);
+    const { segments, exactRecords } = estimate(scenario, stream);
+    return segments * ROUGH_COST_MS.segment + exactRecords * ROUGH_COST_MS.exactRecord;
   });
 }

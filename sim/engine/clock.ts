@@ -1,5 +1,5 @@
 import FlatQueue from "flatqueue";
-import { MAX_STEPS, TooMuchWork } from "../limits.js";
+import { Budget } from "./budget.js";
 import { nextOnGrid } from "./time.js";
 
 /** The order of things that fall on one millisecond. Samples come after all of them. */
@@ -15,10 +15,11 @@ const keyOf = (ms: number, rank: Rank, order: number) => ms * KEYS_PER_MS + rank
 /** The virtual clock and its queue of events, in whole milliseconds. */
 export class Clock {
   now: number;
+  readonly budget = new Budget();
   private readonly queue = new FlatQueue<() => void>();
   private key = Number.NEGATIVE_INFINITY;
   private stopKey = Number.NEGATIVE_INFINITY;
-  private work = 0;
+
   private ordersGiven = 0;
 
   constructor(
@@ -47,12 +48,6 @@ export class Clock {
       queue.pop()?.();
     }
     this.now = ms;
-  }
-
-  /** Counts work that cannot be estimated beforehand, so that a run ends even if it has too much of it. */
-  countSteps(steps: number): void {
-    this.work += steps;
-    if (this.work > MAX_STEPS) throw new TooMuchWork();
   }
 
   /** Moves straight to a moment if nothing else comes first. It spares a busy writer the queue. */

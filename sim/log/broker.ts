@@ -1,8 +1,8 @@
 import { type Clock, Rank } from "../engine/clock.js";
 import { Cleaner } from "../rules/cleaner.js";
-import type { Cluster } from "../scenario.js";
+import type { Broker, Cluster } from "../scenario.js";
 import { Gauge } from "./gauge.js";
-import type { BrokerGroup } from "./layout.js";
+
 import type { Log } from "./log.js";
 
 /** A simulated broker, which stands for all the brokers of its group. */
@@ -15,10 +15,10 @@ export class BrokerState {
   constructor(
     private readonly clock: Clock,
     private readonly cluster: Cluster,
-    readonly group: BrokerGroup,
-    index: number,
+    /** The first broker of the group. */
+    { id, otherBytes }: Broker,
+    readonly index: number,
   ) {
-    const { id, otherBytes } = cluster.brokers[group.brokers[0]];
     this.id = id;
     this.gauge = new Gauge(clock, otherBytes);
     this.cleaner = new Cleaner(clock, cluster.cleaner, index);

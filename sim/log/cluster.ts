@@ -4,7 +4,7 @@ import type { Change, Scenario } from "../scenario.js";
 import { StreamWrites } from "../writers/stream-writes.js";
 import { BrokerState } from "./broker.js";
 import { Gauge } from "./gauge.js";
-import { brokerGroups } from "./layout.js";
+import { layoutOf, type Replica } from "./layout.js";
 import type { Log } from "./log.js";
 import { StreamState } from "./stream.js";
 
@@ -17,6 +17,7 @@ export class ClusterState {
   readonly brokers: BrokerState[];
   /** For each of the scenario's brokers, the one that stands for it. */
   readonly brokerOf: BrokerState[] = [];
+  private readonly replicas: Replica[];
 
   constructor(readonly scenario: Scenario) {
     const clock = new Clock(0 - scenario.historyMs, scenario.durationMs);
@@ -25,8 +26,12 @@ export class ClusterState {
     const otherBytes = sum(scenario.cluster.brokers, (broker) => Math.round(broker.otherBytes));
     this.gauge = new Gauge(clock, otherBytes);
     this.streams = writes.map((own, stream) => new StreamState(scenario, stream, clock, this.gauge, own));
-    this.brokers = brokerGroups(scenario, writes).map((group, i) => new BrokerState(clock, scenario.cluster, group, i));
-    for (const broker of this.brokers) for (const index of broker.group.brokers) this.brokerOf[index] = broker;
+    const { brokerGroups, replicas } = layoutOf(scenario, writes);
+    const { cluster } = scenario;
+    this.replicas = replicas;
+    this.brokers = brokerGroups.map(([first], group) => new BrokerState(clock, cluster, cluster.brokers[first], group));
+    for (const [group, brokers] of brokerGroups.entries())
+      for (const broker of brokers) this.brokerOf[broker] = this.brokers[group];
     this.addReplicas(-1);
 
     const steps = [
@@ -45,13 +50,16 @@ export class ClusterState {
   }
 
   private addReplicas(addedBy: number): void {
-    for (const broker of this.brokers)
-      for (const replica of broker.group.replicas)
-        if (replica.addedBy === addedBy) this.streams[replica.stream].addLog(broker, replica);
+    for (const replica of this.replicas)
+      if (replica.addedBy === addedBy)
+        this.streams[replica.stream].addLog(
+          [...replica.hosts.keys()].map((group) => this.brokers[group]),
+          replica,
+        );
   }
 
   private apply(change: Change, index: number): void {
-    const logs = "stream" in change ? this.streams[change.stream].logs : this.brokers.flatMap((broker) => broker.logs);
+    const logs = "stream" in change ? this.streams[change.stream].logs : this.streams.flatMap((stream) => stream.logs);
     const heldUp = change.kind === "settings" ? [] : logs.filter((log) => log.stalled || log.stream.uploadsStalled);
     if ("stream" in change) this.applyToStream(this.streams[change.stream], change, index);
     else if (change.kind === "cleaner-settings")

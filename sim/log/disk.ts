@@ -15,13 +15,13 @@ export class Disk {
   private output = { bytes: 0, fromMs: 0, untilMs: 0, perMs: 0 };
 
   constructor(private readonly log: Log) {
-    const { stream, broker, replica } = log;
+    const { stream, hosts, replica } = log;
     this.order = stream.clock.newOrder();
     this.own = stream.watchesReplicas ? new Gauge(stream.clock) : undefined;
     this.gauges = [
       { gauge: stream.gauge, weight: replica.copies },
       { gauge: stream.clusterGauge, weight: replica.copies },
-      { gauge: broker.gauge, weight: 1 },
+      ...hosts.map(({ gauge, index }) => ({ gauge, weight: replica.hosts.get(index) ?? 0 })),
       ...(this.own ? [{ gauge: this.own, weight: 1 }] : []),
     ];
   }

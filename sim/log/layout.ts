@@ -1,57 +1,78 @@
-import { ascending, groups, range } from "d3-array";
+/** Which replicas need simulating. Those that must go through the same states are simulated once, and counted often. */
+import { ascending, groups, range, rollup, sum } from "d3-array";
 import { type Scenario, settingsOver } from "../scenario.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
 
-/** A replica that is simulated. It stands for those in the same place on every broker that is like its own. */
 export interface Replica {
   stream: number;
   partition: number;
   /** The change that adds it, as an index; -1 if it is there from the start. */
   addedBy: number;
-  /** Its place among its broker's replicas, by stream name and then partition. */
+  /** Breaks ties on a broker: by stream name, then partition. */
   order: number;
+  /** How many replicas it stands for, and how many of those are their partition's first. */
   copies: number;
-  /** How many of those are their partition's first replica. */
   firstCopies: number;
+  /** By group of brokers, how many it stands for on each broker of the group. It runs on the first. */
+  hosts: Map<number, number>;
 }
 
-/** Brokers that hold alike replicas go through the same states, so one simulation serves them all. */
-export interface BrokerGroup {
-  brokers: number[];
+export interface Layout {
+  /** Brokers that hold alike replicas. */
+  brokerGroups: number[][];
   replicas: Replica[];
 }
 
-export function brokerGroups(scenario: Scenario, writes: StreamWrites[]): BrokerGroup[] {
+type Placed = Pick<Replica, "stream" | "partition" | "addedBy" | "firstCopies">;
+
+export function layoutOf(scenario: Scenario, writes: StreamWrites[]): Layout {
+  const { changes, cluster, streams } = scenario;
   const held = replicasByBroker(scenario);
-  const alike = scenario.streams.map((_, stream) => partitionsAlike(scenario, stream, writes[stream]));
-  const singled = new Set(scenario.changes.map((change) => (change.kind === "cleaner" ? change.broker : undefined)));
-  const jittered = scenario.streams.map((_, stream) =>
-    settingsOver(scenario, stream).some((s) => s.segmentJitterMs > 0),
+  const alike = streams.map((_, stream) => partitionsAlike(scenario, stream, writes[stream]));
+  const settings = streams.map((_, stream) => settingsOver(scenario, stream));
+  const jittered = settings.map((all) => all.some(({ segmentJitterMs }) => segmentJitterMs > 0));
+  const kindOf = ({ stream, partition, addedBy }: Placed) => `${stream},${alike[stream] || partition},${addedBy}`;
+
+  const singled = new Set(changes.map((change) => (change.kind === "cleaner" ? change.broker : undefined)));
+  const brokerGroups = groups(range(held.length), (broker) =>
+    singled.has(broker) || held[broker].some(({ stream }) => jittered[stream])
+      ? broker
+      : `${cluster.brokers[broker].otherBytes};${held[broker].map(kindOf).join(";")}`,
+  ).map(([, brokers]) => brokers);
+
+  const perGroup = brokerGroups.flatMap((brokers, group) =>
+    held[brokers[0]].map((placed, order) => {
+      const firstCopies = sum(brokers, (broker) => held[broker][order].firstCopies);
+      return { ...placed, order, group, copies: brokers.length, firstCopies };
+    }),
   );
-  const signature = (broker: number) => {
-    const own = singled.has(broker) || held[broker].some(({ stream }) => jittered[stream]);
-    const places = held[broker].map(({ stream, partition, addedBy }) => [stream, alike[stream] || partition, addedBy]);
-    return own ? broker : `${scenario.cluster.brokers[broker].otherBytes};${places.join(";")}`;
-  };
-  return groups(range(held.length), signature).map(([, brokers]) => ({
-    brokers,
-    replicas: held[brokers[0]].map((replica, order) => ({
-      ...replica,
-      order,
-      copies: brokers.length,
-      firstCopies: brokers.filter((broker) => held[broker][order].firstCopies > 0).length,
-    })),
-  }));
+  // Only a cleaner makes a replica depend on its neighbours, so one that is never compacted is the same on any broker.
+  const independent = settings.map((all, stream) => !jittered[stream] && all.every(({ keyed }) => !keyed));
+  const replicas = groups(perGroup, (replica, i) => (independent[replica.stream] ? kindOf(replica) : i)).map(
+    ([, same]) => {
+      const [{ stream, partition, addedBy, order }] = same;
+      const [copies, firstCopies] = [sum(same, (one) => one.copies), sum(same, (one) => one.firstCopies)];
+      const hosts = new Map(
+        rollup(
+          same,
+          ({ length }) => length,
+          ({ group }) => group,
+        ),
+      );
+      return { stream, partition, addedBy, order, copies, firstCopies, hosts };
+    },
+  );
+  return { brokerGroups, replicas };
 }
 
-function replicasByBroker({ cluster, streams, changes }: Scenario): Replica[][] {
-  const held: Replica[][] = cluster.brokers.map(() => []);
+function replicasByBroker({ cluster, streams, changes }: Scenario): Placed[][] {
+  const held: Placed[][] = cluster.brokers.map(() => []);
   const placed = streams.map((): number[][] => []);
   const place = (stream: number, placement: number[][], addedBy: number) => {
     for (const [partition, brokers] of placement.entries())
       for (const [rank, broker] of brokers.entries())
         if (!placed[stream][partition]?.includes(broker))
-          held[broker].push({ stream, partition, addedBy, order: 0, copies: 1, firstCopies: rank === 0 ? 1 : 0 });
+          held[broker].push({ stream, partition, addedBy, firstCopies: rank === 0 ? 1 : 0 });
     placed[stream] = placement;
   };
   for (const [stream, { placement }] of streams.entries()) place(stream, placement, -1);

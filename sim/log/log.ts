@@ -18,6 +18,7 @@ import type { StreamState } from "./stream.js";
 /** One replica of one partition: a chain of segments, from the oldest to the active one. */
 export class Log<S extends Segment = Segment> {
   readonly clock: Clock;
+  readonly broker: BrokerState;
   readonly contents: Contents<S>;
   readonly census: Census<S>;
   readonly rolling: RollRule;
@@ -50,12 +51,14 @@ export class Log<S extends Segment = Segment> {
 
   constructor(
     readonly stream: StreamState,
-    readonly broker: BrokerState,
+    /** Every broker that holds a replica which this one stands for. */
+    readonly hosts: BrokerState[],
     readonly replica: Replica,
     feed: Feed<S>,
     original?: Log<S>,
   ) {
     this.clock = stream.clock;
+    [this.broker] = hosts;
     this.alarm = new Alarm(this.clock, Rank.check, () => (this.settings.keyed ? this.review() : this.applyRules()));
     this.rolling = new RollRule(this);
     this.disk = new Disk(this);
@@ -200,12 +203,14 @@ export class Log<S extends Segment = Segment> {
     next.byteMark = segment.byteMark + segment.bytes;
     this.closed.add(segment, 1);
     this.closedSegments++;
+    this.clock.budget.holdSegments(1);
   }
 
   private release(segments: S[], replacement: S | undefined, reason: RemovalReason): void {
     this.disk.release(segments, replacement, reason);
     for (const segment of segments) this.closed.add(segment, -1);
     this.closedSegments -= segments.length;
+    this.clock.budget.holdSegments(-segments.length);
   }
 
   private forgetUnreadable(): void {

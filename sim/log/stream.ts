@@ -72,15 +72,15 @@ export class StreamState {
   }
 
   /** A replica that joins a running partition starts as a copy of the first. */
-  addLog(broker: BrokerState, replica: Replica): void {
+  addLog(hosts: BrokerState[], replica: Replica): void {
     this.partitions[replica.partition] ??= [];
     const siblings = this.partitions[replica.partition];
     const original = this.opened && siblings[0]?.replica.addedBy < replica.addedBy ? siblings[0] : undefined;
     original?.contents.catchUpFully();
-    const log = new Log(this, broker, replica, this.feed, original);
+    const log = new Log(this, hosts, replica, this.feed, original);
     if (original) log.openTransaction = original.openTransaction;
     if (this.opened && this.clock.now >= 0) log.startAtZero = log.start;
-    for (const logs of [this.logs, siblings, broker.logs]) logs.push(log);
+    for (const logs of [this.logs, siblings, ...hosts.map((host) => host.logs)]) logs.push(log);
     for (const observer of this.observers) observer.logAdded?.(log);
     if (this.opened) log.settingsChanged();
   }

@@ -75,9 +75,9 @@ export class Cleaner {
     );
   }
 
-  /** The most that its threads can have written, and released but not yet unlinked, at one time. */
+  /** The most output that can lie beside files not yet unlinked. A thread reads at least as much as it writes. */
   mostPendingBytes({ unlinkDelayMs, segmentBytes }: LogSettings): number {
-    return this.threads.length * ((this.settings.bytesPerSecond * (unlinkDelayMs + 1)) / 1000 + 2 * segmentBytes);
+    return this.threads.length * ((this.settings.bytesPerSecond * (unlinkDelayMs + 1)) / 1000 / 2 + 2 * segmentBytes);
   }
 
   qualifies(log: Log): boolean {

@@ -49,7 +49,7 @@ export class Pass {
       return undefined;
     }
     const bytesRead = this.gather(first);
-    log.clock.countSteps(1);
+    log.clock.budget.step();
     this.output = log.contents.rewrite(this.group, terms);
     const untilMs = finishMs(bytesRead, this.output.segment.bytes, first);
     log.disk.startOutput(this.output.segment.bytes, untilMs);

@@ -52,7 +52,7 @@ export function removalDueMs(log: Log): number {
 
 /** Each rule works from the oldest segment on, and stops at the first that does not qualify. */
 export function applyRemovalRules(log: Log): void {
-  log.clock.countSteps(1);
+  log.clock.budget.step();
   log.contents.catchUp();
   for (const rule of log.stream.rules) {
     let segment = log.head;

@@ -1,6 +1,6 @@
 /** Diagnoses of a size target, as sentences that an operator can act on. */
 import { descending } from "d3-array";
-import type { CauseCode, Finding } from "../result.js";
+import type { CauseCode, Finding, Held } from "../result.js";
 import { rollTimeMs } from "../rules/rolling.js";
 import { type Cluster, type Lever, localBounds } from "../scenario.js";
 import { bytesText, countText, durationText, shareText } from "../words.js";
@@ -42,8 +42,11 @@ const DIAGNOSES: Partial<Record<CauseCode, Diagnosis>> = {
     `is tombstones. One goes only in a second pass, at least ${durationText(settings.keyed?.tombstoneMs ?? 0)} after its first, and only new writes bring a pass about. Lower ${name("tombstoneAge", "the tombstone retention")}, and keep the stream written to.`,
   "ceiling-per-partition": ({ settings, log }, name) =>
     `is within ${name("byteCeiling", "the byte ceiling")}. Its ${bytesText(localBounds(settings).ceiling)} counts for each of ${countText(log.stream.replicas)} replicas of partitions, and each keeps up to ${bytesText(settings.segmentBytes)} more. Divide the target by that number, and take off a segment.`,
-  "within-age-bound": ({ settings }, name) =>
-    `is in segments whose newest record is within ${name("ageBound", "the age bound")} of ${durationText(localBounds(settings).boundMs)}. Shorten it, at the cost of replay window.`,
+  "within-age-bound": ({ settings, mostBytes }, name) =>
+    `is in segments whose newest record is within ${name("ageBound", "the age bound")} of ${durationText(localBounds(settings).boundMs)}. Shorten it, at the cost of replay window.` +
+    (mostBytes < 4 * settings.segmentBytes && 4 * rollTimeMs(settings) > localBounds(settings).boundMs
+      ? ` Only whole segments go, and these are few: lower ${name("segmentSize", "the segment size")} or ${name("rollTime", "the roll time")} as well.`
+      : ""),
   "future-timestamps": (_, name) =>
     `is in or behind a segment with timestamps in the future, which the age bound cannot pass. Fix the writer's clock and lower ${name("futureTimestamps", "the allowed skew")}; only a byte ceiling or deleting records frees it now.`,
   unacknowledged: () =>
@@ -51,18 +54,23 @@ const DIAGNOSES: Partial<Record<CauseCode, Diagnosis>> = {
   "upload-stalled": () => "cannot leave the local disk until it is uploaded, and uploads are stalled.",
   "no-removal-rule": (_, name) =>
     `is under no rule that removes anything. Set ${name("ageBound", "an age bound")} or ${name("byteCeiling", "a byte ceiling")}.`,
-  "released-not-unlinked": ({ settings }, name) =>
-    `is released files and a pass's unfinished output. Old files stay for ${name("unlinkDelay", "the unlink delay")} of ${durationText(settings.unlinkDelayMs)}, so the disk holds old and new at once.`,
 };
 
+interface Figures {
+  limitBytes: number;
+  worstBytes: number;
+  floorBytes: number;
+  held: Held;
+}
+
+/** `holding` is of the moment when the logs were largest, and the figures are of the target's worst. */
 export function causesOf(
   holding: Holding,
   cluster: Cluster,
-  limitBytes: number,
-  floorBytes: number,
-  otherBytes: number,
+  { limitBytes, worstBytes: bytes, floorBytes, held }: Figures,
 ) {
-  const { place, bytes } = holding;
+  const { place } = holding;
+  const otherBytes = held.other;
   const name = (which: Lever, words: string) => lever(cluster, which, words);
   const weighed = [...holding.suspects].map(([code, suspect]) => {
     const mostly = holding.streams.size > 1 ? `, most of it in ${suspect.log.stream.spec.name},` : "";
@@ -71,6 +79,9 @@ export function causesOf(
   });
   const other = `${bytesText(otherBytes)} ${place.phrase} is taken by what the scenario leaves out.`;
   weighed.push({ code: "other-bytes", message: other, bytes: otherBytes });
+  const doubled = Math.min(held.pending, bytes - holding.bytes - held.indexes);
+  const unlinking = `${bytesText(doubled)} ${place.phrase} is the disk holding old and new files at once: a pass writes before it releases, and released files stay for ${name("unlinkDelay", "the unlink delay")}.`;
+  weighed.push({ code: "released-not-unlinked", message: unlinking, bytes: doubled });
   const leastBytes = Math.max(NEGLIGIBLE * bytes, Math.min(WEIGHTY * bytes, Math.abs(bytes - limitBytes)));
   const causes: Finding<CauseCode>[] = weighed
     .filter((cause) => cause.bytes > leastBytes)

@@ -22,11 +22,22 @@ export function sizeDoubts(
       code: "within-error",
       message: `The peak is ${bytesText(target.limitBytes - worstBytes)} under the limit, which is less than the engine's error of ${bytesText(highestLikelyBytes - worstBytes)}.`,
     });
+  const misled = watched.flatMap(({ place }) => place.logs()).find(mayKeepDuplicates);
+  if (misled)
+    doubts.push({
+      code: "within-error",
+      message: `The key map fills on ${misled.stream.spec.name}, whose writers abort transactions. Kafka's next pass can then skip a producer's records, and by chance leave the log far larger than this. Enlarge the key map until one pass covers the dirty keys.`,
+    });
   for (const { place, trend } of watched) {
     const doubt = doubtBeyondRun(cluster, target, place, trend);
     if (doubt) return [...doubts, doubt];
   }
   return doubts;
+}
+
+/** See `mistakenForAborted`. A trace settles where its aborts fall; for other writers it is chance. */
+function mayKeepDuplicates({ dirty, stream }: Log): boolean {
+  return dirty.anyMapFull && stream.writes.flows.some(({ writer }) => writer.transactions?.aborted);
 }
 
 function doubtBeyondRun(
@@ -39,23 +50,22 @@ function doubtBeyondRun(
   const logs = place.logs();
   const total = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
   const endBytes = measure === "disk" ? place.gauge.diskBytes : place.gauge.logBytes;
-  const room = new Map(
-    logs.map((log) => [log, highestBytes(log, !log.stalled && log.broker.cleaner.keepsUp) - log.bytes]),
-  );
+  const room = new Map(logs.map((log) => [log, highestBytes(log) - log.bytes]));
   if (endBytes + total((log) => room.get(log) ?? 0) <= limitBytes) return undefined;
 
-  const aheadMs = horizonMs(scenario);
-  const bytesPerMs = Math.max(trend.bytesPerMs, total(lastingGrowthBytes) / aheadMs);
-  const leftMs = (limitBytes - trend.lastPeakBytes) / bytesPerMs;
-  if (leftMs < aheadMs)
-    return {
-      code: "still-climbing",
-      message: `The run ends at ${bytesText(endBytes)} ${place.phrase} and still climbing; at that pace the limit is ${durationText(leftMs)} further on. Run it for longer to see where it levels off.`,
-    };
+  const lastingBytes = total(lastingGrowthBytes);
   const reachable = endBytes + total((log) => (settled(log, byMs) ? 0 : (room.get(log) ?? 0)));
-  if (reachable <= limitBytes) return undefined;
-  return {
+  const tooShort: Finding<DoubtCode> = {
     code: "run-too-short",
     message: `The run ends before a full saw-tooth after the deadline, and the rules let the size reach about ${bytesText(reachable)} ${place.phrase}. Run it for longer.`,
+  };
+  if (reachable > limitBytes && lastingBytes === 0) return tooShort;
+
+  const aheadMs = horizonMs(scenario);
+  const leftMs = (limitBytes - trend.lastPeakBytes) / Math.max(trend.bytesPerMs, lastingBytes / aheadMs);
+  if (!(leftMs < aheadMs)) return reachable > limitBytes ? tooShort : undefined;
+  return {
+    code: "still-climbing",
+    message: `The run ends at ${bytesText(endBytes)} ${place.phrase} and still climbing; at that pace the limit is ${durationText(leftMs)} further on. Run it for longer to see whether it levels off.`,
   };
 }

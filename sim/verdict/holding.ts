@@ -20,7 +20,6 @@ export interface Suspect {
 const split = new ByteSplit();
 
 export class Holding {
-  readonly atMs: number;
   readonly suspects = new Map<CauseCode, Suspect>();
   readonly streams = new Map<StreamState, number>();
   /** The part of the live bytes that is under keyed retention, and that could be. */
@@ -44,9 +43,7 @@ export class Holding {
     readonly place: Place,
     readonly bytes: number,
     private readonly wholeDisk: boolean,
-    nowMs: number,
   ) {
-    this.atMs = nowMs;
     if (wholeDisk) this.held.other = place.gauge.otherBytes;
     for (const log of place.logs()) this.add(log, place.weightOf(log));
   }
@@ -71,7 +68,7 @@ export class Holding {
     held.indexes += weight * indexes;
     if (log.census.liveKeys() > 0) this.keyedLiveBytes += weight * live;
     this.streams.set(log.stream, (this.streams.get(log.stream) ?? 0) + weight * (log.bytes + pending + indexes));
-    this.suspect("released-not-unlinked", log, pending);
+
     this.suspectBounds(log, keyed && !log.stalled ? live + overhead : log.bytes);
     if (!keyed) {
       held.noKeyedRule += weight * superseded;

@@ -5,6 +5,7 @@ import type { StreamState } from "../log/stream.js";
 import type { Target } from "../scenario.js";
 import { countText } from "../words.js";
 import { LostKeys } from "./lost-keys.js";
+import { highestBytes } from "./outlook.js";
 import { type Explanation, Watch } from "./watch.js";
 
 /** Short of one expected key, this much still makes a loss too likely to promise against. */
@@ -39,8 +40,6 @@ export class KeysWatch extends Watch {
 
   protected explain(breached: boolean): Explanation {
     const explanation: Explanation = { causes: [], doubts: [], notes: [] };
-    const untried = (log: Log) =>
-      log.stream.rules.length > 1 && log.start <= log.startAtZero && log.census.liveKeys() > 0;
     if (breached)
       explanation.causes.push({
         code: "live-keys-removed",
@@ -71,4 +70,14 @@ export class KeysWatch extends Watch {
     if (lost > 0 && Math.max(lost, this.lost.peak) >= 1) this.noteBreach(now, now);
     return lost;
   }
+}
+
+/** A rule could yet take live keys from a log that it has so far left alone. */
+function untried(log: Log): boolean {
+  const { settings, census, clock, stream } = log;
+  if (log.start > log.startAtZero || census.liveKeys() === 0) return false;
+  const { ageBoundMs, byteCeiling, removeAcknowledged } = settings;
+  const outlived =
+    clock.now - stream.writes.span.fromMs > ageBoundMs && clock.now - census.oldestRecordMs() <= ageBoundMs;
+  return removeAcknowledged || (Number.isFinite(ageBoundMs) && !outlived) || highestBytes(log) >= byteCeiling;
 }

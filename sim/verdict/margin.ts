@@ -31,7 +31,9 @@ export function marginBytes({ place, worstBytes, worstLogBytes }: Peaks, { byMs,
   const phase = weighed(({ dirty }) => (dirty.closeCall.atMs >= byMs ? dirty.closeCall.bytes : 0));
   const overlap =
     measure === "disk" ? overlapBytes(place, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
-  const chance = DEVIATIONS * Math.sqrt(bytes * (max(logs, (log) => lumpBytes(log) * place.weightOf(log)) ?? 0));
+  const sameWrites = (log: Log) => (place.where ? 1 : log.stream.replicas / log.stream.writes.cohorts.length);
+  const oneOfEachStream = [...group(logs, (log) => log.stream).values()].map(([log]) => log);
+  const chance = DEVIATIONS * Math.sqrt(bytes * (max(oneOfEachStream, (log) => lumpBytes(log) * sameWrites(log)) ?? 0));
   return Math.max(measured, phase + overlap) + Math.min(chance, bytes);
 }
 

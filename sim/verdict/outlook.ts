@@ -38,7 +38,7 @@ export function lastingGrowthBytes(log: Log): number {
 }
 
 /** The most that the log can hold within the horizon. */
-export function highestBytes(log: Log, cleanerKeepsUp: boolean): number {
+export function highestBytes(log: Log): number {
   log.contents.catchUp();
   const { settings, stream, clock, bytes } = log;
   const aheadMs = horizonMs(stream.scenario);
@@ -49,7 +49,7 @@ export function highestBytes(log: Log, cleanerKeepsUp: boolean): number {
     });
   const unchecked = bytes + writtenIn(aheadMs);
   const { keyed, tiering } = settings;
-  if ((keyed && !cleanerKeepsUp) || (tiering && stream.uploadsStalled)) return unchecked;
+  if ((keyed && (log.stalled || !log.broker.cleaner.keepsUp)) || (tiering && stream.uploadsStalled)) return unchecked;
 
   const segment = Math.min(settings.segmentBytes, writtenIn(rollTimeMs(settings)));
   const slack = segment + writtenIn(stream.cluster.checkEveryMs);

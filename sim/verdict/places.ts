@@ -20,7 +20,6 @@ export function streamsOf(cluster: ClusterState, { stream }: Target): StreamStat
   return stream === undefined ? cluster.streams : [cluster.streams[stream]];
 }
 
-const once = () => 1;
 const allCopies = (log: Log) => log.replica.copies;
 
 export function placesOf(cluster: ClusterState, target: SizeTarget): Place[] {
@@ -45,7 +44,7 @@ export function placesOf(cluster: ClusterState, target: SizeTarget): Place[] {
           phrase: `on broker ${broker}`,
           where: { broker },
           logs: () => state.logs,
-          weightOf: once,
+          weightOf: (log) => log.replica.hosts.get(state.index) ?? 0,
         };
       });
     case "partition":
@@ -56,5 +55,5 @@ export function placesOf(cluster: ClusterState, target: SizeTarget): Place[] {
 export function replicaPlace(log: Log): Place[] {
   const where = { broker: log.broker.id, stream: log.stream.spec.name, partition: log.replica.partition };
   const phrase = `in one replica of partition ${where.partition}`;
-  return log.disk.own ? [{ gauge: log.disk.own, phrase, where, logs: () => [log], weightOf: once }] : [];
+  return log.disk.own ? [{ gauge: log.disk.own, phrase, where, logs: () => [log], weightOf: () => 1 }] : [];
 }

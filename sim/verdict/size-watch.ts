@@ -6,14 +6,11 @@ import type { SizeTarget } from "../scenario.js";
 import { causesOf } from "./causes.js";
 import { sizeDoubts } from "./doubts.js";
 import { fillersOf } from "./fillers.js";
-import { Holding } from "./holding.js";
 import { marginBytes, type Peaks } from "./margin.js";
+import { PeakHolding } from "./peak-holding.js";
 import { type Place, placesOf, replicaPlace, streamsOf } from "./places.js";
 import { Trend } from "./trend.js";
 import { type Explanation, Watch } from "./watch.js";
-
-/** Once this many replicas have been broken down, a new peak must be a little higher before it is broken down again. */
-const FREE_BREAKDOWNS = 5000;
 
 interface Watched extends Peaks {
   trend: Trend;
@@ -25,9 +22,9 @@ export class SizeWatch extends Watch {
   private readonly watched: Watched[] = [];
   private readonly bytesAtZero = new Map<Log, number>();
   private readonly wholeDisk: boolean;
-  private holding: Holding | undefined;
-  private nextBreakdownBytes = -1;
-  private breakdowns = 0;
+  private readonly atWorst: PeakHolding;
+  /** A disk is fullest just after a release, when what had kept the bytes can no longer be seen. */
+  private readonly atLargestLog = new PeakHolding(false);
   private peakBytes = 0;
   private floorBytes = 0;
 
@@ -37,6 +34,7 @@ export class SizeWatch extends Watch {
   ) {
     super(target, target.limitBytes);
     this.wholeDisk = target.measure === "disk";
+    this.atWorst = this.wholeDisk ? new PeakHolding(true) : this.atLargestLog;
   }
 
   override begin(): void {
@@ -66,7 +64,8 @@ export class SizeWatch extends Watch {
   protected look() {
     this.tick();
     const { place, lastBytes } = greatest(this.watched, ({ lastBytes }) => lastBytes) ?? this.watched[0];
-    if (lastBytes >= this.worst) this.breakDown(place, lastBytes);
+    this.atWorst.offer(place, lastBytes, true);
+    if (this.wholeDisk) this.atLargestLog.offer(place, place.gauge.logBytes + place.gauge.otherBytes, true);
     const floor = sum(place.logs(), (log) => place.weightOf(log) * log.census.floorBytes());
     this.floorBytes = Math.max(this.floorBytes, Math.min(floor, lastBytes));
     return { value: lastBytes, outside: lastBytes > this.limit };
@@ -74,17 +73,18 @@ export class SizeWatch extends Watch {
 
   protected explain(breached: boolean): Explanation {
     const { target, limit, worst, cluster } = this;
-    const holding = this.holding ?? this.breakDown(this.watched[0].place, worst);
+    const [{ holding }, { holding: largestLog }] = [this.atWorst, this.atLargestLog];
+    if (!holding || !largestLog) throw new Error("A target is explained only after its deadline.");
     const held = holding.heldOf(worst);
     const floorBytes = Math.round(Math.max(this.floorBytes, held.live));
     const highestLikely = max(this.watched, (watched) => watched.worstBytes + marginBytes(watched, target)) ?? worst;
     const doubts = breached ? [] : sizeDoubts(cluster, target, this.watched, worst, highestLikely);
+    const figures = { limitBytes: limit, worstBytes: worst, floorBytes, held };
     const fills = target.scope === "broker" || target.scope === "cluster";
     return {
       doubts,
       notes: [],
-      causes:
-        breached || doubts.length > 0 ? causesOf(holding, cluster.scenario.cluster, limit, floorBytes, held.other) : [],
+      causes: breached || doubts.length > 0 ? causesOf(largestLog, cluster.scenario.cluster, figures) : [],
       size: {
         peakBytes: this.peakBytes,
         floorBytes,
@@ -110,7 +110,10 @@ export class SizeWatch extends Watch {
     place.gauge.listeners.push((logChange, diskChange) => {
       const change = this.wholeDisk ? diskChange : logChange;
       const bytes = this.see(watched, change);
-      if (this.judging && bytes > this.nextBreakdownBytes && bytes >= this.worst) this.breakDown(place, bytes);
+      if (!this.judging) return;
+      if (change < 0) this.atWorst.offer(place, bytes, false);
+      if (logChange < 0 && this.wholeDisk)
+        this.atLargestLog.offer(place, place.gauge.logBytes + place.gauge.otherBytes, false);
     });
   }
 
@@ -134,14 +137,6 @@ export class SizeWatch extends Watch {
     watched.lastMs = now;
     watched.lastBytes = bytes + change;
     return bytes;
-  }
-
-  private breakDown(place: Place, bytes: number): Holding {
-    const logs = place.logs().length;
-    this.holding = new Holding(place, bytes, this.wholeDisk, this.cluster.clock.now);
-    this.breakdowns += logs;
-    this.nextBreakdownBytes = bytes * (1 + (this.breakdowns < FREE_BREAKDOWNS ? 0 : clamp(2e-5 * logs, 0.003, 0.05)));
-    return this.holding;
   }
 
   private bytesOf({ gauge }: Place): number {

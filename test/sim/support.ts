@@ -21,7 +21,7 @@ export function oneStream({ config = {}, writers = [{}], stream = {}, cluster = 
   return {
     duration: "1d",
     sampleEvery: "10m",
-    cluster: { cleanerSpeed: "50MB/s", ...cluster },
+    cluster: { brokers: 1, cleanerSpeed: "50MB/s", ...cluster },
     streams: [
       {
         name: "s",

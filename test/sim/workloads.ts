@@ -12,6 +12,11 @@ const shared = { space: "keys" };
 const spread = { cluster: { brokers: 4 }, stream: { partitions: 5, replicas: 2 } };
 const eager = { config: { "min.cleanable.dirty.ratio": 0.2 } };
 
+const varied = { valueSize: { median: "200B", p99: "2KB" }, keySize: { min: "8B", max: "80B" }, headerSize: "20B" };
+
+/** Its clean part is within a hair of four segments, so the engines' means differ by 3%. */
+export const ON_THE_THRESHOLD = compacted([varied]);
+
 export const WORKLOADS = {
   "uniform keys": compacted([{ keys: uniform(33_000) }]),
   "zipf keys": compacted([{ keys: zipf(200_000, 0.9) }]),
@@ -33,9 +38,7 @@ export const WORKLOADS = {
     { rate: "5/s", keys: cycle(30_000, shared) },
   ]),
   "single records": compacted([{ batch: 1, keys: uniform(33_000) }]),
-  "varied sizes": compacted([
-    { valueSize: { median: "200B", p99: "2KB" }, keySize: { min: "8B", max: "80B" }, headerSize: "20B" },
-  ]),
+  "varied sizes": compacted([{ ...varied, keys: uniform(33_000) }]),
   "rate steps": compacted([
     {
       rate: [

@@ -1,6 +1,6 @@
 /** Something that `solve` can turn, and the search along it. */
 import { max, min, minIndex } from "d3-array";
-import { TooMuchWork } from "../../../sim/limits.js";
+import { TooMuchWork } from "../../../sim/engine/budget.js";
 import type { Outcome, Verdict } from "../../../sim/result.js";
 import { judge } from "../../../sim/simulate.js";
 import { InputError } from "../../format/errors.js";

@@ -1,5 +1,5 @@
 /** When no value of a lever works: another that does, found and verified in the same way. */
-import { TooMuchWork } from "../../../sim/limits.js";
+import { TooMuchWork } from "../../../sim/engine/budget.js";
 import { bytesText } from "../../../sim/words.js";
 import { InputError } from "../../format/errors.js";
 import type { Config, Knob } from "../../platforms/platform.js";

@@ -1,0 +1,32 @@
+import { countText } from "../words.js";
+
+/** Segments rewritten by passes, and runs of the other rules. */
+const MOST_STEPS = 5e7;
+/** Segments in memory at one time. */
+export const MOST_HELD_SEGMENTS = 3e6;
+
+/** A run turned out to have more work than could be foreseen. */
+export class TooMuchWork extends Error {
+  override name = "TooMuchWork";
+}
+
+/** Counts the work that cannot be estimated beforehand, so that a run ends even if it has too much of it. */
+export class Budget {
+  private steps = 0;
+  private heldSegments = 0;
+
+  step(): void {
+    if (++this.steps <= MOST_STEPS) return;
+    throw new TooMuchWork(
+      `The run needs more than ${countText(MOST_STEPS)} segment rewrites and rule checks: shorten it, or give it larger segments, a larger key map, a higher dirty ratio or a finite cleaner speed.`,
+    );
+  }
+
+  holdSegments(change: number): void {
+    this.heldSegments += change;
+    if (this.heldSegments <= MOST_HELD_SEGMENTS) return;
+    throw new TooMuchWork(
+      `The logs come to hold more than ${countText(MOST_HELD_SEGMENTS)} segments at once: use larger segments, a longer roll time or a shorter run.`,
+    );
+  }
+}

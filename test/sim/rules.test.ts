@@ -1,0 +1,229 @@
+import { describe, expect, test } from "vitest";
+import {
+  at,
+  COMPACT,
+  codes,
+  column,
+  DAY,
+  ENGINES,
+  HOUR,
+  last,
+  MINUTE,
+  meanOf,
+  oneStream,
+  peakOf,
+  run,
+} from "./support.js";
+
+/** What the plain writer stores: 10 records a second of 325 bytes, in batches of 8 with a 61-byte header. */
+const RECORD_BYTES = 325 + 61 / 8;
+const BYTES_PER_MS = RECORD_BYTES / 100;
+const SEGMENT = 2 * 2 ** 20;
+
+function expectBetween(value, low, high) {
+  expect(value).toBeGreaterThanOrEqual(low);
+  expect(value).toBeLessThanOrEqual(high);
+}
+
+const expectNear = (value, expected, share = 0.02) =>
+  expectBetween(value, expected * (1 - share), expected * (1 + share));
+
+describe.each(ENGINES)("in the %s engine", (engine) => {
+  const simulated = (file) => run(oneStream({ engine, ...file }));
+  const generic = { platform: "generic" };
+
+  test("an age-only stream holds rate x bound, and up to a segment and a check more", () => {
+    const sizes = column(simulated({ config: { "retention.ms": "6h" } }), "logBytes", 7 * HOUR);
+    for (const bytes of sizes)
+      expectBetween(bytes, 0.999 * BYTES_PER_MS * 6 * HOUR, BYTES_PER_MS * (6 * HOUR + 5 * MINUTE) + SEGMENT);
+  });
+
+  test("a store with no published layout holds rate x bound of what a reader gets", () => {
+    const file = oneStream({ engine, duration: "3d", cluster: { platform: "kinesis", brokers: undefined, cleanerSpeed: undefined } });
+    file.streams[0].config = { RetentionPeriodHours: 24 };
+    const result = run(file);
+    expectNear(meanOf(result, "diskBytes", 2 * DAY), 10 * 316 * 86_400, 0.01);
+    expect(peakOf(result, "overheadBytes") + peakOf(result, "indexBytes")).toBe(0);
+  });
+
+  test("a byte ceiling is where the saw-tooth bottoms out", () => {
+    const sizes = column(simulated({ config: { "retention.bytes": "20MB" } }), "logBytes", 3 * HOUR);
+    for (const bytes of sizes) expectBetween(bytes, 20e6, 20e6 + SEGMENT + BYTES_PER_MS * 5 * MINUTE);
+  });
+
+  test("released bytes leave the disk only after the unlink delay", () => {
+    const changes = [{ at: "12h", config: { "retention.ms": "1h" } }];
+    const result = simulated({ config: { "file.delete.delay.ms": "1h" }, changes });
+    const reclaimed = at(result, "reclaimedBytes", 12 * HOUR + 10 * MINUTE);
+    expectNear(reclaimed, BYTES_PER_MS * 11 * HOUR);
+    expect(at(result, "pendingBytes", 12 * HOUR + 10 * MINUTE)).toBe(reclaimed);
+    expect(at(result, "freedBytes", 13 * HOUR)).toBe(0);
+    expect(at(result, "freedBytes", 13 * HOUR + 10 * MINUTE)).toBe(reclaimed);
+  });
+
+  test("a timed pass peaks at the floor plus one interval's writes and the active segment", () => {
+    const config = { ...COMPACT, "compaction.schedule": "interval", "compaction.interval.ms": "4h" };
+    const result = simulated({
+      cluster: generic,
+      config,
+      targets: [{ stream: "s", under: "1GB", measure: "log", by: "8h" }],
+    });
+    const [{ worst, size }] = result.verdicts;
+    expectBetween(
+      worst,
+      size.floorBytes + BYTES_PER_MS * 4 * HOUR,
+      size.floorBytes + BYTES_PER_MS * 4 * HOUR + SEGMENT,
+    );
+    expect(last(result, "passes")).toBe(5);
+  });
+
+  test("a schedule that cannot be seen is a band, and only its top can be met", () => {
+    const targets = ["5MB", "50MB", "1000GB"].map((under) => ({ stream: "s", under, by: "6h" }));
+    const result = simulated({
+      cluster: generic,
+      config: { ...COMPACT, "compaction.schedule": "no-control" },
+      targets,
+    });
+    expect(result.verdicts.map(({ status }) => status)).toEqual(["missed", "uncertain", "met"]);
+    expect(codes(result.verdicts[1].doubts)).toEqual(["no-control"]);
+    expectNear(last(result, "logBytes"), BYTES_PER_MS * DAY);
+    expectBetween(last(result, "compactedDiskBytes"), 20_000 * 325, 20_000 * 386 + 2 * SEGMENT);
+  });
+
+  test("a stalled reader pins rate x outage, and drains it in backlog / (read rate - write rate)", () => {
+    const readers = [{ name: "prompt" }, { name: "stalled", rate: "30/s", outages: [{ at: "2h", lasts: "10h" }] }];
+    const result = simulated({
+      cluster: generic,
+      config: { "remove.acknowledged": true, "retention.ms": -1, "segment.bytes": "200KB" },
+      stream: { readers },
+      targets: [{ stream: "s", under: "2MB", measure: "log", by: "6h" }],
+    });
+    const [verdict] = result.verdicts;
+    expectNear(verdict.worst, BYTES_PER_MS * 10 * HOUR);
+    expectNear(verdict.withinFromMs, 12 * HOUR + (10 * HOUR * 10) / (30 - 10));
+    expect([verdict.status, verdict.causes[0].code]).toEqual(["late", "unacknowledged"]);
+    expect(result.streams[0].readers[1].fellOffAtMs).toBeNull();
+  });
+
+  test("a reader that is away for longer than the bound falls off, and misses the difference", () => {
+    const readers = [{ name: "away", rate: "40/s", outages: [{ at: "4h", lasts: "9h" }] }];
+    const config = { "retention.ms": "3h", "segment.bytes": "200KB" };
+    const [reader] = simulated({ config, stream: { readers, partitions: 2 } }).streams[0].readers;
+    expectNear(reader.fellOffAtMs, 7 * HOUR);
+    expectNear(reader.missedRecords, 10 * 6 * 3600);
+    expectNear(reader.missedBytes, BYTES_PER_MS * 6 * HOUR);
+    expectNear(reader.catchUpMs, (3 * HOUR * 10) / (40 - 10), 0.05);
+  });
+
+  test("tiering keeps the local bound on disk and the whole bound readable, until uploads stall", () => {
+    const config = { "remote.storage.enable": true, "local.retention.ms": "1h", "retention.ms": "8h" };
+    const changes = [
+      { at: "12h", uploads: "stalled" },
+      { at: "18h", uploads: "running" },
+    ];
+    const result = simulated({ config, changes });
+    expectBetween(at(result, "logBytes", 11 * HOUR), BYTES_PER_MS * HOUR, BYTES_PER_MS * HOUR + 2 * SEGMENT);
+    expectNear(at(result, "remoteBytes", 11 * HOUR), BYTES_PER_MS * 8 * HOUR, 0.03);
+    expectNear(at(result, "replayWindowMs", 11 * HOUR), 8 * HOUR, 0.03);
+    expectNear(at(result, "logBytes", 18 * HOUR), BYTES_PER_MS * 6 * HOUR, 0.04);
+    expect(at(result, "logBytes", 19 * HOUR)).toBeLessThan(BYTES_PER_MS * HOUR + 2 * SEGMENT);
+  });
+
+  test("a purge first makes the log grow, and its tombstones take two passes to go", () => {
+    const writers = [
+      { rate: "20/s", until: "1h", keys: { pattern: "fresh" } },
+      { from: "4h", keys: { pattern: "uniform", count: 10 } },
+    ];
+    const result = simulated({
+      config: { ...COMPACT, "delete.retention.ms": "6h" },
+      writers,
+      changes: [{ at: "2h", purge: "50%", over: "10m" }],
+    });
+    expect(at(result, "logBytes", 3 * HOUR)).toBeGreaterThan(1.04 * at(result, "logBytes", 2 * HOUR));
+    expectNear(at(result, "liveKeys", 3 * HOUR), 36_000);
+    expect(at(result, "tombstoneBytes", 10 * HOUR)).toBeGreaterThan(0.9 * at(result, "tombstoneBytes", 3 * HOUR));
+    expect(last(result, "tombstoneBytes")).toBe(0);
+  });
+
+  test("deleted records are unreadable at once, and their segments go at the next check", () => {
+    const result = simulated({
+      writers: [{ keys: { pattern: "fresh" } }],
+      changes: [{ at: "12h", deleteRecordsBefore: "9h" }],
+    });
+    expectNear(at(result, "lostKeys", 12 * HOUR), 10 * 9 * 3600, 0.001);
+    expect(at(result, "reclaimedBytes", 12 * HOUR)).toBe(0);
+    expectBetween(last(result, "reclaimedBytes"), BYTES_PER_MS * 9 * HOUR - SEGMENT, BYTES_PER_MS * 9 * HOUR);
+    expect(result.series.reclaims.map(({ reason }) => reason)).toEqual(["delete-records"]);
+  });
+
+  test("a new replica starts as a copy, and new partitions strand the values of keys that move", () => {
+    const changes = [
+      { at: "6h", replicas: 2 },
+      { at: "12h", partitions: 3 },
+    ];
+    const result = simulated({ config: COMPACT, cluster: { brokers: 2 }, stream: { partitions: 2 }, changes });
+    expectNear(at(result, "liveBytes", 6 * HOUR), 2 * 20_000 * 325);
+    expectNear(last(result, "liveKeys"), 20_000 * (1 + 2 / 3));
+  });
+
+  test("a stopped cleaner holds up the age bound of a compacted stream too", () => {
+    const config = { "cleanup.policy": "compact,delete", "retention.ms": "2h" };
+    const changes = [
+      { at: "6h", cleaner: "stopped" },
+      { at: "18h", cleaner: "running" },
+    ];
+    const result = simulated({ config, changes, targets: [{ stream: "s", under: "50MB" }] });
+    expect(at(result, "reclaimedBytes", 18 * HOUR - 10 * MINUTE)).toBe(at(result, "reclaimedBytes", 6 * HOUR));
+    expect(at(result, "logBytes", 19 * HOUR)).toBeLessThan(20e6);
+    expect(result.verdicts[0].causes[0].code).toBe("cleaner-stopped");
+  });
+
+  test("an uncleanable partition grows on its own", () => {
+    const changes = [{ at: "12h", stream: "s", partition: 1, cleaner: "stopped" }];
+    const [verdict] = simulated({
+      config: COMPACT,
+      stream: { partitions: 2 },
+      changes,
+      targets: [{ scope: "partition", under: "30MB" }],
+    }).verdicts;
+    expect(verdict.size.where.partition).toBe(1);
+    expect(verdict.causes[0].code).toBe("cleaner-stopped");
+  });
+
+  test("a stated size of a stream that ages is laid out as recent output", () => {
+    const result = simulated({
+      config: { "retention.ms": "6h" },
+      stream: { partitions: 2, currentSize: [10e6, 25e6] },
+    });
+    expectNear(at(result, "logBytes", 0), 35e6);
+    expectNear(at(result, "oldestRecordMs", 0), 25e6 / (BYTES_PER_MS / 2));
+    expect(result.warnings).toEqual([]);
+  });
+
+  test("a size that rate x bound cannot explain is not dropped at the first check, and leaves a doubt", () => {
+    const result = simulated({
+      config: { "retention.ms": "6h" },
+      stream: { currentSize: "300MB" },
+      targets: [{ under: "1GB" }],
+    });
+    expect(at(result, "logBytes", HOUR)).toBeGreaterThan(250e6);
+    expect([result.verdicts[0].status, ...codes(result.warnings)]).toEqual(["uncertain", "size-unexplained"]);
+  });
+
+  test.each([
+    ["the most that the count allows", { pattern: "uniform", count: 20_000 }, 20_000],
+    ["the most that the size allows", { pattern: "uniform", count: 1e6 }, 30e6 / RECORD_BYTES],
+    ["all of it, for fresh keys", { pattern: "fresh" }, 30e6 / RECORD_BYTES],
+    ["the stated keys, when there could be more", { pattern: "uniform", count: 1e6, existing: 9000 }, 9000],
+    ["the stated keys, dormant ones included", { pattern: "zipf", count: 100, exponent: 1, existing: 50_000 }, 50_000],
+  ])("a compacted stream of a stated size holds %s", (_name, keys, liveKeys) => {
+    const result = simulated({ config: COMPACT, writers: [{ keys }], stream: { partitions: 3, currentSize: "30MB" } });
+    expectNear(at(result, "logBytes", 0), 30e6);
+    expectNear(at(result, "liveKeys", 0), liveKeys);
+  });
+
+  test("a stream that nothing writes to keeps its stated size", () => {
+    const result = simulated({ config: COMPACT, writers: [{ rate: "0/s" }], stream: { currentSize: "30MB" } });
+    expectNear(last(result, "logBytes"), 30e6, 0.001);
+  });
+});

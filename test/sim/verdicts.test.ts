@@ -1,0 +1,132 @@
+import { describe, expect, test } from "vitest";
+import { judge } from "../../sim/simulate.js";
+import { COMPACT, codes, DAY, ENGINES, HOUR, oneStream, scenarioOf } from "./support.js";
+
+const verdictsOf = (file) => judge(scenarioOf(file)).verdicts;
+const verdictOf = (target, file) => verdictsOf(oneStream({ ...file, targets: [{ stream: "s", ...target }] }))[0];
+const fresh = { writers: [{ keys: { pattern: "fresh" } }] };
+/** It holds 72 MB until it is cut to 12 MB at noon. */
+const cutAtNoon = {
+  history: "7h",
+  config: { "retention.ms": "6h" },
+  changes: [{ at: "12h", config: { "retention.ms": "1h" } }],
+};
+
+describe.each(ENGINES)("in the %s engine", (engine) => {
+  test.each([
+    ["met", { under: "30MB", by: "13h" }, cutAtNoon],
+    ["late", { under: "30MB", by: "11h" }, cutAtNoon],
+    ["missed", { under: "10MB", by: "13h" }, cutAtNoon],
+    ["relapses", { under: "100MB", by: "2h" }, { ...fresh, config: COMPACT }],
+    ["uncertain", { under: "400MB", measure: "log" }, { ...fresh, config: COMPACT }],
+  ])("a target is %s", (status, target, file) => {
+    expect(verdictOf(target, { engine, ...file }).status).toBe(status);
+  });
+
+  test("a peak between two samples still counts", () => {
+    const writers = [{ rate: "1/s", burst: { every: "1d", at: "5h", lasts: "10m", rate: "500/s" } }];
+    const verdict = verdictOf(
+      { under: "50MB" },
+      { engine, writers, sampleEvery: "12h", config: { "retention.ms": "1h" } },
+    );
+    expect(verdict.status).toBe("relapses");
+    expect(verdict.firstBreachMs / HOUR).toBeCloseTo(5.08, 1);
+  });
+
+  test("a saw-tooth that happens to end under the limit is not late", () => {
+    const config = { "retention.bytes": "10MB", "segment.bytes": "25MB" };
+    const { status, atDeadline, withinFromMs } = verdictOf(
+      { under: "25MB", by: "2h 30m", measure: "log" },
+      { engine, config, duration: "1d 1h" },
+    );
+    expect([status, atDeadline > 25e6, withinFromMs]).toEqual(["missed", true, null]);
+  });
+
+  test("a run that ends before the age bound has acted cannot promise the size that the bound allows", () => {
+    const young = { engine, config: { "retention.ms": "7d" } };
+    expect(verdictOf({ under: "1GB" }, young).status).toBe("uncertain");
+    expect(verdictOf({ under: "2.5GB" }, young).status).toBe("met");
+  });
+
+  test("a deadline in a trough at the very end of the run is not met", () => {
+    const config = { "retention.bytes": "10MB", "segment.bytes": "25MB" };
+    const verdict = verdictOf({ under: "25MB", by: "25h", measure: "log" }, { engine, config, duration: "25h" });
+    expect([verdict.status, ...codes(verdict.doubts)]).toEqual(["uncertain", "run-too-short"]);
+  });
+
+  test("a replay window is judged once the rules remove something", () => {
+    const judged = (replayAtLeast, config) => verdictOf({ replayAtLeast }, { engine, config });
+    expect(judged("6h", { "retention.ms": "6h" }).status).toBe("met");
+    expect(codes(judged("7h", { "retention.ms": "6h" }).causes)).toEqual(["history-removed"]);
+    expect(judged("2h", COMPACT).status).toBe("relapses");
+    expect(judged("2h", { ...COMPACT, "min.compaction.lag.ms": "2h" }).status).toBe("met");
+    expect(judged("3d", { "retention.ms": "2d" }).status).toBe("uncertain");
+  });
+
+  test("all keys are kept by compaction alone, and by a bound that every key is rewritten within", () => {
+    const judged = (keys, config) => verdictOf({ keepAllKeys: true }, { engine, config, writers: [{ keys }] }).status;
+    const both = { "cleanup.policy": "compact,delete", "retention.ms": "2h" };
+    expect(judged({ pattern: "zipf", count: 1e5, exponent: 1 }, COMPACT)).toBe("met");
+    expect(judged({ pattern: "cycle", count: 20_000 }, both)).toBe("met");
+    expect(judged({ pattern: "zipf", count: 1e5, exponent: 1 }, both)).toBe("relapses");
+    expect(judged({ pattern: "fresh" }, { "retention.ms": "7d" })).toBe("uncertain");
+  });
+
+  test("erasure needs a maximum lag, and says what happens to keys and if writes stop", () => {
+    const writers = [{ rate: "1/s", deletes: "5%", keys: { pattern: "uniform", count: 200_000, existing: 200_000 } }];
+    const judged = (config) =>
+      verdictOf({ eraseWithin: "8h" }, { engine, writers, duration: "3d", config: { ...COMPACT, ...config } });
+    expect(codes(judged({}).causes)).toEqual(["below-dirty-ratio"]);
+    expect(codes(judged({ "segment.bytes": "1GiB" }).causes)).toEqual(["active-segment"]);
+    const { status, worst, keyErasureMs, notes } = judged({ "max.compaction.lag.ms": "3h", "segment.bytes": "1GiB" });
+    expect(status).toBe("met");
+    expect(worst / HOUR).toBeCloseTo(3, 1);
+    expect(keyErasureMs).toBeGreaterThan(DAY);
+    expect(notes.join()).toMatch(/tombstone keeps its key.*over the limit.*never rolls/);
+  });
+});
+
+test("a size under the limit by less than the forecast's error is uncertain", () => {
+  const { worst } = verdictOf({ under: "1GB" }, { config: COMPACT });
+  expect(codes(verdictOf({ under: Math.round(1.01 * worst) }, { config: COMPACT }).doubts)).toContain("within-error");
+  expect(verdictOf({ under: Math.round(1.2 * worst) }, { config: COMPACT }).status).toBe("met");
+});
+
+test("an assumed cleaner speed must also do at a quarter of it", () => {
+  const judged = (cleanerSpeed) =>
+    verdictOf(
+      { under: "50GB" },
+      { cluster: { cleanerSpeed }, writers: [{ rate: "30000/s" }], config: { ...COMPACT, "segment.bytes": "1GiB" } },
+    );
+  expect(judged("50MB/s").status).toBe("met");
+  expect(codes(judged(undefined).doubts)).toEqual(["assumed-input"]);
+});
+
+test("a stream that starts empty says so", () => {
+  expect(verdictOf({ under: "1TB" }, {}).notes.join()).toMatch(/s starts empty/);
+  expect(verdictOf({ under: "1TB" }, { history: "1h" }).notes).toEqual([]);
+});
+
+test("a full broker ranks its streams, with their growth and what halving their retention would free", () => {
+  const [aged] = oneStream({ config: { "retention.ms": "8h" }, stream: { partitions: 2 } }).streams;
+  const [growing] = oneStream({ ...fresh, config: COMPACT, stream: { name: "t", placement: [[1]] } }).streams;
+  const cluster = { brokers: 2, diskPerBroker: "300MB", otherBytes: "20MB" };
+  const [{ status, size }] = verdictsOf({ ...oneStream({ cluster, history: "9h" }), streams: [aged, growing] });
+  const [largest, next] = size.fillers;
+  expect([status, size.where.broker, size.held.other]).toEqual(["relapses", 1, 20e6]);
+  expect([largest.stream, largest.halvingFreesBytes, next.stream]).toEqual(["t", null, "s"]);
+  expect(largest.growthBytesPerDay / (864_000 * 332.6)).toBeCloseTo(1, 2);
+  expect(Math.abs(next.growthBytesPerDay)).toBeLessThan(3e6);
+  expect(Math.abs(next.halvingFreesBytes - 4 * 3600 * 5 * 332.6)).toBeLessThan(3e6);
+});
+
+test.each([
+  ["min-compaction-lag", { config: { ...COMPACT, "min.compaction.lag.ms": "6h" } }],
+  ["below-dirty-ratio", { config: { ...COMPACT, "min.cleanable.dirty.ratio": 0.9 } }],
+  ["active-segment", { config: { ...COMPACT, "segment.bytes": "100MB" } }],
+  ["pass-behind", { config: COMPACT, cluster: { cleanerSpeed: "3KB/s" } }],
+  ["floor-above-target", { config: COMPACT, writers: [{ keys: { pattern: "uniform", count: 200_000 } }] }],
+  ["no-removal-rule", { config: { "retention.ms": -1 } }],
+])("the weightiest cause is %s", (code, file) => {
+  expect(verdictOf({ under: "15MB", by: "12h" }, file).causes[0].code).toBe(code);
+});
