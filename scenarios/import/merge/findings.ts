@@ -2,6 +2,7 @@
 
 import { listText } from "../../format/errors.js";
 import { shellQuote } from "../../platforms/shell.js";
+import type { Field } from "../print.js";
 
 /** A value, with the file that it came from or the reason that it is assumed. */
 export interface Sourced<Value> {
@@ -12,6 +13,12 @@ export interface Sourced<Value> {
 
 export function assumed<Value>(value: Value, why: string): Sourced<Value> {
   return { value, comment: `assumed: ${why}`, assumed: true };
+}
+
+export function guessesField(fields: string[]): Field[] {
+  return fields.length === 0
+    ? []
+    : [{ name: "assumed", value: fields, comment: "assumed values make a verdict at best uncertain" }];
 }
 
 export interface Missing {

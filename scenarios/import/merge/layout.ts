@@ -1,5 +1,5 @@
 /** A topic's partitions, replicas and placement, from its description or else from where its replicas were seen. */
-import { greatest, group, max, range } from "d3-array";
+import { extent, greatest, group, range } from "d3-array";
 import { InputError } from "../../format/errors.js";
 import { type Fact, factsOf, filesOf } from "../facts.js";
 import type { Copy } from "./disks.js";
@@ -25,6 +25,7 @@ export interface LayoutDefaults {
 const MOST_PARTITIONS = 200_000;
 const MOST_REPLICAS = 100;
 const USUAL_REPLICAS = 3;
+const NOT_GIVEN = "no file gives it";
 
 export function mergeLayout(
   topic: string,
@@ -40,59 +41,67 @@ export function mergeLayout(
     const chosen = given.length > 0 ? winner(`${topic}: ${field}`, given, findings) : undefined;
     return chosen && { value: chosen.value, comment: chosen.source.file };
   };
+  const checked = (count: Sourced<number>, most: number, what: string) => {
+    if (count.value <= most) return count;
+    const message = `${topic} would have ${count.value} ${what}, past the limit of ${most}; leave it out with --topic`;
+    throw new InputError({ ...(facts[0] ?? copies[0]?.readings[0])?.source, message });
+  };
+
+  const described = stated("partitions");
+  const seen = partitionsSeen(facts, copies, defaults);
+  if (!described) findings.lack("layout", topic);
+  const outgrown = described && seen && seen.least > described.value;
+  if (outgrown)
+    findings.note(
+      `${topic}: ${described.comment} gives ${described.value} partitions, but more were seen, so ${seen.value} wins.`,
+    );
+  const partitions = checked(
+    (outgrown ? seen : (described ?? seen)) ?? defaults.partitions ?? assumed(1, NOT_GIVEN),
+    MOST_PARTITIONS,
+    "partitions",
+  );
+
   const placements = factsOf(facts, "placement");
-  const copiesByPartition = group(copies, (copy) => copy.partition);
-  const sightings = [
-    ...copies.map(({ partition, readings }) => ({ partition, source: readings[0].source })),
-    ...facts.flatMap((fact) => {
-      const partitions =
-        fact.kind === "sample" ? [...fact.sample.lanes.keys()] : "partition" in fact ? [fact.partition] : [];
-      return partitions.map((partition = 0) => ({ partition, source: fact.source }));
-    }),
-  ];
-  const highest = greatest(sightings, ({ partition }) => partition);
-  const seen = (highest?.partition ?? -1) + 1;
-  const exact = copies.length > 0 && copies.every((copy) => !copy.rough) && copiesByPartition.size === seen;
-
-  let partitions: Sourced<number> | undefined = stated("partitions");
-  const described = partitions !== undefined;
-  if (highest && seen > (partitions?.value ?? 0)) {
-    const why = `${highest.source.file} has partition ${highest.partition}`;
-    if (partitions)
-      findings.note(
-        `${topic}: ${partitions.comment} gives ${partitions.value} partitions, but ${why}, so ${seen} wins.`,
-      );
-    const listsAll = exact || factsOf(facts, "offset").length >= seen;
-    partitions = listsAll
-      ? { value: seen, comment: highest.source.file }
-      : assumed(Math.max(seen, defaults.partitions?.value ?? 1), why);
-  }
-  partitions ??= defaults.partitions ?? assumed(1, "no file gives it");
-  if (partitions.value > MOST_PARTITIONS) {
-    const message = `${topic} would have ${partitions.value} partitions, past the limit of ${MOST_PARTITIONS}; leave it out with --topic`;
-    throw new InputError({ ...(highest ?? facts[0])?.source, message });
-  }
-
   const placed = new Map(placements.map(({ partition, brokers }) => [partition, brokers]));
+  const copiesByPartition = group(copies, (copy) => copy.partition);
   const holders = range(partitions.value).map(
     (partition) => placed.get(partition) ?? copiesByPartition.get(partition)?.map((copy) => copy.broker) ?? [],
   );
   const holdersFrom = filesOf(
     placed.size === holders.length ? placements : [...placements, ...copies.map((copy) => copy.readings[0])],
   );
-  const mostCopies = max(holders, (brokers) => brokers.length) ?? 0;
-  const counted = { value: mostCopies, comment: `the copies in ${holdersFrom}` };
+  const [fewest = 0, most = 0] = extent(holders, (brokers) => brokers.length);
+  const counted = { value: most, comment: `the copies in ${holdersFrom}` };
+  const sure = placed.size > 0 || (fewest > 0 && !copies.some((copy) => copy.rough));
   let replicas: Sourced<number> | undefined = stated("replicas");
-  if (replicas && placed.size > 0 && mostCopies > replicas.value) replicas = counted;
-  if (mostCopies > 0) replicas ??= exact || placed.size > 0 ? counted : assumed(mostCopies, counted.comment);
-  replicas ??= defaults.replicas ?? assumed(USUAL_REPLICAS, "no file gives it");
-  if (replicas.value > MOST_REPLICAS)
-    throw new InputError({
-      ...facts[0]?.source,
-      message: `${topic} would have ${replicas.value} replicas, past the limit of ${MOST_REPLICAS}`,
-    });
-  if (!described) findings.lack("layout", topic);
-  return { partitions, replicas, holders, holdersFrom, described };
+  // One extra copy on a disk is a replica on the move. One for every partition is a description that is out of date.
+  if (replicas && (placed.size > 0 ? most : fewest) > replicas.value) replicas = counted;
+  if (most > 0) replicas ??= sure ? counted : assumed(most, counted.comment);
+  replicas = checked(replicas ?? defaults.replicas ?? assumed(USUAL_REPLICAS, NOT_GIVEN), MOST_REPLICAS, "replicas");
+  return { partitions, replicas, holders, holdersFrom, described: described !== undefined };
+}
+
+/** The highest partition that any file shows settles the count only if the file lists them all. */
+function partitionsSeen(
+  facts: Fact[],
+  copies: Copy[],
+  defaults: LayoutDefaults,
+): (Sourced<number> & { least: number }) | undefined {
+  const sightings = [
+    ...copies.map(({ partition, readings, rough }) => ({ partition, source: readings[0].source, listed: !rough })),
+    ...facts.flatMap((fact) => {
+      const partitions =
+        fact.kind === "sample" ? [...fact.sample.lanes.keys()] : "partition" in fact ? [fact.partition] : [];
+      return partitions.map((partition = 0) => ({ partition, source: fact.source, listed: fact.kind === "offset" }));
+    }),
+  ];
+  const highest = greatest(sightings, ({ partition }) => partition);
+  if (!highest) return undefined;
+  const least = highest.partition + 1;
+  const listed = new Set(sightings.filter((sighting) => sighting.listed).map(({ partition }) => partition));
+  if (listed.size === least) return { least, value: least, comment: highest.source.file };
+  const why = `${highest.source.file} has partition ${highest.partition}`;
+  return { least, ...assumed(Math.max(least, defaults.partitions?.value ?? 1), why) };
 }
 
 /**

@@ -130,12 +130,16 @@ function listedWeights({ rates, growth, current, written }: Evidence): Sourced<n
   return [rates, onlyGrew, current, written].find((figures) => figures && sum(figures.value) > 0);
 }
 
-/** Each partition's share of the writes in percent, where they are clearly uneven. */
-export function mergeWeights(evidence: Evidence): Sourced<number[]> | undefined {
+/**
+ * Each partition's share of the writes in percent. Even shares go without saying only for fresh keys: a run would
+ * otherwise hash a counted set of keys unevenly, against what was measured.
+ */
+export function mergeWeights(evidence: Evidence, countedKeys: boolean): Sourced<number[]> | undefined {
   const figures = listedWeights(evidence) ?? sampledWeights(evidence);
-  if (!figures) return undefined;
+  if (!figures || evidence.partitions === 1) return undefined;
   const total = sum(figures.value);
-  if (figures.value.every((each) => Math.abs((each * figures.value.length) / total - 1) < 0.05)) return undefined;
+  const even = figures.value.every((each) => Math.abs((each * figures.value.length) / total - 1) < 0.05);
+  if (even && !countedKeys) return undefined;
   return { ...figures, value: figures.value.map((each) => Number(((100 * each) / total).toPrecision(3))) };
 }
 
