@@ -21,7 +21,8 @@ export function answerSentences(plan: Plan, search: Search, result: RunResult): 
   const failure = beyond && unmet(beyond.helped);
   return [
     headline(plan, search),
-    failure && `The next step, ${choiceText(search, beyond)}, fails: ${verdictText(failure)}.`,
+    beyond &&
+      `The next step, ${choiceText(search, beyond)}, fails: ${failure ? verdictText(failure) : "the size would pass the limit after the run's end"}.`,
     !beyond &&
       trial.value === lever.values.at(-1) &&
       `That is as far as it goes. It was checked for the ${durationText(result.scenario.durationMs)} of this run only.`,

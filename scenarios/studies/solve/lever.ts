@@ -22,6 +22,8 @@ export interface Lever {
   rescale?(value: number, load: number): number;
   /** The targets that a stricter value helps. Default: those of size and erasure. */
   helps?(verdict: Verdict, index: number): boolean;
+  /** Whether a value that meets those targets would break one after the run's end. */
+  failsLater?(outcome: Outcome): boolean;
   propose(value: number): Proposal;
   /** In the platform's own unit, and as a person would type it. */
   spell(value: number): { value: number; text: string };
@@ -33,6 +35,7 @@ export interface Trial {
   outcome: Outcome;
   /** The verdicts of the targets that the lever helps. */
   helped: Verdict[];
+  works: boolean;
 }
 
 export interface Search {
@@ -60,8 +63,7 @@ export function searchAlong(lever: Lever, onTrial?: () => void): Search {
     return validTrial(tried.get(rung));
   };
   const { guess, stride } = firstGuess(lever, trialAt);
-  const works = (rung: number) => trialAt(rung)?.helped.every(({ status }) => status === "met") ?? false;
-  const rung = lastWorking(values.length, works, guess, stride);
+  const rung = lastWorking(values.length, (at) => trialAt(at)?.works ?? false, guess, stride);
   const trial = trialAt(rung >= 0 ? rung : (min(tried, ([at, made]) => (validTrial(made) ? at : undefined)) ?? guess));
   if (!trial) throw [...tried.values()][0];
   return { lever, found: rung >= 0, trial, beyond: rung >= 0 ? validTrial(tried.get(rung + 1)) : undefined };
@@ -87,12 +89,9 @@ function attempt(lever: Lever, value: number): Trial | Error {
   try {
     const proposal = lever.propose(value);
     const outcome = judge(resolveScenario(proposal.draft));
-    return {
-      value,
-      proposal,
-      outcome,
-      helped: outcome.verdicts.filter(lever.helps ?? (({ target }) => wantsLess(target))),
-    };
+    const helped = outcome.verdicts.filter(lever.helps ?? (({ target }) => wantsLess(target)));
+    const works = helped.every(({ status }) => status === "met") && !lever.failsLater?.(outcome);
+    return { value, proposal, outcome, helped, works };
   } catch (error) {
     if (error instanceof InputError || error instanceof TooMuchWork) return error;
     throw error;

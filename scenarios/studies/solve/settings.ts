@@ -9,6 +9,7 @@ import { type Plan, settingsAt, settingsToday } from "../plan.js";
 import { NO_RULES, replicaCount } from "../rule-spec.js";
 import { DURATION_STEPS_MS, ladder, roundDurationText, SIZE_STEPS_BYTES } from "./ladder.js";
 import type { Lever } from "./lever.js";
+import { outgrows, shareOfStream } from "./outgrow.js";
 import { propose } from "./proposal.js";
 
 /** For each of these, less means a smaller log. Each reads its value from a stream's settings. */
@@ -73,6 +74,7 @@ export function settingLever(plan: Plan, setting: Setting, { atMs, beside, confi
     values: takes === "share" ? RATIOS : valuesOf(plan, setting, today),
     firstTry: takes === "bytes" ? fairShareBytes(plan) : (max(today) ?? (takes === "share" ? 0.5 : DAY_MS)),
     rescale: (value, load) => value / load,
+    failsLater: (outcome) => outgrows(plan, outcome),
     propose: (value) =>
       propose(plan, {
         atMs,
@@ -123,17 +125,14 @@ function tieringLimits(plan: Plan, knob: Knob): [lows: number[], highs: number[]
 }
 
 /** What each replica in question could hold, if they shared the tightest size target evenly. */
-export function fairShareBytes({ scenario, streams }: Plan): number {
-  const replicas = sum(streams, (stream) => replicaCount(scenario.streams[stream]));
-  const sharers = {
-    stream: replicas / streams.length,
-    cluster: replicas,
-    broker: replicas / scenario.cluster.brokers.length,
-    partition: 1,
-  };
-  return (
-    min(scenario.targets, (target) =>
-      target.kind === "size" ? target.limitBytes / sharers[target.scope] : undefined,
-    ) ?? 1e9
-  );
+export function fairShareBytes(plan: Plan): number {
+  const { targets, streams } = plan.scenario;
+  const shares = targets.flatMap((target) => {
+    if (target.kind !== "size") return [];
+    return (
+      target.limitBytes /
+      sum(plan.streams, (stream) => replicaCount(streams[stream]) * shareOfStream(plan, stream, target.scope))
+    );
+  });
+  return min(shares) ?? LARGEST_BYTES;
 }

@@ -18,6 +18,13 @@ describe("a setting", () => {
     expect(statusesOf(await changedTo(orders(), { "retention.ms": Math.round(1.1 * value) }))).not.toEqual(["met"]);
   });
 
+  test("a bound that outlasts the run still holds the size under the limit", async () => {
+    const { value } = await solve(orders({ targets: [{ stream: "orders", under: "10TB" }] }), { for: "retention.ms" });
+    // 10 TB is 570 days of two copies.
+    expect(value / DAY_MS).toBeGreaterThan(500);
+    expect(value / DAY_MS).toBeLessThanOrEqual(570);
+  });
+
   test("the byte ceiling is for each partition", async () => {
     const { value, settings } = await solve(orders(), { for: "retention.bytes" });
     expect(value).toBeGreaterThan(11e9);
