@@ -44,7 +44,7 @@ export interface Contents<S extends Segment = Segment> {
   settingsChanged(): void;
   /** When the log will have grown by so much. An engine that cannot foresee it says Infinity, and reviews the log then. */
   timeToGrow(bytes: number): number;
-  /** Bytes appended since the log began, counted apart from its segments. */
+  /** Bytes ever appended to the partition, counted apart from its segments. */
   writtenBytes(): number;
   endPosition(): number;
   /** Where the oldest open transaction of the writers starts; Infinity if none is open. */

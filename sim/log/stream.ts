@@ -37,8 +37,8 @@ export class StreamState {
   /** For each partition that is simulated, its replicas. */
   readonly partitions: Log[][] = [];
   readonly observers: Observer[] = [];
-  /** Of all replicas; bytes are counted once time zero is over. */
-  readonly totals = { reclaimedBytes: 0, freedBytes: 0, rewrittenBytes: 0, passes: 0 };
+  /** Of all replicas. `copiedBytes` corrects what new replicas count as written: a copy, not all that was ever appended. */
+  readonly totals = { reclaimedBytes: 0, freedBytes: 0, rewrittenBytes: 0, copiedBytes: 0, passes: 0 };
   settings: LogSettings;
   rules: RemovalRule[];
   settingsChangedMs: number;
@@ -78,7 +78,10 @@ export class StreamState {
     const original = this.opened && siblings[0]?.replica.addedBy < replica.addedBy ? siblings[0] : undefined;
     original?.contents.catchUpFully();
     const log = new Log(this, hosts, replica, this.feed, original);
-    if (original) log.openTransaction = original.openTransaction;
+    if (original) {
+      log.openTransaction = original.openTransaction;
+      this.totals.copiedBytes += replica.copies * (log.bytes - log.contents.writtenBytes());
+    }
     if (this.opened && this.clock.now >= 0) log.startAtZero = log.start;
     for (const logs of [this.logs, siblings, ...hosts.map((host) => host.logs)]) logs.push(log);
     for (const observer of this.observers) observer.logAdded?.(log);

@@ -24,7 +24,7 @@ export class ExactContents implements Contents<ExactSegment> {
     this.cleaning = new ExactCleaning(log, partition);
     if (!(original?.contents instanceof ExactContents)) return;
     this.cleaning.keyMap.copyFrom(original.contents.cleaning.keyMap);
-    this.written = original.bytes;
+    this.written = original.contents.written;
   }
 
   /** `stableBefore` is where the oldest open transaction started, if this batch may have ended it. */

@@ -22,7 +22,6 @@ export class ForecastContents implements Contents<ForecastSegment> {
   /** The next batch that will be the first of a segment. */
   private plannedMs = Number.POSITIVE_INFINITY;
   private plannedSkewMs = 0;
-  private readonly copiedBytes: number = 0;
 
   constructor(
     private readonly log: Log<ForecastSegment>,
@@ -38,7 +37,6 @@ export class ForecastContents implements Contents<ForecastSegment> {
     if (!(original?.contents instanceof ForecastContents)) return;
     const { activeFromMs, bytesBeforeActive, recordsBeforeActive, firstBatchMs, firstStampMs } = original.contents;
     Object.assign(this, { activeFromMs, bytesBeforeActive, recordsBeforeActive, firstBatchMs, firstStampMs });
-    this.copiedBytes = original.closed.bytes - bytesBeforeActive;
   }
 
   /** Cuts the existing data into segments. */
@@ -87,7 +85,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
   }
 
   writtenBytes(): number {
-    return Math.round(this.partition.bytesBy(this.log.clock.now)) + this.copiedBytes;
+    return Math.round(this.partition.bytesBy(this.log.clock.now));
   }
 
   endPosition(): number {
