@@ -31,7 +31,11 @@ export function command<Args>({ usage, describe, examples, options, run }: Defin
           options(yargs).epilogue(
             ["Examples:", ...examples.flatMap(([line, why]) => [`  # ${why}`, `  ${line}`])].join("\n"),
           ),
-        (args) => choose(() => run(args)),
+        (args) => {
+          // yargs goes on to lay out its help in any case, and folding that takes longer than all the parsing.
+          parser.wrap(null);
+          choose(() => run(args));
+        },
       );
     },
   };

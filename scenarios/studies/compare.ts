@@ -1,4 +1,3 @@
-import { max } from "d3-array";
 import type { Scenario } from "../../sim/scenario.js";
 import { simulate } from "../../sim/simulate.js";
 import { durationText } from "../../sim/words.js";
@@ -7,8 +6,12 @@ import { resolveScenario } from "../format/resolve.js";
 import { guaranteeOf } from "./guarantees.js";
 import { planOf, streamNames, withDuration } from "./plan.js";
 import type { ComparedRule, Comparison } from "./results.js";
-import { alternativeRows, asIsRow, automaticRows, type Row, ruleRow } from "./rows.js";
+import { alternativeRows, asIsRow, automaticRows, longestMs, ruleRow } from "./rows.js";
+import { trialCounter } from "./solve/lever.js";
 import { loadScenario, type Source, type StudyOptions } from "./source.js";
+
+/** About how much of the automatic set's time goes into finding its bounds. */
+const SEARCH_SHARE = 0.5;
 
 export interface CompareOptions extends StudyOptions {
   /** Such as `keyed`, `age=3d` or `keyed+bytes=2TB/stream`. Default: the scenario's alternatives, or else a useful set. */
@@ -24,16 +27,23 @@ export async function compare(source: Source, options: CompareOptions = {}): Pro
   const plan = planOf(draft, options.streams);
   const asked =
     rules.length > 0 ? [...new Set(rules)].map((spec) => ruleRow(plan, spec)) : alternativeRows(plan, draft);
-  const { rows, notes } = asked.length > 0 ? { rows: asked, notes: [] } : automaticRows(plan);
+  const searchShare = asked.length > 0 ? 0 : SEARCH_SHARE;
+  const { rows, notes } =
+    asked.length > 0
+      ? { rows: asked, notes: [] }
+      : automaticRows(
+          plan,
+          trialCounter((share) => onProgress?.(share * searchShare)),
+        );
   if (!rows.some((row) => "draft" in row)) rows.unshift(asIsRow(plan));
 
-  // Peaks and totals compare only over one length of time.
-  const durationMs = max(rows, (row) => ("draft" in row ? resolveScenario(row.draft).durationMs : 0)) ?? 0;
-  const compared = rows.map((row: Row, index): ComparedRule => {
+  const durationMs = longestMs(rows);
+  const compared = rows.map((row, index): ComparedRule => {
     if (!("draft" in row)) return { ...row, offered: false };
     const scenario = lasting(row.draft, durationMs, draft);
     const result = simulate(scenario, {
-      onProgress: onProgress && ((share) => onProgress((index + share) / rows.length)),
+      onProgress:
+        onProgress && ((share) => onProgress(searchShare + ((1 - searchShare) * (index + share)) / rows.length)),
     });
     return {
       rule: row.rule,
@@ -47,7 +57,7 @@ export async function compare(source: Source, options: CompareOptions = {}): Pro
 
 function lasting(draft: Draft, durationMs: number, source: Draft): Scenario {
   const scenario = resolveScenario(withDuration(draft, durationMs));
-  if (source.data.duration === undefined)
+  if ((source.data.duration ?? null) === null)
     scenario.assumptions.push({ path: "duration", message: `Every run lasts ${durationText(durationMs)}.` });
   return scenario;
 }

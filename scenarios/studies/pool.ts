@@ -7,6 +7,7 @@ import { packageFile } from "../package-files.js";
 
 /** About what a worker needs to load and warm up. Less work than this is done sooner without one. */
 const WORTH_A_WORKER_MS = 300;
+const MOST_HELPERS = 128;
 
 export interface Job<Input, Result> {
   /** The export of worker.ts that runs it. */
@@ -48,7 +49,7 @@ export async function inParallel<Input, Result>(
       const left = count - index - 1;
       const taskMs = index === 0 ? expectedTaskMs : (performance.now() - startMs) / index;
       if (!helpers && workers > 1 && left * taskMs > WORTH_A_WORKER_MS)
-        helpers = await startHelpers(job, batch, Math.min(workers - 1, left));
+        helpers = await startHelpers(job, batch, Math.min(workers - 1, left, MOST_HELPERS));
       results.set(index, job.task(input, index));
       onProgress?.(Math.min(1, Atomics.load(batch.next, 0) / count));
     }

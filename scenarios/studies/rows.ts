@@ -34,6 +34,11 @@ export function asIsRow(plan: Plan): Row {
   return { rule: "as-is", draft: replanned(plan, () => true, []) };
 }
 
+/** Peaks and totals compare only over one length of time, and the default duration depends on the rules. */
+export function longestMs(rows: Row[]): number {
+  return max(rows, (row) => ("draft" in row ? resolveScenario(row.draft).durationMs : 0)) ?? 0;
+}
+
 export function alternativeRows(plan: Plan, source: Draft): Row[] {
   const alternatives = [source.data.alternatives].flat().filter(isFields);
   const lacking = lackingAlternatives(source);
@@ -56,7 +61,7 @@ function lackingAlternatives(source: Draft) {
   }
 }
 
-export function automaticRows(source: Plan): { rows: Row[]; notes: string[] } {
+export function automaticRows(source: Plan, onTrial: () => void): { rows: Row[]; notes: string[] } {
   const notes: string[] = [];
   // A rule that these writers cannot live under, such as keyed with no keys, was not asked for and is no error.
   const possible = (plan: Plan, spec: string): Row[] => {
@@ -73,17 +78,16 @@ export function automaticRows(source: Plan): { rows: Row[]; notes: string[] } {
   const first = [asIsRow(source), ...planned, ...keyed];
 
   // The bounds are found over the length of run that the table will have.
-  const durationMs = max(first, (row) => ("draft" in row ? resolveScenario(row.draft).durationMs : 0)) ?? 0;
-  const plan = { ...source, draft: withDuration(source.draft, durationMs) };
+  const plan = { ...source, draft: withDuration(source.draft, longestMs(first)) };
   const bounded = (spec: string | undefined) => (spec ? possible(plan, spec) : []);
   const [ageBoundMs, byteCeiling] = (["ageBoundMs", "byteCeiling"] as const).map((knob) =>
-    fittingBound(plan, knob, notes),
+    fittingBound(plan, knob, notes, onTrial),
   );
-  const age = ageBoundMs && `age=${roundDurationText(ageBoundMs)}`;
+  const age = ageBoundMs ? `age=${roundDurationText(ageBoundMs)}` : undefined;
   const hasReaders = plan.streams.some((stream) => plan.scenario.streams[stream].readers.length > 0);
   const rows = [
     ...first,
-    ...bounded(age || undefined),
+    ...bounded(age),
     ...(plan.platform.offers.bytes
       ? bounded(byteCeiling ? `bytes=${typedSize(byteCeiling)}/partition` : undefined)
       : [{ rule: "bytes", reason: notOfferedText(plan.platform, "bytes") }]),
@@ -94,7 +98,12 @@ export function automaticRows(source: Plan): { rows: Row[]; notes: string[] } {
 }
 
 /** The most generous bound that meets the size targets by itself; failing that, the strictest, or today's. */
-function fittingBound(plan: Plan, knob: "ageBoundMs" | "byteCeiling", notes: string[]): number | undefined {
+function fittingBound(
+  plan: Plan,
+  knob: "ageBoundMs" | "byteCeiling",
+  notes: string[],
+  onTrial: () => void,
+): number | undefined {
   const setting = settingFor(plan.platform, knob);
   if (!setting) return undefined;
   const bound = knob === "ageBoundMs" ? "age bound" : "byte ceiling";
@@ -104,7 +113,7 @@ function fittingBound(plan: Plan, knob: "ageBoundMs" | "byteCeiling", notes: str
     return today;
   }
   try {
-    const { found, trial } = searchAlong(settingLever(plan, setting, { atMs: 0, beside: NO_RULES }));
+    const { found, trial } = searchAlong(settingLever(plan, setting, { atMs: 0, beside: NO_RULES }), onTrial);
     if (!found) notes.push(`No ${bound} meets the size targets; the one shown is the strictest.`);
     if (Number.isFinite(trial.value)) return trial.value;
     notes.push(`The size targets are met with no ${bound} at all, for as long as this run lasts.`);

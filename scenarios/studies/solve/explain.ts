@@ -97,8 +97,8 @@ export function failureSentences(search: Search, guardedKeys: number): string[] 
     return [`${nothing}.`, `Even with ${choice}, ${verdictText(failed)}.`, ...(why ? [why] : [])];
   }
   const conflict =
-    lever.name === DISK
-      ? "No disk changes that."
+    lever.name === DISK || !search.beyond
+      ? "No other value changes that."
       : "A more generous value is too large, so the targets conflict: relax one of them.";
   return [
     `${nothing}.`,

@@ -14,13 +14,11 @@ import { loadScenario, type Source, type StudyOptions } from "../source.js";
 import { DISK, diskLever, LARGEST_DISK_BYTES, withDisk } from "./disk.js";
 import { answerSentences, failureSentences } from "./explain.js";
 import { compactedToday, lostKeys } from "./keys.js";
-import { type Lever, type Search, searchAlong, wantsLess } from "./lever.js";
+import { type Lever, type Search, searchAlong, trialCounter, wantsLess } from "./lever.js";
 import { MOMENT, momentLever } from "./moment.js";
 import type { Proposal } from "./proposal.js";
 import { idleReason, settingLever, solvableSettings } from "./settings.js";
 import { whatWouldWork } from "./way-out.js";
-
-const USUAL_TRIALS = 6;
 
 export interface SolveOptions extends StudyOptions {
   /** A setting in the platform's own name, `diskPerBroker`, or `at` for the latest moment of the planned change. */
@@ -44,8 +42,8 @@ export async function solve(source: Source, options: SolveOptions): Promise<Solu
   const lever = isDisk ? diskLever(plan.draft) : leverFor(plan, options, atMs);
   refuseUnused(lever, options);
 
-  let trials = 0;
-  const search = (along: Lever) => searchAlong(along, () => options.onProgress?.(++trials / (trials + USUAL_TRIALS)));
+  const onTrial = trialCounter(options.onProgress);
+  const search = (along: Lever) => searchAlong(along, onTrial);
   const guarded = options.allowKeyLoss ? [] : compactedToday(plan);
   const works = ({ lever: { name }, found, trial }: Search) =>
     found && meetsEveryTarget(trial.outcome) && (name === DISK || lostKeys(trial.outcome, guarded) === 0);
