@@ -5,7 +5,7 @@ import type { Log } from "../log/log.js";
 import type { DoubtCode, Finding } from "../result.js";
 import type { SizeTarget } from "../scenario.js";
 import { bytesText, durationText } from "../words.js";
-import { highestBytes, horizonMs, lastingGrowthBytes, settled } from "./outlook.js";
+import { highestBytes, horizonMs, LASTING_HORIZON_MS, lastingBytesPerMs, settled } from "./outlook.js";
 import type { Place } from "./places.js";
 import type { Trend } from "./trend.js";
 
@@ -50,22 +50,23 @@ function doubtBeyondRun(
   const logs = place.logs();
   const total = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
   const endBytes = measure === "disk" ? place.gauge.diskBytes : place.gauge.logBytes;
-  const room = new Map(logs.map((log) => [log, highestBytes(log) - log.bytes]));
-  if (endBytes + total((log) => room.get(log) ?? 0) <= limitBytes) return undefined;
-
-  const lastingBytes = total(lastingGrowthBytes);
-  const reachable = endBytes + total((log) => (settled(log, byMs) ? 0 : (room.get(log) ?? 0)));
-  const tooShort: Finding<DoubtCode> = {
-    code: "run-too-short",
-    message: `The run ends before a full saw-tooth after the deadline, and the rules let the size reach about ${bytesText(reachable)} ${place.phrase}. Run it for longer.`,
-  };
-  if (reachable > limitBytes && lastingBytes === 0) return tooShort;
-
-  const aheadMs = horizonMs(scenario);
-  const leftMs = (limitBytes - trend.lastPeakBytes) / Math.max(trend.bytesPerMs, lastingBytes / aheadMs);
-  if (!(leftMs < aheadMs)) return reachable > limitBytes ? tooShort : undefined;
-  return {
+  const leftMs = (bytesPerMs: number) => (limitBytes - trend.lastPeakBytes) / bytesPerMs;
+  const climbing = (bytesPerMs: number, outlook: string): Finding<DoubtCode> => ({
     code: "still-climbing",
-    message: `The run ends at ${bytesText(endBytes)} ${place.phrase} and still climbing; at that pace the limit is ${durationText(leftMs)} further on. Run it for longer to see whether it levels off.`,
-  };
+    message: `The run ends at ${bytesText(endBytes)} ${place.phrase} and still climbing; at that pace the limit is ${durationText(leftMs(bytesPerMs))} further on. ${outlook}`,
+  });
+  const lastingPerMs = total(lastingBytesPerMs);
+  if (leftMs(lastingPerMs) < LASTING_HORIZON_MS) return climbing(lastingPerMs, "No rule will stop it.");
+
+  const room = new Map(logs.map((log) => [log, highestBytes(log) - log.bytes]));
+  const reachable = (counts: (log: Log) => boolean) =>
+    endBytes + total((log) => (counts(log) ? (room.get(log) ?? 0) : 0));
+  const unseenBytes = reachable((log) => !settled(log, byMs));
+  if (unseenBytes > limitBytes)
+    return {
+      code: "run-too-short",
+      message: `The run ends before a full saw-tooth after the deadline, and the rules let the size reach about ${bytesText(unseenBytes)} ${place.phrase}. Run it for longer.`,
+    };
+  const climbs = leftMs(trend.bytesPerMs) < horizonMs(scenario) && reachable(() => true) > limitBytes;
+  return climbs ? climbing(trend.bytesPerMs, "Run it for longer to see whether it levels off.") : undefined;
 }

@@ -7,7 +7,10 @@ import type { Flow } from "../writers/flow.js";
 import { keyCountAt } from "../writers/popularity.js";
 import { meanRatePerMs, mostRecordsIn } from "../writers/rate.js";
 
-/** A size that would reach the limit within this time after the run is "climbing toward it". */
+/** A size that nothing can stop is "climbing toward" a limit that it would reach within this time after the run. */
+export const LASTING_HORIZON_MS = 5 * 365 * DAY_MS;
+
+/** The same for a size that is only seen to be rising, and may well level off. */
 export function horizonMs({ durationMs }: Scenario): number {
   return Math.max(90 * DAY_MS, durationMs / 2);
 }
@@ -26,15 +29,14 @@ export function settled(log: Log, deadlineMs: number): boolean {
   );
 }
 
-/** What keys that are never written again will add, where no rule but compaction could remove them. */
-export function lastingGrowthBytes(log: Log): number {
+/** How fast a log gains bytes that no rule will ever remove. */
+export function lastingBytesPerMs(log: Log): number {
+  const { keyed, removeAcknowledged } = log.settings;
   const { boundMs, ceiling } = localBounds(log.settings);
-  if (Number.isFinite(Math.min(boundMs, ceiling)) || log.settings.removeAcknowledged) return 0;
-  const aheadMs = horizonMs(log.stream.scenario);
-  return ongoing(
-    log,
-    (flow) => flow.lastingKeysPerRecord * meanRatePerMs(flow.writer, log.clock.now) * aheadMs * flow.storedBytes(0),
-  );
+  if (Number.isFinite(Math.min(boundMs, ceiling)) || removeAcknowledged) return 0;
+  const compacted = keyed && keyed.schedule.kind !== "no-control" && !log.stalled;
+  const lasting = (flow: Flow) => (compacted ? flow.lastingKeysPerRecord * flow.storedBytes(0) : flow.recordBytes);
+  return ongoing(log, (flow) => meanRatePerMs(flow.writer, log.clock.now) * lasting(flow));
 }
 
 /** The most that the log can hold within the horizon. */
@@ -65,7 +67,7 @@ export function highestBytes(log: Log): number {
   if (keyed && keyed.schedule.kind !== "no-control") {
     const clean =
       Math.max(log.census.floorBytes() + log.closed.tombstoneBytes, countedKeysBytes(log, aheadMs)) +
-      lastingGrowthBytes(log);
+      lastingBytesPerMs(log) * aheadMs;
     const { schedule } = keyed;
     const dirty =
       schedule.kind === "interval" ? writtenIn(schedule.everyMs) : (clean * schedule.ratio) / (1 - schedule.ratio);
