@@ -24,7 +24,7 @@ export type { ImportOptions } from "./scenarios/import/options.js";
 export type { ImportInput } from "./scenarios/import/read-facts.js";
 export { platforms } from "./scenarios/platforms/index.js";
 export type { Backtest, BacktestOptions } from "./scenarios/studies/backtest.js";
-export { type CompareOptions, compare } from "./scenarios/studies/compare.js";
+export { type CompareOptions, compare } from "./scenarios/studies/compare/compare.js";
 export { type Example, examples } from "./scenarios/studies/examples.js";
 export { backtest, importFiles } from "./scenarios/studies/lazy.js";
 export type * from "./scenarios/studies/results.js";

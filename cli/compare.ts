@@ -1,7 +1,16 @@
 import { compare, comparisonFiles, comparisonSummary, comparisonText } from "../index.js";
 import { checkedStatus, requireTarget } from "./check.js";
 import { command } from "./command.js";
-import { checkOption, draftFrom, repeated, reportOptions, scenarioOptions, streamOption } from "./options.js";
+import {
+  checkOption,
+  countOf,
+  draftFrom,
+  repeated,
+  reportOptions,
+  scenarioOptions,
+  streamOption,
+  workersOption,
+} from "./options.js";
 import { deliver } from "./output.js";
 import { withProgress } from "./progress.js";
 
@@ -19,13 +28,19 @@ export const compareCommand = command({
         describe: "keyed, age=3d, bytes=20GB/partition, bytes=2TB/stream, ack, none, or several with +",
       },
       stream: streamOption,
+      workers: workersOption,
       check: checkOption,
     }),
   async run(args) {
     const draft = draftFrom(args);
     requireTarget(args, draft);
     const table = await withProgress("Comparing", (onProgress) =>
-      compare(draft, { rules: args.rule, streams: args.stream, onProgress }),
+      compare(draft, {
+        rules: args.rule,
+        streams: args.stream,
+        workers: countOf("--workers", args.workers),
+        onProgress,
+      }),
     );
     deliver(args, table.name, {
       files: comparisonFiles(table),

@@ -3,15 +3,19 @@
  * counter. A task depends on its number alone, so the results are the same on any number of threads.
  */
 import { availableParallelism } from "node:os";
+import { sum } from "d3-array";
+import { estimate } from "../../sim/limits.js";
+import type { Scenario } from "../../sim/scenario.js";
 import { packageFile } from "../package-files.js";
 
 /** About what a worker needs to load and warm up. Less work than this is done sooner without one. */
 const WORTH_A_WORKER_MS = 300;
 const MOST_HELPERS = 128;
+const ROUGH_COST_MS = { segment: 0.005, exactRecord: 0.0001 };
 
 export interface Job<Input, Result> {
   /** The export of worker.ts that runs it. */
-  name: "sweep" | "uncertainty";
+  name: "compare" | "sweep" | "uncertainty";
   task(input: Input, index: number): Result;
 }
 
@@ -59,6 +63,14 @@ export async function inParallel<Input, Result>(
     await helpers?.stop();
   }
   return Array.from({ length: count }, (_, index) => results.get(index) ?? job.task(input, index));
+}
+
+/** How long one run may take, to within a few times. */
+export function roughCostMs(scenario: Scenario): number {
+  return sum(scenario.streams.keys(), (stream) => {
+    const { segments, exactRecords } = estimate(scenario, stream);
+    return segments * ROUGH_COST_MS.segment + exactRecords * ROUGH_COST_MS.exactRecord;
+  });
 }
 
 /** What a worker does with a batch. */

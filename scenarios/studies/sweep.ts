@@ -1,16 +1,14 @@
 import { range, sum } from "d3-array";
-import { estimate } from "../../sim/limits.js";
 import type { Scenario } from "../../sim/scenario.js";
 import { judge } from "../../sim/simulate.js";
 import { countText } from "../../sim/words.js";
 import type { Draft } from "../format/draft.js";
 import { InputError, quoted } from "../format/errors.js";
-import { inParallel, type Job, type ParallelOptions } from "./pool.js";
+import { inParallel, type Job, type ParallelOptions, roughCostMs } from "./pool.js";
 import type { Sweep, SweepPoint } from "./results.js";
 import { loadScenario, type Source, type StudyOptions, validate } from "./source.js";
 
 const MOST_POINTS = 10_000;
-const ROUGH_COST_MS = { segment: 0.005, exactRecord: 0.0001 };
 
 export interface SweepOptions extends StudyOptions, ParallelOptions {
   /** The values for each path, such as `{ "streams.orders.config.retention.ms": ["1d", "3d"] }`. */
@@ -63,11 +61,4 @@ function scenarioAt(grid: Grid, index: number): Scenario {
     const point = entries.map(([path, value]) => `${path} = ${quoted(value)}`).join(", ");
     throw new InputError([...error.problems, { message: `this was in the run with ${point}` }]);
   }
-}
-
-function roughCostMs(scenario: Scenario): number {
-  return sum(scenario.streams.keys(), (stream) => {
-    const { segments, exactRecords } = estimate(scenario, stream);
-    return segments * ROUGH_COST_MS.segment + exactRecords * ROUGH_COST_MS.exactRecord;
-  });
 }

@@ -9,7 +9,6 @@ import type { Proposal } from "./proposal.js";
 import { lastWorking } from "./search.js";
 
 const MOST_RESCALES = 3;
-const USUAL_TRIALS = 4;
 /** A load that moves by less than this does not follow the value here. */
 const FLAT_SHARE = 0.002;
 
@@ -68,12 +67,6 @@ export function searchAlong(lever: Lever, onTrial?: () => void): Search {
   const trial = trialAt(rung >= 0 ? rung : (min(tried, ([at, made]) => (validTrial(made) ? at : undefined)) ?? guess));
   if (!trial) throw [...tried.values()][0];
   return { lever, found: rung >= 0, trial, beyond: rung >= 0 ? validTrial(tried.get(rung + 1)) : undefined };
-}
-
-/** Shows a search's progress, though the number of its trials is not known beforehand. */
-export function trialCounter(onProgress?: (share: number) => void): () => void {
-  let trials = 0;
-  return () => onProgress?.(++trials / (trials + USUAL_TRIALS));
 }
 
 /** Where to start, and how far off that may be. Size is often near to proportional to the value. */

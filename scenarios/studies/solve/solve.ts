@@ -14,11 +14,13 @@ import { loadScenario, type Source, type StudyOptions } from "../source.js";
 import { DISK, diskLever, LARGEST_DISK_BYTES, withDisk } from "./disk.js";
 import { answerSentences, failureSentences } from "./explain.js";
 import { compactedToday, lostKeys } from "./keys.js";
-import { type Lever, type Search, searchAlong, trialCounter, wantsLess } from "./lever.js";
+import { type Lever, type Search, searchAlong, wantsLess } from "./lever.js";
 import { MOMENT, momentLever } from "./moment.js";
 import type { Proposal } from "./proposal.js";
 import { idleReason, settingLever, solvableSettings } from "./settings.js";
 import { whatWouldWork } from "./way-out.js";
+
+const USUAL_TRIALS = 4;
 
 export interface SolveOptions extends StudyOptions {
   /** A setting in the platform's own name, `diskPerBroker`, or `at` for the latest moment of the planned change. */
@@ -42,7 +44,9 @@ export async function solve(source: Source, options: SolveOptions): Promise<Solu
   const lever = isDisk ? diskLever(plan.draft) : leverFor(plan, options, atMs);
   refuseUnused(lever, options);
 
-  const onTrial = trialCounter(options.onProgress);
+  // The number of trials is not known beforehand.
+  let trials = 0;
+  const onTrial = () => options.onProgress?.(++trials / (trials + USUAL_TRIALS));
   const search = (along: Lever) => searchAlong(along, onTrial);
   const guarded = options.allowKeyLoss ? [] : compactedToday(plan);
   const works = ({ lever: { name }, found, trial }: Search) =>

@@ -49,6 +49,11 @@ test("with no rules, it finds the bounds that just meet the target", async () =>
   }
 });
 
+test("the table is the same on any number of workers", async () => {
+  const busy = orders({ writer: { rate: "5000/s" }, targets: [{ under: "2TB", by: "2d" }] });
+  expect(await compare(busy, { workers: 3 })).toEqual(await compare(busy, { workers: 1 }));
+});
+
 test("keyed retention for writers with no keys is left out, unless it was asked for", async () => {
   const keyless = orders({ writer: { keys: "none" } });
   const table = await compare(keyless);

@@ -1,10 +1,10 @@
 /** What a stream's rules promise, in words. A promise holds for any writer whose timestamps are true. */
 
-import type { Cluster, KeyedRetention, LogSettings, Scenario } from "../../sim/scenario.js";
-import { bytesText, durationText } from "../../sim/words.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../format/units.js";
-import { settingsAt } from "./plan.js";
-import type { Guarantee } from "./results.js";
+import type { Cluster, KeyedRetention, LogSettings, Scenario } from "../../../sim/scenario.js";
+import { bytesText, durationText } from "../../../sim/words.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../format/units.js";
+import { settingsAt } from "../plan.js";
+import type { Guarantee } from "../results.js";
 
 /** Under the settings that the stream ends the run with. */
 export function guaranteeOf(scenario: Scenario, stream: number): Guarantee {
