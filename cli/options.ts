@@ -10,7 +10,10 @@ export const repeated = { type: "string", array: true, nargs: 1 } as const;
 export const FILE_DESCRIPTION = "A scenario file, or the name of a shipped example";
 
 export const checkOption = { type: "boolean", describe: "Exit with 1 unless every target is met" } as const;
-export const workersOption = { ...single, describe: "The most threads to use (default: one a core)" } as const;
+export const workersOption = {
+  ...single,
+  describe: "The threads to use (default: one a core, for long work)",
+} as const;
 export const streamOption = {
   ...repeated,
   describe: "The stream to change (default: the one that targets name)",

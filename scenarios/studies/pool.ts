@@ -8,9 +8,9 @@ import { estimate } from "../../sim/limits.js";
 import type { Scenario } from "../../sim/scenario.js";
 import { packageFile } from "../package-files.js";
 
-/** About what a worker needs to load and warm up. Less work than this is done sooner without one. */
-const WORTH_A_WORKER_MS = 300;
-const MOST_HELPERS = 128;
+/** A worker compiles the simulator anew, on the cores that do the work. Less than this is done sooner without one. */
+const WORTH_A_WORKER_MS = 2000;
+const MOST_THREADS = 128;
 const ROUGH_COST_MS = { segment: 0.005, exactRecord: 0.0001 };
 
 export interface Job<Input, Result> {
@@ -27,7 +27,7 @@ export interface Batch<Input> {
 }
 
 export interface ParallelOptions {
-  /** The most threads to use. Default: one a core. */
+  /** The threads to use. Default: one a core, if the work is long enough to gain by it. */
   workers?: number;
   /** Hears the share of the work that is done, from 0 to 1. */
   onProgress?: (share: number) => void;
@@ -42,18 +42,19 @@ export async function inParallel<Input, Result>(
   job: Job<Input, Result>,
   input: Input,
   count: number,
-  { workers = availableParallelism(), onProgress, expectedTaskMs }: PoolOptions,
+  { workers, onProgress, expectedTaskMs }: PoolOptions,
 ): Promise<Result[]> {
   const batch = { input, count, next: new Int32Array(new SharedArrayBuffer(4)) };
   const results = new Map<number, Result>();
+  const threads = Math.min(workers ?? availableParallelism(), MOST_THREADS);
   const startMs = performance.now();
   let helpers: Helpers<Result> | undefined;
   try {
     for (const index of untaken(batch)) {
       const left = count - index - 1;
       const taskMs = index === 0 ? expectedTaskMs : (performance.now() - startMs) / index;
-      if (!helpers && workers > 1 && left * taskMs > WORTH_A_WORKER_MS)
-        helpers = await startHelpers(job, batch, Math.min(workers - 1, left, MOST_HELPERS));
+      const wanted = workers === undefined ? left * taskMs > WORTH_A_WORKER_MS : left > 0;
+      if (!helpers && threads > 1 && wanted) helpers = await startHelpers(job, batch, Math.min(threads - 1, left));
       results.set(index, job.task(input, index));
       onProgress?.(Math.min(1, Atomics.load(batch.next, 0) / count));
     }

@@ -5,7 +5,7 @@ import { typedSize } from "../../format/units.js";
 import { notOfferedText, settingFor } from "../../platforms/settings.js";
 import { isPlannedConfig, type Plan, settingsToday } from "../plan.js";
 import { NO_RULES } from "../rule-spec.js";
-import { roundDurationText } from "../solve/ladder.js";
+import { exactDurationText } from "../solve/ladder.js";
 import { searchAlong, wantsLess } from "../solve/lever.js";
 import { settingLever } from "../solve/settings.js";
 import { asIsRow, hasRun, type Row, ruleRow } from "./rows.js";
@@ -27,7 +27,7 @@ export function boundRows(plan: Plan, bound: Bound, notes: string[]): Row[] {
   const value = fittingBound(plan, bound, notes);
   if (value === undefined) return [];
   if (bound === "byteCeiling") return ifPossible(plan, `bytes=${typedSize(value)}/partition`, notes);
-  const age = `age=${roundDurationText(value)}`;
+  const age = `age=${exactDurationText(value)}`;
   // Why keyed retention is impossible has been said of its own row.
   return [...ifPossible(plan, age, notes), ...ifPossible(plan, `keyed+${age}`, []).filter(hasRun)];
 }

@@ -5,6 +5,7 @@ import { bytesText, durationText } from "../../../sim/words.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../format/units.js";
 import { settingsAt } from "../plan.js";
 import type { Guarantee } from "../results.js";
+import { exactDurationText } from "../solve/ladder.js";
 
 /** Under the settings that the stream ends the run with. */
 export function guaranteeOf(scenario: Scenario, stream: number): Guarantee {
@@ -18,7 +19,7 @@ export function guaranteeOf(scenario: Scenario, stream: number): Guarantee {
 
 function survives({ keyed, ageBoundMs, byteCeiling, removeAcknowledged }: LogSettings): string {
   const bounds = [
-    Number.isFinite(ageBoundMs) && `is at most ${durationText(ageBoundMs)} old`,
+    Number.isFinite(ageBoundMs) && `is at most ${exactDurationText(ageBoundMs)} old`,
     Number.isFinite(byteCeiling) && `is in the newest ${bytesText(byteCeiling)} of its partition`,
     removeAcknowledged && "has not been acknowledged by every reader",
   ].filter(Boolean);
@@ -38,7 +39,7 @@ function gone(settings: LogSettings, cluster: Cluster): string {
     Number.isFinite(ageBoundMs) &&
       (Number.isFinite(agedOutMs)
         ? `every record within ${atMostText(agedOutMs)} of being written (the bound, a segment's span and a check)`
-        : `every record ${durationText(ageBoundMs)} after the last write to its segment`) + ifCleanerRuns,
+        : `every record ${exactDurationText(ageBoundMs)} after the last write to its segment`) + ifCleanerRuns,
     Number.isFinite(byteCeiling) &&
       `all but the newest ${bytesText(byteCeiling + segmentBytes)} of each partition (the ceiling and a segment) ` +
         `at each check${ifCleanerRuns}; no record by a set date`,
@@ -56,7 +57,7 @@ function supersededGone({ schedule, minLagMs, maxLagMs }: KeyedRetention, rollMs
   return `a superseded value within ${atMostText(dueMs)} and a pass, but only while writes go on and the cleaner keeps up`;
 }
 
-/** Rounded up to what `durationText` shows, since it cuts off the rest. */
+/** Rounded up to what `durationText` shows, so that the promise is never early. */
 function atMostText(ms: number): string {
   const [, shownMs] = [
     [365 * DAY_MS, DAY_MS],

@@ -6,6 +6,7 @@ import { listText } from "../../format/errors.js";
 import { changesRules, isPlannedConfig, type Plan, settingsAt, streamNames } from "../plan.js";
 import { DISK } from "./disk.js";
 import { compactedToday, keysText, lostKeys } from "./keys.js";
+import { exactDurationText } from "./ladder.js";
 import type { Search, Trial } from "./lever.js";
 import { MOMENT } from "./moment.js";
 
@@ -38,13 +39,13 @@ function headline(plan: Plan, search: Search): string {
   if (lever.name === DISK) return `A disk of ${text} on each broker is the smallest that meets every target.`;
   if (lever.name === MOMENT) {
     const wait = plan.scenario.start
-      ? `${text}, ${durationText(trial.value)} from time zero`
-      : `${durationText(trial.value)} from time zero`;
+      ? `${text}, ${exactDurationText(trial.value)} from time zero`
+      : `${exactDurationText(trial.value)} from time zero`;
     return trial.value === 0
       ? "The change meets every target only if it is made at once."
       : `The change can wait until ${wait}, and still meet every target.`;
   }
-  const when = trial.proposal.atMs === 0 ? "now" : `${durationText(trial.proposal.atMs)} from time zero`;
+  const when = trial.proposal.atMs === 0 ? "now" : `${exactDurationText(trial.proposal.atMs)} from time zero`;
   const scope = /bytes$/.test(lever.name) && Number.isFinite(trial.value) ? " for each partition" : "";
   return `Set ${choiceText(search, trial)}${scope} on ${listText(streamNames(plan), "and")} ${when}: it is the most generous value that meets every target.`;
 }

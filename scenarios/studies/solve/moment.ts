@@ -5,7 +5,7 @@ import { isoTime } from "../../format/times.js";
 import { typedDuration } from "../../format/units.js";
 import { isPlannedConfig, type Plan, type WrittenChange } from "../plan.js";
 import { parseRuleSpec } from "../rule-spec.js";
-import { DURATION_STEPS_MS, roundDurationText } from "./ladder.js";
+import { DURATION_STEPS_MS, exactDurationText } from "./ladder.js";
 import type { Lever } from "./lever.js";
 import { commandConfig, type Proposal, propose } from "./proposal.js";
 
@@ -26,7 +26,7 @@ export function momentLever(plan: Plan, rule?: string): Lever {
     propose: rules
       ? (atMs) => propose(plan, { atMs, rulesFor: (stream) => rules(streams[stream]), config: {} })
       : mover(plan),
-    spell: (atMs) => ({ value: atMs, text: start ? isoTime(atMs, start) : roundDurationText(atMs) }),
+    spell: (atMs) => ({ value: atMs, text: start ? isoTime(atMs, start) : exactDurationText(atMs) }),
   };
 }
 

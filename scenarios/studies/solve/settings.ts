@@ -7,7 +7,7 @@ import { type Rules, rulesOf } from "../../platforms/rules.js";
 import { platformValue, typedValue, unitFactor } from "../../platforms/settings.js";
 import { type Plan, settingsAt, settingsToday } from "../plan.js";
 import { NO_RULES, replicaCount } from "../rule-spec.js";
-import { DURATION_STEPS_MS, ladder, roundDurationText, SIZE_STEPS_BYTES } from "./ladder.js";
+import { DURATION_STEPS_MS, exactDurationText, ladder, SIZE_STEPS_BYTES } from "./ladder.js";
 import type { Lever } from "./lever.js";
 import { outgrows, shareOfStream } from "./outgrow.js";
 import { propose } from "./proposal.js";
@@ -83,7 +83,7 @@ export function settingLever(plan: Plan, setting: Setting, { atMs, beside, confi
       }),
     spell: (value) => ({
       value: Number(platformValue(setting, value)),
-      text: isDuration && Number.isFinite(value) ? roundDurationText(value) : typedValue(setting, value),
+      text: isDuration && Number.isFinite(value) ? exactDurationText(value) : typedValue(setting, value),
     }),
   };
 }

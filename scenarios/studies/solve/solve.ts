@@ -14,6 +14,7 @@ import { loadScenario, type Source, type StudyOptions } from "../source.js";
 import { DISK, diskLever, LARGEST_DISK_BYTES, withDisk } from "./disk.js";
 import { answerSentences, failureSentences } from "./explain.js";
 import { compactedToday, lostKeys } from "./keys.js";
+import { exactDurationText } from "./ladder.js";
 import { type Lever, type Search, searchAlong, wantsLess } from "./lever.js";
 import { MOMENT, momentLever } from "./moment.js";
 import type { Proposal } from "./proposal.js";
@@ -141,7 +142,7 @@ function commandFor(plan: Plan, { steps, atMs }: Proposal): string {
         settingsToday(plan, stream),
       );
       // A later step is a comment, so that pasting the whole does not make it early.
-      return ms === atMs ? command : `# ${durationText(ms - atMs)} later: ${command}`;
+      return ms === atMs ? command : `# ${exactDurationText(ms - atMs)} later: ${command}`;
     }),
   );
   return lines.join("\n");

@@ -40,7 +40,7 @@ describe("the pool", () => {
     };
     return {
       here,
-      results: inParallel(job, grid(values), values.length, { workers: 2, expectedTaskMs: 1000, onProgress }),
+      results: inParallel(job, grid(values), values.length, { workers: 2, expectedTaskMs: 0, onProgress }),
     };
   }
 
