@@ -79,7 +79,7 @@ export const writerSchema = z.strictObject({
   from: optional(time, "When it starts. Default: the start of history."),
   until: optional(time, "When it stops. Default: never."),
   dailySwing: optional(share(), "How far the rate swings above and below its mean each day, such as 40%."),
-  peakAt: optional(timeOfDay, "The time of day at which the swing peaks, such as 14:00. Default 12:00."),
+  peakAt: optional(timeOfDay, "The time of day at which the swing peaks, such as 14:00. Default 00:00."),
   growth: optional(growth, "Compound growth of the rate, such as 4%/mo."),
   burst: optional(burst, "A load that repeats, such as a nightly one."),
   keys: optional(z.union([pattern, keys]), "How keys are reused. Required on a stream that is ever compacted."),

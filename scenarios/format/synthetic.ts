@@ -11,10 +11,9 @@ import { readShape, readTransactions, USUAL_KEY_BYTES } from "./record-shape.js"
 import type { WriterFields } from "./stream-schema.js";
 import type { StreamContext } from "./timeline.js";
 import { timeOfDayAtZero } from "./times.js";
-import { type Amount, HOUR_MS, SECOND_MS, typedDuration } from "./units.js";
+import { type Amount, SECOND_MS, typedDuration } from "./units.js";
 
 const FOR_EVER = Number.POSITIVE_INFINITY;
-const NOON_MS = 12 * HOUR_MS;
 
 export function readSynthetic(
   reading: Reading,
@@ -22,7 +21,7 @@ export function readSynthetic(
   path: Path,
   context: StreamContext,
 ): Omit<SyntheticWriter, "name"> {
-  const { from = -FOR_EVER, until = FOR_EVER, dailySwing = 0, peakAt = NOON_MS, deletes = 0, burst } = fields;
+  const { from = -FOR_EVER, until = FOR_EVER, dailySwing = 0, peakAt = 0, deletes = 0, burst } = fields;
   const { periods, platform, growthPerMs } = context;
   const keys = readKeys(reading, keyFieldsOf(fields), [...path, "keys"], growthPerMs);
   checkFieldsAgree(reading, fields, path, context, keys.pattern);
@@ -122,7 +121,7 @@ export function writerDefaultsText(fields: WriterFields, writer: SyntheticWriter
     unstated("batch", context.platform.formatOverhead && "batch 1"),
     unstated("compression", "no compression"),
     unstated("growth", writer.growthPerMs === 0 && "no growth"),
-    unstated("peakAt", writer.dailySwing > 0 && "its daily peak at 12:00"),
+    unstated("peakAt", writer.dailySwing > 0 && "its daily peak at midnight"),
     transactions && !transactions.batches && !transactions.every && "one batch a transaction",
     firstStepMs > Math.max(writer.fromMs, -context.historyMs) &&
       `no writes before its first step at ${typedDuration(firstStepMs)}`,

@@ -1,10 +1,12 @@
-import seedrandom from "seedrandom";
+// The package's main file also loads Node's crypto module, which takes longer than a small run.
+import tychei from "seedrandom/lib/tychei.js";
 
-export type Random = seedrandom.PRNG;
+/** Numbers from 0 up to 1, of 32 random bits or of 53. */
+export type Random = (() => number) & { double(): number; int32(): number };
 
 /** Each component draws from a source of its own, so that adding one does not disturb the others. */
 export function randomSource(seed: number, ...component: (string | number)[]): Random {
-  return seedrandom.tychei([seed, ...component].join("/"));
+  return tychei([seed, ...component].join("/"));
 }
 
 /** A number from 0 up to 1 that depends only on a key and a salt. */

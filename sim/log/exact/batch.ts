@@ -11,8 +11,9 @@ export interface Traits {
   role: number;
   aborted: boolean;
   compression: number;
-  /** For a purge of these records' keys: how many tombstones go in a batch, and their size. */
+  /** How many records a full batch has. */
   batch: number;
+  /** The size of a tombstone for one of these keys, should they be purged. */
   tombstoneBytes: number;
 }
 

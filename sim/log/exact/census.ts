@@ -69,7 +69,7 @@ export class ExactCensus implements Census<ExactSegment> {
     const from = this.belowLocal.offset;
     let floor = 0;
     for (const segment of segmentsBetween(this.log.head))
-      segment.someBatch((words, header, end, { recordWords, aborted, marker, compression }) => {
+      segment.someBatch((words, header, end, { recordWords, aborted, marker, compression, batch }) => {
         let [bytes, count] = [0, 0];
         for (let at = aborted || marker ? end : header + tape.HEADER_WORDS; at < end; at += recordWords) {
           const offset = words[at + tape.OFFSET];
@@ -77,8 +77,8 @@ export class ExactCensus implements Census<ExactSegment> {
           bytes += words[at + tape.SIZE] & tape.SIZE_MASK;
           count++;
         }
-        const written = words[header + tape.LAST_OFFSET] - words[header + tape.BASE_OFFSET] + 1;
-        if (count > 0) floor += headerBytes + bytes * thinningFactor(compression, (bytes * written) / count, bytes);
+
+        if (count > 0) floor += headerBytes + bytes * thinningFactor(compression, (bytes * batch) / count, bytes);
         return false;
       });
     return floor;

@@ -79,7 +79,10 @@ export class ExactCleaning {
       const offset = words[at + tape.OFFSET];
       const size = words[at + tape.SIZE];
       if (offset < endPosition && (size & removable || outdated.has(offset))) continue;
-      for (let word = 0; word < recordWords; word++) kept[keptEnd + word] = words[at + word];
+      kept[keptEnd + tape.OFFSET] = offset;
+      kept[keptEnd + tape.SIZE] = size;
+      kept[keptEnd + tape.PREVIOUS] = words[at + tape.PREVIOUS];
+      if (style.stamped) tape.writeTime(kept, keptEnd + tape.TIMESTAMP, tape.readTime(words, at + tape.TIMESTAMP));
       keptEnd += recordWords;
       count++;
       recordBytes += size & tape.SIZE_MASK;
@@ -132,8 +135,7 @@ export class ExactCleaning {
   private rebuiltBytes(words: Int32Array, header: number, end: number, style: Style, recordBytes: number): number {
     const { catalogue, headerBytes } = this.partition;
     if (style.compression > 1) {
-      const written = words[header + tape.LAST_OFFSET] - words[header + tape.BASE_OFFSET] + 1;
-      const fullBytes = (recordBytes * written) / words[header + tape.COUNT];
+      const fullBytes = (recordBytes * style.batch) / words[header + tape.COUNT];
       return Math.round(recordBytes * thinningFactor(style.compression, fullBytes, recordBytes));
     }
     const horizon = words[header + tape.HORIZON];

@@ -3,7 +3,9 @@ import { hashShare } from "../../engine/random.js";
 /** Where each key's latest record is. */
 export class KeyTable {
   /** Two words a slot: 1 + the record's offset, and 1 + its bytes if it is a value. 0 stands for none. */
-  latest: Int32Array;
+  readonly latest: Int32Array;
+  /** Kept only so that the compiler cannot drop the reads of `prefetch`. */
+  fetched = 0;
 
   constructor(slots: number) {
     this.latest = new Int32Array(2 * slots);
@@ -11,6 +13,14 @@ export class KeyTable {
 
   slotOf(key: number): number {
     return key;
+  }
+
+  /** Reading a batch's slots in a bare loop lets the processor wait for all their cache misses at once. */
+  prefetch(slots: Int32Array, count: number): void {
+    const { latest } = this;
+    let fetched = 0;
+    for (let i = 0; i < count; i++) if (slots[i] >= 0) fetched |= latest[2 * slots[i]];
+    this.fetched = fetched;
   }
 
   forget(which: (key: number) => boolean): void {

@@ -58,7 +58,7 @@ export class ExactPartition {
     encoded.arrivalMs = arrivalMs;
     encoded.lastOffset = endOffset + batch.count - 1;
     words[tape.COUNT] = batch.count;
-    words[tape.BASE_OFFSET] = endOffset;
+
     words[tape.LAST_OFFSET] = encoded.lastOffset;
     words[tape.BYTES] = encoded.bytes;
     words[tape.STYLE] = style.index;
@@ -83,6 +83,7 @@ export class ExactPartition {
     const { encoded, endOffset, superseded } = this;
     const { words } = encoded;
     const { latest } = table;
+    table.prefetch(slots, count);
     let bytes = 0;
     let tombstoneBytes = 0;
     let keylessBytes = 0;

@@ -5,15 +5,14 @@
 
 // A batch's header.
 export const COUNT = 0;
-export const BASE_OFFSET = 1;
-export const LAST_OFFSET = 2;
-export const BYTES = 3;
-export const STYLE = 4;
+export const LAST_OFFSET = 1;
+export const BYTES = 2;
+export const STYLE = 3;
 /** 0, or 1 + an index into the stream's delete horizons. */
-export const HORIZON = 5;
+export const HORIZON = 4;
 /** Its arrival, in two words. */
-export const TIME = 6;
-export const HEADER_WORDS = 8;
+export const TIME = 5;
+export const HEADER_WORDS = 7;
 
 // A record.
 export const OFFSET = 0;
@@ -88,7 +87,7 @@ export class OffsetSet {
   /** False if it was there already. */
   add(offset: number): boolean {
     const word = offset >> 5;
-    if (word >= this.words.length) this.resize(2 * word);
+    if (word >= this.words.length) this.resize(Math.ceil(1.5 * word));
     const before = this.words[word];
     this.words[word] = before | (1 << offset);
     return (before & (1 << offset)) === 0;
