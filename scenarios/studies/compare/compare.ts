@@ -11,7 +11,6 @@ import { type Bound, boundRows, plainRows } from "./automatic.js";
 import { guaranteeOf } from "./guarantees.js";
 import { alternativeRows, asIsRow, hasRun, longestMs, type Row, ruleRow } from "./rows.js";
 
-/** The longest tasks go first, so that the threads finish together. */
 const SEARCHES: Bound[] = ["ageBoundMs", "byteCeiling"];
 const RUNS_A_SEARCH = 6;
 
@@ -58,10 +57,10 @@ export async function compare(source: Source, options: CompareOptions = {}): Pro
   const [rows, searches] = asked.length > 0 ? [asked, []] : [plainRows(plan, notes), SEARCHES];
   if (!rows.some(hasRun)) rows.unshift(asIsRow(plan));
 
-  const table = { draft, streams: streamNames(plan), durationMs: longestMs(rows), tasks: [...searches, ...rows] };
+  const table = { draft, streams: streamNames(plan), durationMs: longestMs(rows), tasks: [...rows, ...searches] };
   const expectedTaskMs = roughCostMs(plan.scenario) * (searches.length > 0 ? RUNS_A_SEARCH / 2 : 1);
   const done = await inParallel(compareJob, table, table.tasks.length, { ...options, expectedTaskMs });
-  const found = done.splice(0, searches.length);
+  const found = done.splice(rows.length);
   const bounds = sort(
     found.flatMap(({ rules }) => rules),
     ({ rule }) => rule.includes("+"),

@@ -92,22 +92,15 @@ export function failureSentences(search: Search, guardedKeys: number): string[] 
       `${capital(choice)} would meet them, but loses ${keysText(guardedKeys)} of a stream that is compacted today. If that is acceptable, add --allow-key-loss.`,
     ];
   }
-  if (!failed) return [`${nothing} together with its stricter neighbours.`];
+  if (!failed) return [`${nothing} with any assurance that it will last.`];
   const why = [...failed.doubts, ...failed.causes].at(0)?.message;
-  if (!found) {
-    return [`${nothing}.`, `Even with ${choice}, ${verdictText(failed)}.`, ...(why ? [why] : [])];
-  }
+  if (!found) return [`${nothing}.`, `Even with ${choice}, ${verdictText(failed)}.`, ...(why ? [why] : [])];
   const conflict =
     lever.name === DISK || !search.beyond
       ? "No other value changes that."
       : "A more generous value is too large, so the targets conflict: relax one of them.";
-  return [
-    `${nothing}.`,
-    `${capital(choice)} meets ${listText(
-      trial.helped.map(({ target }) => target.name),
-      "and",
-    )}, but ${verdictText(failed)}. ${conflict}`,
-  ];
+  const met = trial.helped.map(({ target }) => target.name);
+  return [`${nothing}.`, `${capital(choice)} meets ${listText(met, "and")}, but ${verdictText(failed)}. ${conflict}`];
 }
 
 export function unmet(verdicts: Verdict[]): Verdict | undefined {

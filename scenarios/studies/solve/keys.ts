@@ -1,8 +1,12 @@
 /** The guard on live keys. A compacted stream is a table to its readers, and a bound deletes rows from it. */
-import { sum } from "d3-array";
+import { max, sum } from "d3-array";
 import type { Outcome } from "../../../sim/result.js";
+import { judge } from "../../../sim/simulate.js";
 import { countText } from "../../../sim/words.js";
-import { type Plan, settingsToday } from "../plan.js";
+import { resolveScenario } from "../../format/resolve.js";
+import { type Plan, settingsAt, settingsToday, withDuration } from "../plan.js";
+import { replicaCount } from "../rule-spec.js";
+import { isRefusal, type Trial } from "./lever.js";
 
 /** The forecast counts expected keys, so a fraction is the chance of losing one. */
 const NEGLIGIBLE_KEYS = 0.01;
@@ -10,6 +14,26 @@ const NEGLIGIBLE_KEYS = 0.01;
 export function lostKeys({ streams }: Pick<Outcome, "streams">, among: number[]): number {
   const lost = sum(among, (stream) => streams[stream].lostKeys);
   return lost < NEGLIGIBLE_KEYS ? 0 : lost;
+}
+
+/** Also those lost after the run's end, where it ends before a bound has had its full effect. */
+export function keysAtRisk({ outcome, proposal }: Trial, among: number[]): number {
+  const { scenario, streams } = outcome;
+  const actsByMs = among.map((stream) => {
+    const { ageBoundMs, byteCeiling } = settingsAt(scenario, stream, Infinity);
+    const fills = (byteCeiling * replicaCount(scenario.streams[stream])) / Math.max(1, streams[stream].diskBytesAtEnd);
+    return Math.min(ageBoundMs, fills * (scenario.historyMs + scenario.durationMs));
+  });
+  const neededMs = proposal.atMs + 2 * (max(actsByMs.filter(Number.isFinite)) ?? 0);
+  const lost = lostKeys(outcome, among);
+  if (lost > 0 || neededMs <= scenario.durationMs) return lost;
+  try {
+    return lostKeys(judge(resolveScenario(withDuration(proposal.draft, neededMs))), among);
+  } catch (error) {
+    // What cannot be shown to be safe counts as a risk.
+    if (isRefusal(error)) return NEGLIGIBLE_KEYS;
+    throw error;
+  }
 }
 
 export function compactedToday(plan: Plan): number[] {

@@ -93,9 +93,13 @@ function attempt(lever: Lever, value: number): Trial | Error {
     const works = helped.every(({ status }) => status === "met") && !lever.failsLater?.(outcome);
     return { value, proposal, outcome, helped, works };
   } catch (error) {
-    if (error instanceof InputError || error instanceof TooMuchWork) return error;
+    if (isRefusal(error)) return error;
     throw error;
   }
+}
+
+export function isRefusal(error: unknown): error is Error {
+  return error instanceof InputError || error instanceof TooMuchWork;
 }
 
 function validTrial(tried: Trial | Error | undefined): Trial | undefined {

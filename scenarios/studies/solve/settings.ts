@@ -23,7 +23,7 @@ const SOLVABLE = new Map<Knob, (settings: LogSettings) => number | undefined>([
   ["localAgeBoundMs", ({ tiering }) => tiering?.localAgeBoundMs],
   ["localByteCeiling", ({ tiering }) => tiering?.localByteCeiling],
 ]);
-const KEYED_KNOBS: Knob[] = ["dirtyRatio", "maxLagMs", "passEveryMs"];
+export const KEYED_KNOBS: Knob[] = ["dirtyRatio", "maxLagMs", "passEveryMs"];
 /** These set how often work is done. A run can afford only so many turns, and so can a broker. */
 const PACING_KNOBS: Knob[] = ["maxLagMs", "passEveryMs", "segmentMs"];
 const MOST_TURNS = 1000;
@@ -40,21 +40,6 @@ export interface SettingOptions {
 
 export function solvableSettings({ platform }: Plan): Setting[] {
   return platform.settings.filter(({ knob, level, fixed }) => level === "stream" && !fixed && SOLVABLE.has(knob));
-}
-
-/** Why a setting would do nothing to the streams in question, if it would not. */
-export function idleReason(plan: Plan, { name, knob }: Setting): string | undefined {
-  for (const stream of plan.streams) {
-    const { keyed, tiering } = settingsAt(plan.scenario, stream, Infinity);
-    const [streamName, wanted] = [
-      plan.scenario.streams[stream].name,
-      knob === "passEveryMs" ? "interval" : "dirty-ratio",
-    ];
-    if (knob.startsWith("local") && !tiering) return `${name} does nothing, as ${streamName} is not tiered`;
-    if (KEYED_KNOBS.includes(knob) && keyed && keyed.schedule.kind !== wanted)
-      return `${name} does nothing, as the schedule of ${streamName} is ${keyed.schedule.kind}`;
-  }
-  return undefined;
 }
 
 export function settingLever(plan: Plan, setting: Setting, { atMs, beside, config }: SettingOptions): Lever {

@@ -1,24 +1,23 @@
 import { groups } from "d3-array";
 import { simulate } from "../../../sim/simulate.js";
 import { durationText } from "../../../sim/words.js";
-import { InputError, listText, located, quoted, suggestion } from "../../format/errors.js";
+import { InputError, located, quoted, suggestion } from "../../format/errors.js";
 import { resolveScenario } from "../../format/resolve.js";
 import { parseTime } from "../../format/times.js";
-import { generic } from "../../platforms/kafka-like.js";
 import { applyCommand } from "../../platforms/rules.js";
-import { findSetting, isRealSetting, unknownSettingText } from "../../platforms/settings.js";
 import { type Plan, planOf, settingsToday, streamNames } from "../plan.js";
 import type { Solution } from "../results.js";
 import { meetsEveryTarget } from "../run.js";
 import { loadScenario, type Source, type StudyOptions } from "../source.js";
 import { DISK, diskLever, LARGEST_DISK_BYTES, withDisk } from "./disk.js";
 import { answerSentences, failureSentences } from "./explain.js";
-import { compactedToday, lostKeys } from "./keys.js";
+import { compactedToday, keysAtRisk, lostKeys } from "./keys.js";
 import { exactDurationText } from "./ladder.js";
 import { type Lever, type Search, searchAlong, wantsLess } from "./lever.js";
 import { MOMENT, momentLever } from "./moment.js";
+import { settingNamed } from "./naming.js";
 import type { Proposal } from "./proposal.js";
-import { idleReason, settingLever, solvableSettings } from "./settings.js";
+import { settingLever } from "./settings.js";
 import { whatWouldWork } from "./way-out.js";
 
 const USUAL_TRIALS = 4;
@@ -50,10 +49,11 @@ export async function solve(source: Source, options: SolveOptions): Promise<Solu
   const onTrial = () => options.onProgress?.(++trials / (trials + USUAL_TRIALS));
   const search = (along: Lever) => searchAlong(along, onTrial);
   const guarded = options.allowKeyLoss ? [] : compactedToday(plan);
-  const works = ({ lever: { name }, found, trial }: Search) =>
-    found && meetsEveryTarget(trial.outcome) && (name === DISK || lostKeys(trial.outcome, guarded) === 0);
+  const forbiddenLoss = (found: Search) => (found.lever.name === DISK ? 0 : keysAtRisk(found.trial, guarded));
   const best = search(lever);
-  const solved = works(best);
+  const meets = best.found && meetsEveryTarget(best.trial.outcome);
+  const forbidden = meets ? forbiddenLoss(best) : 0;
+  const solved = meets && forbidden === 0;
   const proposal = best.trial.proposal.trimmed?.() ?? best.trial.proposal;
   const result = simulate(resolveScenario(proposal.draft));
   if (solved && !meetsEveryTarget(result)) throw new Error("The answer of solve failed the run that verifies it.");
@@ -70,7 +70,7 @@ export async function solve(source: Source, options: SolveOptions): Promise<Solu
     command: steps.length > 0 ? commandFor(plan, proposal) : null,
     explanation: solved
       ? answerSentences(plan, best, result)
-      : [...failureSentences(best, lostKeys(result, guarded)), whatWouldWork(plan, best, { atMs, search, works })],
+      : [...failureSentences(best, forbidden), whatWouldWork(plan, best, { atMs, search, forbiddenLoss })],
     lostKeys: lostKeys(result, plan.streams),
     result,
   };
@@ -83,22 +83,8 @@ function momentOf({ scenario }: Plan, at: string | undefined): number {
 }
 
 function leverFor(plan: Plan, { for: name, rule, streams = [] }: SolveOptions, atMs: number): Lever {
-  const { platform, scenario } = plan;
-  const settings = solvableSettings(plan);
-  // Kafka's name for a setting is understood on every platform.
-  const inKafka = findSetting(generic, "stream", name);
-  const setting = settings.find((solvable) => solvable.name === name || solvable.knob === inKafka?.knob);
-  if (!setting && name !== MOMENT) {
-    const names = [...settings.map((solvable) => solvable.name), DISK, MOMENT];
-    const elsewhere = inKafka && !isRealSetting(platform, "stream", name);
-    const message = findSetting(platform, "stream", name)?.fixed
-      ? `${platform.title} does not let ${name} be changed; use ${listText(names)}`
-      : elsewhere
-        ? unknownSettingText(platform, "stream", name)
-        : `${quoted(name)} cannot be solved for; ${suggestion(name, names)} (${MOMENT} is the latest moment for the planned change)`;
-    throw new InputError({ field: "--for", message });
-  }
-  if (!scenario.targets.some(wantsLess)) {
+  const setting = name === MOMENT ? undefined : located({ field: "--for" }, () => settingNamed(plan, name));
+  if (!plan.scenario.targets.some(wantsLess)) {
     const message =
       "there is nothing to solve for; add a target with under or eraseWithin, or state cluster.diskPerBroker";
     throw new InputError({ file: plan.draft.file, field: "targets", message });
@@ -109,8 +95,6 @@ function leverFor(plan: Plan, { for: name, rule, streams = [] }: SolveOptions, a
       message: `say which stream is to change; ${suggestion("", streamNames(plan))}`,
     });
   }
-  const idle = setting && idleReason(plan, setting);
-  if (idle) throw new InputError({ field: "--for", message: `${idle}; solve for another setting` });
   return setting ? settingLever(plan, setting, { atMs }) : momentLever(plan, rule);
 }
 

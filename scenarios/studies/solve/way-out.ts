@@ -1,14 +1,12 @@
 /** When no value of a lever works: another that does, found and verified in the same way. */
-import { TooMuchWork } from "../../../sim/engine/budget.js";
 import { bytesText } from "../../../sim/words.js";
-import { InputError } from "../../format/errors.js";
 import type { Config, Knob } from "../../platforms/platform.js";
 import { settingFor, typedValue } from "../../platforms/settings.js";
 import { type Plan, settingsAt, streamNames } from "../plan.js";
 import { DISK, diskLever } from "./disk.js";
 import { choiceText, unmet } from "./explain.js";
 import { keysText, lostKeys } from "./keys.js";
-import type { Lever, Search } from "./lever.js";
+import { isRefusal, type Lever, type Search } from "./lever.js";
 import { fairShareBytes, settingLever, solvableSettings } from "./settings.js";
 
 const BOUNDS: Knob[] = ["ageBoundMs", "byteCeiling"];
@@ -18,7 +16,8 @@ const SMALLEST_SEGMENT_BYTES = 2 ** 20;
 interface Solver {
   atMs: number;
   search(lever: Lever): Search;
-  works(search: Search): boolean;
+  /** How many live keys its answer loses that it may not. */
+  forbiddenLoss(search: Search): number;
 }
 
 /** A lever, and the words that follow its value. */
@@ -28,9 +27,10 @@ export function whatWouldWork(plan: Plan, failed: Search, solver: Solver): strin
   for (const [lever, words] of candidates(plan, failed, solver.atMs)) {
     const search = searchIfValid(solver, lever);
     if (!search?.found || unmet(search.trial.outcome.verdicts)) continue;
-    const lost = lever.name === DISK ? 0 : lostKeys(search.trial.outcome, plan.streams);
+    const forbidden = solver.forbiddenLoss(search);
+    const lost = lever.name === DISK ? 0 : Math.max(forbidden, lostKeys(search.trial.outcome, plan.streams));
     const cost =
-      lost > 0 ? `, which loses ${keysText(lost)}${solver.works(search) ? "" : " and so takes --allow-key-loss"}` : "";
+      lost > 0 ? `, which loses ${keysText(lost)}${forbidden > 0 ? " and so takes --allow-key-loss" : ""}` : "";
     return `What would work: ${choiceText(search, search.trial)}${words}${cost}.`;
   }
   const verdict = unmet(failed.trial.outcome.verdicts);
@@ -48,7 +48,7 @@ function searchIfValid({ search }: Solver, lever: Lever): Search | undefined {
   try {
     return search(lever);
   } catch (error) {
-    if (error instanceof InputError || error instanceof TooMuchWork) return undefined;
+    if (isRefusal(error)) return undefined;
     throw error;
   }
 }

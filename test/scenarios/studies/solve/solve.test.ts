@@ -77,6 +77,16 @@ describe("live keys", () => {
     expect(explanation.join(" ")).toMatch(/loses \d+ million live keys.*--allow-key-loss/);
   });
 
+  test.each(["retention.ms", "retention.bytes"])(
+    "nor after the run's end, by a %s that acts only then",
+    async (setting) => {
+      const { value, result, explanation } = await solve({ ...table, targets: [{ under: "500GB" }] }, { for: setting });
+      expect(result.streams[0].lostKeys).toBe(0);
+      expect(value).toBeNull();
+      expect(explanation[0]).toContain("without losing live keys");
+    },
+  );
+
   test("once allowed, the loss is stated, and the dormant default age bound is turned off", async () => {
     const { value, settings, lostKeys, explanation } = await solve(table, {
       for: "retention.bytes",
