@@ -46,6 +46,8 @@ writeFileSync("dist/LICENSES.txt", [...packages].sort().map(licenceOf).join("\n\
 function licenceOf(folder) {
   const read = (file) => readFileSync(path.join(folder, file), "utf8");
   const { name, version, license } = JSON.parse(read("package.json"));
-  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-  return [`===== ${name} ${version} (${license}) =====`, ...texts.map(read)].join("\n\n");
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  // seedrandom has its licence at the end of its README.
+  const texts = files.length > 0 ? files.map(read) : [/^#* *licen[cs]e.*/ims.exec(read("README.md"))[0]];
+  return [`===== ${name} ${version} (${license}) =====`, ...texts].join("\n\n");
 }
