@@ -1,7 +1,7 @@
 import { sum } from "d3-array";
 import type { Clock } from "../engine/clock.js";
 import type { RemovalReason } from "../result.js";
-import { type RemovalRule, removalRules } from "../rules/removal.js";
+import { boundRules, type RemovalRule, removalRules } from "../rules/removal.js";
 import { type Cluster, type LogSettings, type Scenario, type Stream, settingsOver } from "../scenario.js";
 import { type Opening, openingsOf } from "../writers/opening.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
@@ -40,8 +40,10 @@ export class StreamState {
   /** Of all replicas. `copiedBytes` corrects what new replicas count as written: a copy, not all that was ever appended. */
   readonly totals = { reclaimedBytes: 0, freedBytes: 0, rewrittenBytes: 0, copiedBytes: 0, passes: 0 };
   settings: LogSettings;
-  rules: RemovalRule[];
-  settingsChangedMs: number;
+  /** For the local disk, and for a tiered stream's remote copy. */
+  rules: RemovalRule[] = [];
+  remoteRules: RemovalRule[] = [];
+  settingsChangedMs = 0;
   opened = false;
   uploadsStalled = false;
 
@@ -59,8 +61,7 @@ export class StreamState {
       (target) => target.kind === "size" && target.scope === "partition" && (target.stream ?? index) === index,
     );
     this.settings = this.spec.settings;
-    this.rules = removalRules(this.settings);
-    this.settingsChangedMs = clock.startMs;
+    this.changeSettings(this.settings);
     const earlier = scenario.changes.filter((change) => change.atMs < writes.span.fromMs);
     const settingsAtOpening = settingsOver({ ...scenario, changes: earlier }, index).at(-1) ?? this.settings;
     this.openings = openingsOf(this.spec, settingsAtOpening, writes);
@@ -97,6 +98,7 @@ export class StreamState {
   changeSettings(settings: LogSettings): void {
     this.settings = settings;
     this.rules = removalRules(settings);
+    this.remoteRules = boundRules(settings.byteCeiling, settings.ageBoundMs);
     this.settingsChangedMs = this.clock.now;
     if (this.opened) for (const log of this.logs) log.settingsChanged();
   }

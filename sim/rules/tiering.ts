@@ -2,7 +2,6 @@
 import { Alarm, Rank } from "../engine/clock.js";
 import type { Log } from "../log/log.js";
 import type { Segment } from "../log/segment.js";
-import { boundRules } from "./removal.js";
 
 /** One log's remote copy. Its segments are the log's own, from `first` up to `notUploaded`. */
 export class RemoteCopy {
@@ -24,7 +23,9 @@ export class RemoteCopy {
   review(): void {
     const { log, first } = this;
     const { clock } = log;
-    const dueTimes = this.holds(first) ? this.rules.map((rule) => rule.dueMs(log, first, this.heldBytes)) : [];
+    const dueTimes = this.holds(first)
+      ? log.stream.remoteRules.map((rule) => rule.dueMs(log, first, this.heldBytes))
+      : [];
     const dueMs = this.uploadable || this.unreadable ? clock.now : Math.min(...dueTimes);
     const { uploadEveryMs } = log.stream.cluster;
     this.alarm.noLaterThan(clock.nextTurn(clock.startMs + uploadEveryMs, uploadEveryMs, dueMs, Rank.upload));
@@ -43,7 +44,8 @@ export class RemoteCopy {
       this.bytes += this.notUploaded.bytes;
       this.notUploaded = next;
     }
-    const expired = () => this.unreadable || this.rules.some((rule) => rule.removes(log, this.first, this.heldBytes));
+    const expired = () =>
+      this.unreadable || log.stream.remoteRules.some((rule) => rule.removes(log, this.first, this.heldBytes));
     while (this.holds(this.first) && expired()) this.expireFirst();
     log.review();
   }
@@ -70,9 +72,5 @@ export class RemoteCopy {
   get heldBytes(): number {
     const { active } = this.log;
     return this.bytes + active.byteMark + active.bytes - this.notUploaded.byteMark;
-  }
-
-  private get rules() {
-    return boundRules(this.log.settings.byteCeiling, this.log.settings.ageBoundMs);
   }
 }

@@ -10,6 +10,8 @@ import { Survivors } from "./survivors.js";
 
 /** Where an expected count reaches this, there is more likely one than none. */
 const ONE_LIKELY = 0.5;
+/** A segment's first survivor is placed to within this part of its span. */
+const SEARCH_STEPS = 1000;
 
 export class ForecastCensus implements Census<ForecastSegment> {
   constructor(
@@ -103,7 +105,9 @@ export class ForecastCensus implements Census<ForecastSegment> {
   /** When the first of the records that a rising count covers arrived. */
   private firstMs(segment: ForecastSegment, countBy: (ms: number) => number): number {
     const endMs = segment.next?.position ?? this.log.clock.now;
-    return this.arrivalMs(Math.min(endMs, reach(countBy, ONE_LIKELY, 0.4, segment.position, endMs)));
+    const stepMs = (endMs - segment.position) / SEARCH_STEPS;
+    const steps = reach((step) => countBy(segment.position + step * stepMs), ONE_LIKELY, 0.4, 0, SEARCH_STEPS);
+    return this.arrivalMs(segment.position + Math.min(SEARCH_STEPS, steps) * stepMs);
   }
 
   private arrivalMs(ms: number): number {

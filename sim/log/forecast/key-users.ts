@@ -60,6 +60,7 @@ export class Drawer {
 /** A writer that goes through its keys in order. Its record number, modulo the count, is the rank that it writes. */
 export class Cycler {
   readonly records: Curve;
+  private last = { ms: Number.NaN, count: 0, written: 0 };
 
   constructor(
     flow: Flow,
@@ -70,8 +71,8 @@ export class Cycler {
 
   /** When it last wrote a rank, as of a time; -Infinity if it has not. */
   lastWriteMs(rank: number, ms: number): number {
-    const count = this.countAt(ms);
-    const written = this.records.at(ms);
+    if (this.last.ms !== ms) this.last = { ms, count: this.countAt(ms), written: this.records.at(ms) };
+    const { count, written } = this.last;
     const record = rank + Math.floor((written - rank) / count) * count;
     return rank >= count || (record < 0 && !this.records.slopeBefore)
       ? Number.NEGATIVE_INFINITY
@@ -83,4 +84,10 @@ export function keyUserOf(space: KeySpace, classes: KeyClasses, writer: number):
   const { keys } = classes.writers[writer];
   if (keys.pattern !== "cycle") return new Drawer(space, classes, writer);
   return new Cycler(space.flows[writer], (ms) => keyCountAt(keys, Math.max(ms, space.span.fromMs)));
+}
+
+export function lastSweptMs(cyclers: Cycler[], rank: number, horizonMs: number): number {
+  let sweptMs = Number.NEGATIVE_INFINITY;
+  for (const cycler of cyclers) sweptMs = Math.max(sweptMs, cycler.lastWriteMs(rank, horizonMs));
+  return sweptMs;
 }

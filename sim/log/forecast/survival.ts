@@ -5,7 +5,7 @@ import { clamp } from "../../engine/numbers.js";
 import type { Flow } from "../../writers/flow.js";
 import type { Cohort } from "../../writers/key-space.js";
 import type { Stock } from "../../writers/opening.js";
-import { CountedSurvival, type SharedKeys } from "./shared-keys.js";
+import type { SharedKeys } from "./shared-keys.js";
 
 export interface Survival {
   /** Values and tombstones together. */
@@ -25,7 +25,7 @@ export function everything({ records }: Flow, share: number): Survival {
 
 export function survivalOf(cohort: Cohort, writer: number, shared: SharedKeys | undefined): Survival {
   const [flow, share] = [cohort.space.flows[writer], cohort.shares[writer]];
-  if (shared) return new CountedSurvival(shared, cohort, writer);
+  if (shared) return shared.survival(cohort, writer);
   return flow.births ? lifecycle(flow, flow.births, share) : everything(flow, share);
 }
 
@@ -62,7 +62,7 @@ export function stockSurvival(stock: Stock, tailFromMs: number, shared: SharedKe
   if (!stock.inPlay || !shared) return whole;
   const { cohort } = stock;
   const existingClasses = shared.classes.classesBelow(cohort.space.existingRanks);
-  const writers = shared.users.map((_, writer) => new CountedSurvival(shared, cohort, writer, existingClasses));
+  const writers = shared.users.map((_, writer) => shared.survival(cohort, writer, existingClasses));
   const keys = cohort.space.existingKeysIn(cohort);
   let [knownAtMs, untouched] = [Number.NaN, 1];
   return {
