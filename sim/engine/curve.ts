@@ -44,65 +44,71 @@ export class Knots {
 /** A running total over time: straight between knots, at `slopeBefore` ahead of the first, flat after the last. */
 export class Curve {
   readonly total: number;
-  private readonly slopes: Float64Array;
   private lastPiece = 0;
 
-  constructor(
+  /** `points` holds a value and a slope for each knot, side by side. Scaled curves share it, and so share the cache. */
+  private constructor(
     readonly knots: Knots,
-    readonly values: Float64Array,
-    readonly slopeBefore = 0,
+    private readonly points: Float64Array,
+    private readonly factor: number,
+    readonly slopeBefore: number,
   ) {
-    const { times } = knots;
-    this.total = values[values.length - 1];
-    this.slopes = new Float64Array(values.length);
-    for (let i = 1; i < values.length; i++)
-      this.slopes[i - 1] = (values[i] - values[i - 1]) / (times[i] - times[i - 1]);
+    this.total = factor * points[points.length - 2];
   }
 
-  static sampled(knots: Knots, valueAt: (ms: number) => number, slopeBefore = 0): Curve {
-    return new Curve(knots, knots.times.map(valueAt), slopeBefore);
+  /** `valueAt` is asked for each knot in turn. */
+  static through(knots: Knots, valueAt: (ms: number, knot: number) => number, slopeBefore = 0): Curve {
+    const { times } = knots;
+    const points = new Float64Array(2 * times.length);
+    for (let i = 0; i < times.length; i++) {
+      points[2 * i] = valueAt(times[i], i);
+      if (i > 0) points[2 * i - 1] = (points[2 * i] - points[2 * i - 2]) / (times[i] - times[i - 1]);
+    }
+    return new Curve(knots, points, 1, slopeBefore);
   }
 
   static sum(curves: Curve[]): Curve {
     if (curves.length === 1) return curves[0];
     const knots = new Knots(sortedDistinct(curves.flatMap((curve) => [...curve.knots.times])));
     const slopeBefore = sum(curves, (curve) => curve.slopeBefore);
-    return Curve.sampled(knots, (ms) => sum(curves, (curve) => curve.at(ms)), slopeBefore);
+    return Curve.through(knots, (ms) => sum(curves, (curve) => curve.at(ms)), slopeBefore);
   }
 
-  scaled(factor: number): Curve {
-    const values = this.values.map((value) => value * factor);
-    return new Curve(this.knots, values, this.slopeBefore * factor);
+  scaled(factor: number, slopeBefore = this.slopeBefore * factor): Curve {
+    return new Curve(this.knots, this.points, this.factor * factor, slopeBefore);
   }
 
   at(ms: number): number {
-    const { knots } = this;
+    const { knots, points } = this;
     if (ms >= knots.lastMs) return this.total;
-    if (ms <= knots.firstMs) return this.values[0] + (this.slopeBefore && this.slopeBefore * (ms - knots.firstMs));
+    if (ms <= knots.firstMs)
+      return this.factor * points[0] + (this.slopeBefore && this.slopeBefore * (ms - knots.firstMs));
     const i = knots.indexAt(ms);
-    return this.values[i] + this.slopes[i] * (ms - knots.times[i]);
+    return this.factor * (points[2 * i] + points[2 * i + 1] * (ms - knots.times[i]));
   }
 
   slopeAfter(ms: number): number {
     if (ms >= this.knots.lastMs) return 0;
-    return ms < this.knots.firstMs ? this.slopeBefore : this.slopes[this.knots.indexAt(ms)];
+    return ms < this.knots.firstMs ? this.slopeBefore : this.factor * this.points[2 * this.knots.indexAt(ms) + 1];
   }
 
   /** When the total first reaches a value; Infinity if it never does. */
-  timeAt(value: number): number {
-    const { values, knots } = this;
-    if (value > this.total) return Number.POSITIVE_INFINITY;
-    if (value <= values[0]) return knots.firstMs + (this.slopeBefore && (value - values[0]) / this.slopeBefore);
+  timeAt(total: number): number {
+    const { points, knots, factor } = this;
+    if (total > this.total) return Number.POSITIVE_INFINITY;
+    if (total <= factor * points[0])
+      return knots.firstMs + (this.slopeBefore && (total - factor * points[0]) / this.slopeBefore);
+    const value = Math.min(total / factor, points[points.length - 2]);
     let low = this.lastPiece;
-    if (!(values[low] < value && value <= values[low + 1])) {
+    if (!(points[2 * low] < value && value <= points[2 * low + 2])) {
       low = 0;
-      for (let high = values.length - 1; high - low > 1; ) {
+      for (let high = knots.times.length - 1; high - low > 1; ) {
         const middle = (low + high) >> 1;
-        if (values[middle] < value) low = middle;
+        if (points[2 * middle] < value) low = middle;
         else high = middle;
       }
       this.lastPiece = low;
     }
-    return Math.min(knots.times[low + 1], knots.times[low] + (value - values[low]) / this.slopes[low]);
+    return Math.min(knots.times[low + 1], knots.times[low] + ((value - points[2 * low]) / points[2 * low + 1] || 0));
   }
 }

@@ -65,7 +65,7 @@ export class Disk {
     this.add(-reclaimed, reclaimed - overwritten + indexChange);
     if (replacement) this.endOutput();
     const files = segments.map(({ releasedFile, bytes }) => {
-      this.waitingBytes += bytes - releasedFile.bytes;
+      this.wait(bytes - releasedFile.bytes);
       releasedFile.bytes = bytes;
       return releasedFile;
     });
@@ -79,11 +79,16 @@ export class Disk {
     for (const file of files) bytes += file.bytes;
     this.add(0, -bytes);
     for (const file of files) file.bytes = 0;
-    this.waitingBytes -= bytes;
+    this.wait(-bytes);
     this.log.stream.totals.freedBytes += freed;
   }
 
-  private get outputSoFar(): number {
+  private wait(bytes: number): void {
+    this.waitingBytes += bytes;
+    this.log.stream.totals.waitingBytes += this.log.replica.copies * bytes;
+  }
+
+  get outputSoFar(): number {
     const { bytes, fromMs, untilMs, perMs } = this.output;
     return this.log.clock.now >= untilMs ? bytes : perMs * (this.log.clock.now - fromMs);
   }

@@ -48,6 +48,7 @@ export class Log<S extends Segment = Segment> {
   pass: Pass | undefined = undefined;
   remote: RemoteCopy | undefined = undefined;
   private readonly alarm: Alarm;
+  private readonly firstWriteMs: number;
 
   constructor(
     readonly stream: StreamState,
@@ -59,6 +60,8 @@ export class Log<S extends Segment = Segment> {
   ) {
     this.clock = stream.clock;
     [this.broker] = hosts;
+    const opening = stream.openings[replica.partition];
+    this.firstWriteMs = arrivalMs(opening, stream.writes.span.fromMs, opening.fromMs);
     this.alarm = new Alarm(this.clock, Rank.check, () => (this.settings.keyed ? this.review() : this.applyRules()));
     this.rolling = new RollRule(this);
     this.disk = new Disk(this);
@@ -90,9 +93,7 @@ export class Log<S extends Segment = Segment> {
 
   /** How far back every write can still be read. */
   get replayWindowMs(): number {
-    const { openings, writes } = this.stream;
-    const opening = openings[this.replica.partition];
-    return this.clock.now - Math.max(this.removedUpToMs, arrivalMs(opening, writes.span.fromMs, opening.fromMs));
+    return this.clock.now - Math.max(this.removedUpToMs, this.firstWriteMs);
   }
 
   get stablePosition(): number {

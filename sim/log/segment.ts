@@ -18,6 +18,12 @@ export class Tally {
     return OFFSET_ENTRY_BYTES * this.offsetEntries + TIME_ENTRY_BYTES * this.timeEntries;
   }
 
+  clear(): this {
+    this.bytes = this.records = this.overheadBytes = this.recordBytes = this.tombstoneBytes = 0;
+    this.offsetEntries = this.timeEntries = 0;
+    return this;
+  }
+
   add(other: Tally, sign: 1 | -1): void {
     this.bytes += sign * other.bytes;
     this.records += sign * other.records;

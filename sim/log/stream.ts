@@ -38,7 +38,7 @@ export class StreamState {
   readonly partitions: Log[][] = [];
   readonly observers: Observer[] = [];
   /** Of all replicas. `copiedBytes` corrects what new replicas count as written: a copy, not all that was ever appended. */
-  readonly totals = { reclaimedBytes: 0, freedBytes: 0, rewrittenBytes: 0, copiedBytes: 0, passes: 0 };
+  readonly totals = { reclaimedBytes: 0, freedBytes: 0, rewrittenBytes: 0, copiedBytes: 0, waitingBytes: 0, passes: 0 };
   settings: LogSettings;
   /** For the local disk, and for a tiered stream's remote copy. */
   rules: RemovalRule[] = [];

@@ -33,6 +33,7 @@ export class StreamSampler {
     const { stream, columns } = this;
     const { gauge, totals, clock } = stream;
     columns.replayWindowMs[row] = Number.POSITIVE_INFINITY;
+    columns.pendingBytes[row] = totals.waitingBytes;
     let oldestMs = clock.now;
     for (const replicas of stream.partitions) {
       if (!replicas) continue;
@@ -41,7 +42,7 @@ export class StreamSampler {
         const log = replicas[i];
         copies += log.replica.copies;
         firstCopies += log.replica.firstCopies;
-        columns.pendingBytes[row] += log.replica.copies * log.disk.pendingBytes;
+        if (log.pass) columns.pendingBytes[row] += log.replica.copies * log.disk.outputSoFar;
         if (i + 1 < replicas.length && sameState(log, replicas[i + 1])) continue;
         this.count(row, log, copies, firstCopies);
         if (firstCopies > 0) oldestMs = this.older(log, oldestMs);

@@ -18,8 +18,6 @@ export class DirtyRange {
   turnMs = Number.POSITIVE_INFINITY;
   lastMapFull = false;
   anyMapFull = false;
-  /** The last time that the ratio qualified the log by only a hair, and the size of a segment then. */
-  closeCall = { atMs: Number.NEGATIVE_INFINITY, bytes: 0 };
   private checkpoint = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly log: Log) {

@@ -3,21 +3,13 @@ import { Rank } from "../engine/clock.js";
 import type { Log } from "../log/log.js";
 import type { KeyedRetention } from "../scenario.js";
 
-/** Chance moves a dirty ratio by about this much. */
-const HAIR = 0.004;
-
 /** From when a log qualifies if nothing else happens to it. Its dirty range must have been measured. */
 export function passDueMs(log: Log, keyed: KeyedRetention): number {
   const { dirty, clock } = log;
   const { schedule } = keyed;
   // A schedule that cannot be seen is run as "never", which is the top of its band.
   if (dirty.cleanableBytes === 0 || schedule.kind === "no-control") return Number.POSITIVE_INFINITY;
-  if (schedule.kind === "dirty-ratio") {
-    const excess = dirty.ratio - schedule.ratio;
-    if (excess > 0 && excess < HAIR)
-      dirty.closeCall = { atMs: clock.now, bytes: Math.min(log.settings.segmentBytes, dirty.cleanableBytes) };
-    return excess > 0 ? clock.now : dirty.overdueMs(keyed);
-  }
+  if (schedule.kind === "dirty-ratio") return dirty.ratio > schedule.ratio ? clock.now : dirty.overdueMs(keyed);
   const { everyMs } = schedule;
   dirty.turnMs = Math.min(dirty.turnMs, clock.nextTurn(clock.startMs + everyMs, everyMs, clock.now, Rank.check));
   return Math.min(dirty.turnMs, dirty.overdueMs(keyed));

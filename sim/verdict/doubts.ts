@@ -5,14 +5,16 @@ import type { Log } from "../log/log.js";
 import type { DoubtCode, Finding } from "../result.js";
 import type { SizeTarget } from "../scenario.js";
 import { bytesText, durationText } from "../words.js";
+import type { Peaks } from "./margin.js";
 import { highestBytes, horizonMs, LASTING_HORIZON_MS, lastingBytesPerMs, settled } from "./outlook.js";
-import type { Place } from "./places.js";
 import type { Trend } from "./trend.js";
+
+type Followed = Peaks & { trend: Trend };
 
 export function sizeDoubts(
   cluster: ClusterState,
   target: SizeTarget,
-  watched: { place: Place; trend: Trend }[],
+  watched: Followed[],
   worstBytes: number,
   highestLikelyBytes: number,
 ): Finding<DoubtCode>[] {
@@ -28,8 +30,8 @@ export function sizeDoubts(
       code: "within-error",
       message: `The key map fills on ${misled.stream.spec.name}, whose writers abort transactions. Kafka's next pass can then skip a producer's records, and by chance leave the log far larger than this. Enlarge the key map until one pass covers the dirty keys.`,
     });
-  for (const { place, trend } of watched) {
-    const doubt = doubtBeyondRun(cluster, target, place, trend);
+  for (const followed of watched) {
+    const doubt = doubtBeyondRun(cluster, target, followed);
     if (doubt) return [...doubts, doubt];
   }
   return doubts;
@@ -43,14 +45,13 @@ function mayKeepDuplicates({ dirty, stream }: Log): boolean {
 function doubtBeyondRun(
   { scenario }: ClusterState,
   target: SizeTarget,
-  place: Place,
-  trend: Trend,
+  { place, trend, worstBytes }: Followed,
 ): Finding<DoubtCode> | undefined {
   const { limitBytes, byMs, measure } = target;
   const logs = place.logs();
   const total = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
   const endBytes = measure === "disk" ? place.gauge.diskBytes : place.gauge.logBytes;
-  const leftMs = (bytesPerMs: number) => (limitBytes - trend.lastPeakBytes) / bytesPerMs;
+  const leftMs = (bytesPerMs: number) => (limitBytes + 1 - Math.min(worstBytes, trend.lastPeakBytes)) / bytesPerMs;
   const climbing = (bytesPerMs: number, outlook: string): Finding<DoubtCode> => ({
     code: "still-climbing",
     message: `The run ends at ${bytesText(endBytes)} ${place.phrase} and still climbing; at that pace the limit is ${durationText(leftMs(bytesPerMs))} further on. ${outlook}`,

@@ -3,6 +3,7 @@ import { group, max, sum } from "d3-array";
 import type { Log } from "../log/log.js";
 import type { SizeTarget } from "../scenario.js";
 import { meanSize, sizeVariance } from "../writers/sizes.js";
+import type { CloseCalls } from "./close-calls.js";
 import type { Place } from "./places.js";
 
 /** How far under Kafka's peak the engines' may be. See docs/accuracy.md. */
@@ -17,7 +18,11 @@ export interface Peaks {
   worstLogBytes: number;
 }
 
-export function marginBytes({ place, worstBytes, worstLogBytes }: Peaks, { byMs, measure }: SizeTarget): number {
+export function marginBytes(
+  { place, worstBytes, worstLogBytes }: Peaks,
+  { measure }: SizeTarget,
+  closeCalls: CloseCalls,
+): number {
   const logs = place.logs();
   if (logs.length === 0) return 0;
   const bytes = worstBytes - (measure === "disk" ? place.gauge.otherBytes : 0);
@@ -27,8 +32,7 @@ export function marginBytes({ place, worstBytes, worstLogBytes }: Peaks, { byMs,
   const measured =
     (bytes * weighed((log) => errorShare(log, forecast) * (log.bytes + 1))) / weighed((log) => log.bytes + 1);
   if (!forecast) return measured;
-  // With the ratio within a hair of its threshold, chance decides whether a pass starts one segment later.
-  const phase = weighed(({ dirty }) => (dirty.closeCall.atMs >= byMs ? dirty.closeCall.bytes : 0));
+  const phase = weighed((log) => closeCalls.extraBytes(log));
   const overlap =
     measure === "disk" ? overlapBytes(place, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
   const sameWrites = (log: Log) => (place.where ? 1 : log.stream.replicas / log.stream.writes.cohorts.length);

@@ -4,6 +4,7 @@ import type { ClusterState } from "../log/cluster.js";
 import type { Log } from "../log/log.js";
 import type { SizeTarget } from "../scenario.js";
 import { causesOf } from "./causes.js";
+import { CloseCalls } from "./close-calls.js";
 import { sizeDoubts } from "./doubts.js";
 import { fillersOf } from "./fillers.js";
 import { marginBytes, type Peaks } from "./margin.js";
@@ -25,6 +26,7 @@ export class SizeWatch extends Watch {
   private readonly atWorst: PeakHolding;
   /** A disk is fullest just after a release, when what had kept the bytes can no longer be seen. */
   private readonly atLargestLog = new PeakHolding(false);
+  private readonly closeCalls = new CloseCalls();
   private peakBytes = 0;
   private floorBytes = 0;
 
@@ -49,6 +51,13 @@ export class SizeWatch extends Watch {
         this.bytesAtZero.set(log, log.bytes);
       }
     this.tick();
+  }
+
+  override reachDeadline(): void {
+    super.reachDeadline();
+    const { cluster, target } = this;
+    for (const stream of target.scope === "broker" ? cluster.streams : streamsOf(cluster, target))
+      stream.observers.push(this.closeCalls);
   }
 
   override tick(): void {
@@ -77,7 +86,8 @@ export class SizeWatch extends Watch {
     if (!holding || !largestLog) throw new Error("A target is explained only after its deadline.");
     const held = holding.heldOf(worst);
     const floorBytes = Math.round(Math.max(this.floorBytes, held.live));
-    const highestLikely = max(this.watched, (watched) => watched.worstBytes + marginBytes(watched, target)) ?? worst;
+    const highestLikely =
+      max(this.watched, (watched) => watched.worstBytes + marginBytes(watched, target, this.closeCalls)) ?? worst;
     const doubts = breached ? [] : sizeDoubts(cluster, target, this.watched, worst, highestLikely);
     const figures = { limitBytes: limit, worstBytes: worst, floorBytes, held };
     const fills = target.scope === "broker" || target.scope === "cluster";

@@ -45,7 +45,7 @@ export class Flow {
       const [perValue, perTombstone] = [this.storedBytes(0), this.storedBytes(1)];
       const bytes = (all: number, deleted: number) => (all - deleted) * perValue + deleted * perTombstone;
       const slopeBefore = bytes(records.slopeBefore, tombstones.slopeBefore);
-      this.bytes = Curve.sampled(records.knots, (ms) => bytes(records.at(ms), tombstones.at(ms)), slopeBefore);
+      this.bytes = Curve.through(records.knots, (ms) => bytes(records.at(ms), tombstones.at(ms)), slopeBefore);
     }
   }
 
@@ -56,7 +56,7 @@ export class Flow {
 
   /** One record in all, spread evenly, to be scaled: values or tombstones with this flow's keys and batches. */
   sweep(fromMs: number, untilMs: number, kind: "values" | "tombstones"): Flow {
-    const records = new Curve(new Knots(Float64Array.of(fromMs, untilMs)), Float64Array.of(0, 1));
+    const records = Curve.through(new Knots(Float64Array.of(fromMs, untilMs)), (_, knot) => knot);
     const writer = { ...this.writer, transactions: undefined, clockSkewMs: 0 };
     return new Flow(writer, this.formatOverhead, records, kind === "values" ? 0 : 1);
   }
@@ -99,8 +99,8 @@ function lifecycleFlow(writer: SyntheticWriter, keys: Lifecycle, span: Span, for
   return new Flow(
     writer,
     formatOverhead,
-    Curve.sampled(knots, (ms) => values(ms) + tombstones(ms), births.slopeBefore * (keys.writes + keys.deleted)),
-    Curve.sampled(knots, tombstones, births.slopeBefore * keys.deleted),
+    Curve.through(knots, (ms) => values(ms) + tombstones(ms), births.slopeBefore * (keys.writes + keys.deleted)),
+    Curve.through(knots, tombstones, births.slopeBefore * keys.deleted),
     births,
   );
 }

@@ -54,6 +54,9 @@ export function rateEdges(writer: SyntheticWriter, span: Span): number[] {
   return edges.filter((ms) => ms >= span.fromMs && ms <= span.untilMs);
 }
 
+/** Most writers of a cluster have the same knots, and finding a time among them is faster if there is one copy. */
+let lastKnots: Knots | undefined;
+
 function knotsOf(writer: SyntheticWriter, span: Span): Knots {
   const times = rateEdges(writer, span);
   const [fromMs, untilMs] = [Math.max(span.fromMs, writer.fromMs), Math.min(span.untilMs, writer.untilMs)];
@@ -67,7 +70,10 @@ function knotsOf(writer: SyntheticWriter, span: Span): Knots {
     repeat(writer.burst.atMs, writer.burst.everyMs);
     repeat(writer.burst.atMs + writer.burst.lastsMs, writer.burst.everyMs);
   }
-  return new Knots(sortedDistinct(times));
+  const distinct = sortedDistinct(times);
+  if (distinct.length !== lastKnots?.times.length || distinct.some((ms, i) => ms !== lastKnots?.times[i]))
+    lastKnots = new Knots(distinct);
+  return lastKnots;
 }
 
 /** The records that a writer has produced by each time, counted from the start of the span. */
@@ -76,17 +82,16 @@ export function recordsCurve(writer: SyntheticWriter, span: Span): Curve {
   const { times } = knots;
   const swung = (ms: number) =>
     (writer.dailySwing * Math.sin(RADIANS_PER_MS * (ms - writer.peakAtMs))) / RADIANS_PER_MS;
-  const totals = new Float64Array(times.length);
-  for (let i = 1, swungBefore = swung(times[0]); i < times.length; i++) {
-    const lengthMs = times[i] - times[i - 1];
-    const middleMs = times[i] - lengthMs / 2;
-    const swungAfter = swung(times[i]);
-    const steady = stepRatePerMs(writer, middleMs) * Math.max(0, lengthMs + swungAfter - swungBefore);
-    const records = (steady + burstRatePerMs(writer, middleMs) * lengthMs) * Math.exp(writer.growthPerMs * middleMs);
-    totals[i] = totals[i - 1] + (middleMs > writer.fromMs && middleMs < writer.untilMs ? records : 0);
-    swungBefore = swungAfter;
-  }
+  let total = 0;
+  const totalAt = (ms: number, knot: number) => {
+    const lengthMs = knot && ms - times[knot - 1];
+    const middleMs = ms - lengthMs / 2;
+    if (middleMs <= writer.fromMs || middleMs >= writer.untilMs) return total;
+    const steady = stepRatePerMs(writer, middleMs) * Math.max(0, lengthMs + swung(ms) - swung(ms - lengthMs));
+    total += (steady + burstRatePerMs(writer, middleMs) * lengthMs) * Math.exp(writer.growthPerMs * middleMs);
+    return total;
+  };
   const running = span.reachesBack && writer.fromMs < span.fromMs && writer.untilMs >= span.fromMs;
   const rateBefore = meanRatePerMs(writer, span.fromMs - 1) || meanRatePerMs(writer, span.fromMs);
-  return new Curve(knots, totals, running ? rateBefore : 0);
+  return Curve.through(knots, totalAt, running ? rateBefore : 0);
 }

@@ -94,5 +94,8 @@ function traceTotals({ timeMs, keyBytes, valueBytes }: Trace, span: Span): { rec
     bytes.push(total);
   }
   const knots = new Knots(Float64Array.from(times));
-  return { records: new Curve(knots, Float64Array.from(records)), bytes: new Curve(knots, Float64Array.from(bytes)) };
+  return {
+    records: Curve.through(knots, (_, knot) => records[knot]),
+    bytes: Curve.through(knots, (_, knot) => bytes[knot]),
+  };
 }

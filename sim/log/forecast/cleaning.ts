@@ -14,6 +14,8 @@ interface Stamp {
   previousEndMs: number;
 }
 
+const scratch = new Survivors();
+
 /** One replica's passes, in expected values. */
 export class ForecastCleaning {
   private stamps: Stamp[] = [];
@@ -64,7 +66,7 @@ export class ForecastCleaning {
     const cleanedToMs = Math.min(toMs, segment.cleaning.horizonMs);
     // Older records got their horizon in an earlier pass, when they were about as old as this pass's are now.
     const stampBytes = varintBytes(pass.horizonMs - Math.max(cleanedToMs, this.lastEndMs)) - 1;
-    const survivors = new Survivors();
+    const survivors = scratch.clear();
     for (const lane of this.partition.lanes)
       if (lane.keyed && lane.fromMs < cleanedToMs && lane.untilMs > first.position)
         survivors.addLane(

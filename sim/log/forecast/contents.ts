@@ -196,8 +196,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
 
   private fill(untilMs: number): void {
     const { active } = this.log;
-    active.add(active, -1);
-    this.partition.addWritten(active, this.activeFromMs, untilMs);
+    this.partition.addWritten(active.clear(), this.activeFromMs, untilMs);
     active.bytes = Math.max(0, Math.round(this.partition.bytesBy(untilMs)) - this.bytesBeforeActive);
   }
 

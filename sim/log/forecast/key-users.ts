@@ -29,17 +29,21 @@ export class Drawer {
     this.classesAtOpening = classes.classesBelow(space.keysInPlay(writer, openMs));
 
     const { times } = records.knots;
-    const totals = new Float64Array(times.length);
-    for (let i = 1, mass = massAt(openMs); i < times.length; i++) {
-      if (keys.growthPerMs > 0) mass = massAt((times[i - 1] + times[i]) / 2);
-      totals[i] = totals[i - 1] + (records.values[i] - records.values[i - 1]) / mass;
-    }
-    this.exposure = new Curve(records.knots, totals, records.slopeBefore / massAt(openMs - 1));
+    const slopeBefore = records.slopeBefore / massAt(openMs - 1);
+    let total = 0;
+    const grown = (ms: number, knot: number) => {
+      if (knot > 0) total += (records.at(ms) - records.at(times[knot - 1])) / massAt((times[knot - 1] + ms) / 2);
+      return total;
+    };
+    this.exposure =
+      keys.growthPerMs > 0
+        ? Curve.through(records.knots, grown, slopeBefore)
+        : records.scaled(1 / massAt(openMs), slopeBefore);
 
     const born = (rank: number, c: number) => {
       if (c < this.classesBeforeOpening) return Number.NEGATIVE_INFINITY;
-      const grown = c >= this.classesAtOpening && keys.growthPerMs > 0;
-      return this.exposure.at(grown ? Math.max(openMs, Math.log(rank / keys.count) / keys.growthPerMs) : openMs);
+      const added = c >= this.classesAtOpening && keys.growthPerMs > 0;
+      return this.exposure.at(added ? Math.max(openMs, Math.log(rank / keys.count) / keys.growthPerMs) : openMs);
     };
     this.bornFrom = classes.edges.subarray(0, -1).map(born);
     this.bornUntil = classes.edges.subarray(1).map(born);

@@ -14,7 +14,7 @@ export interface Survival {
   earliestMs?(horizonMs: number): number;
   /** Everything written after this survives. */
   intactFromMs?(horizonMs: number): number;
-  /** The share of groups of consecutive records that hold a survivor, where survivors do not fall at random. */
+  /** Before that: the share of groups of consecutive records that hold a survivor, if survivors do not fall at random. */
   holdingShare?(size: number, surviving: number, withTombstones: boolean): number | undefined;
 }
 
@@ -46,10 +46,8 @@ function lifecycle(flow: Flow, births: Curve, share: number): Survival {
     },
     // Unless hashing shuffles them, the stages take turns, so last values and tombstones are evenly spaced.
     holdingShare(size, surviving, withTombstones) {
-      const period = keys.writes + keys.deleted;
-      const settled = (withTombstones ? 1 : 1 - keys.deleted) / period;
-      if (share < 1 || Math.abs(surviving / settled - 1) > 0.02) return undefined;
-      const turns = size / period;
+      if (share < 1) return undefined;
+      const turns = (size * surviving) / (withTombstones ? 1 : 1 - keys.deleted);
       const allMiss = (miss: number) => miss ** Math.floor(turns) * (1 - (turns % 1) * (1 - miss));
       return 1 - allMiss(keys.deleted) * (withTombstones ? allMiss(1 - keys.deleted) : 1);
     },

@@ -10,6 +10,11 @@ const scratch = new Count();
 export class Survivors extends Tally {
   batches = 0;
 
+  override clear(): this {
+    this.batches = 0;
+    return super.clear();
+  }
+
   /**
    * Adds a range that ends at or before the cleaning's horizon. `stampBytes` is what a delete horizon adds to a record,
    * and `stampedShare` the share of the lane's values that sit in a batch with one.
@@ -123,7 +128,8 @@ function spread(
     const writtenByStart = last ? writtenAtStart : lane.recordsBy(startMs);
     const written = Math.max(here, writtenBefore - writtenByStart);
     if (here > 0) {
-      const known = lane.survival.holdingShare?.(size, here / written, withTombstones);
+      const known =
+        untilMs <= intactMs ? lane.survival.holdingShare?.(size, here / written, withTombstones) : undefined;
       const holding = (written / size) * (known ?? -Math.expm1(size * Math.log1p(-here / written)));
       groups += holding;
       swollen += here * thinningFactor(compression, size * meanBytes, (here / holding) * meanBytes);
