@@ -11,7 +11,8 @@ export interface TextStyle {
   width: number;
 }
 
-type Paint = Parameters<typeof styleText>[0];
+type Colour = "bold" | "dim" | "cyan" | "green" | "yellow" | "red";
+type Paint = Colour | Colour[];
 
 const WIDTHS = { least: 40, most: 110, name: 40, bar: 10 };
 const INDENT = "  ";
