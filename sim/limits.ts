@@ -5,6 +5,7 @@ import { DAY_MS } from "./engine/time.js";
 import { rollTimeMs } from "./rules/rolling.js";
 import { type LogSettings, type Scenario, settingsOver } from "./scenario.js";
 import { countText } from "./words.js";
+import { largestCopy } from "./writers/opening.js";
 import { meanRatePerMs, smoothStepMs } from "./writers/rate.js";
 import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";
 import { spanOf } from "./writers/stream-writes.js";
@@ -80,7 +81,7 @@ export function estimate(scenario: Scenario, index: number) {
 /** One copy of all that a stream holds or is written. A trace counts only as records: it is small enough to be read. */
 function writesOf(scenario: Scenario, index: number) {
   const { writers, currentBytes = 0 } = scenario.streams[index];
-  const existingBytes = sum([currentBytes].flat());
+  const existingBytes = sum([currentBytes].flat(), largestCopy);
   const { fromMs, untilMs } = spanOf(scenario, index);
   const all = { records: 0, batches: 0, bytes: existingBytes, rateSteps: 0, fresh: 0, spanMs: untilMs - fromMs };
   for (const writer of writers) {

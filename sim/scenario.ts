@@ -107,10 +107,10 @@ export interface Stream {
   /** Each partition's relative share of the writes. Without it, keys are spread by hash. */
   weights?: number[];
   /**
-   * Log bytes at time zero: one copy of each partition, or one copy of the whole stream, to be split as writes are.
-   * Such a stream has no simulated history.
+   * Log bytes at time zero: one copy of the whole stream, to be split as writes are; or for each partition, the size of
+   * every copy or of each replica in the order of its placement. Such a stream has no simulated history.
    */
-  currentBytes?: number[] | number;
+  currentBytes?: (number | number[])[] | number;
   settings: LogSettings;
   /** Synthetic writers or traces, never both on a stream with `currentBytes` or existing keys. */
   writers: Writer[];

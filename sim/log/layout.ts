@@ -8,6 +8,8 @@ export interface Replica {
   partition: number;
   /** The change that adds it, as an index; -1 if it is there from the start. */
   addedBy: number;
+  /** Its size at time zero, where that is stated apart from its partition's other replicas'. */
+  ownBytes: number | undefined;
   /** Breaks ties on a broker: by stream name, then partition. */
   order: number;
   /** How many replicas it stands for, and how many of those are their partition's first. */
@@ -23,7 +25,7 @@ export interface Layout {
   replicas: Replica[];
 }
 
-type Placed = Pick<Replica, "stream" | "partition" | "addedBy" | "firstCopies">;
+type Placed = Pick<Replica, "stream" | "partition" | "addedBy" | "ownBytes" | "firstCopies">;
 
 export function layoutOf(scenario: Scenario, writes: StreamWrites[]): Layout {
   const { changes, cluster, streams } = scenario;
@@ -31,7 +33,8 @@ export function layoutOf(scenario: Scenario, writes: StreamWrites[]): Layout {
   const alike = streams.map((_, stream) => partitionsAlike(scenario, stream, writes[stream]));
   const settings = streams.map((_, stream) => settingsOver(scenario, stream));
   const jittered = settings.map((all) => all.some(({ segmentJitterMs }) => segmentJitterMs > 0));
-  const kindOf = ({ stream, partition, addedBy }: Placed) => `${stream},${alike[stream] || partition},${addedBy}`;
+  const kindOf = ({ stream, partition, addedBy, ownBytes }: Placed) =>
+    `${stream},${alike[stream] || partition},${addedBy},${ownBytes}`;
 
   const singled = new Set(changes.map((change) => (change.kind === "cleaner" ? change.broker : undefined)));
   const brokerGroups = groups(range(held.length), (broker) =>
@@ -50,7 +53,7 @@ export function layoutOf(scenario: Scenario, writes: StreamWrites[]): Layout {
   const independent = settings.map((all, stream) => !jittered[stream] && all.every(({ keyed }) => !keyed));
   const replicas = groups(perGroup, (replica, i) => (independent[replica.stream] ? kindOf(replica) : i)).map(
     ([, same]) => {
-      const [{ stream, partition, addedBy, order }] = same;
+      const [{ stream, partition, addedBy, ownBytes, order }] = same;
       const [copies, firstCopies] = [sum(same, (one) => one.copies), sum(same, (one) => one.firstCopies)];
       const hosts = new Map(
         rollup(
@@ -59,20 +62,32 @@ export function layoutOf(scenario: Scenario, writes: StreamWrites[]): Layout {
           ({ group }) => group,
         ),
       );
-      return { stream, partition, addedBy, order, copies, firstCopies, hosts };
+      return { stream, partition, addedBy, ownBytes, order, copies, firstCopies, hosts };
     },
   );
   return { brokerGroups, replicas };
 }
 
-function replicasByBroker({ cluster, streams, changes }: Scenario): Placed[][] {
+function replicasByBroker({ cluster, streams, changes, engine }: Scenario): Placed[][] {
+  // The exact engine's replicas share their records, so there the largest stands for all.
+  const ownBytesOf = (stream: number, partition: number, rank: number) => {
+    const { currentBytes } = streams[stream];
+    const copies = engine === "forecast" && Array.isArray(currentBytes) ? currentBytes[partition] : undefined;
+    return Array.isArray(copies) ? copies[rank] : undefined;
+  };
   const held: Placed[][] = cluster.brokers.map(() => []);
   const placed = streams.map((): number[][] => []);
   const place = (stream: number, placement: number[][], addedBy: number) => {
     for (const [partition, brokers] of placement.entries())
       for (const [rank, broker] of brokers.entries())
         if (!placed[stream][partition]?.includes(broker))
-          held[broker].push({ stream, partition, addedBy, firstCopies: rank === 0 ? 1 : 0 });
+          held[broker].push({
+            stream,
+            partition,
+            addedBy,
+            ownBytes: ownBytesOf(stream, partition, rank),
+            firstCopies: rank === 0 ? 1 : 0,
+          });
     placed[stream] = placement;
   };
   for (const [stream, { placement }] of streams.entries()) place(stream, placement, -1);

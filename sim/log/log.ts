@@ -6,7 +6,7 @@ import { applyRemovalRules, removalDueMs } from "../rules/removal.js";
 import { preallocatedIndexBytes, RollRule } from "../rules/rolling.js";
 import { RemoteCopy } from "../rules/tiering.js";
 import type { LogSettings } from "../scenario.js";
-import { arrivalMs } from "../writers/opening.js";
+import { arrivalMs, type Opening } from "../writers/opening.js";
 import type { BrokerState } from "./broker.js";
 import type { Census, Contents, Feed, Rewritten } from "./contents.js";
 import { Disk } from "./disk.js";
@@ -19,6 +19,7 @@ import type { StreamState } from "./stream.js";
 export class Log<S extends Segment = Segment> {
   readonly clock: Clock;
   readonly broker: BrokerState;
+  readonly opening: Opening;
   readonly contents: Contents<S>;
   readonly census: Census<S>;
   readonly rolling: RollRule;
@@ -60,8 +61,11 @@ export class Log<S extends Segment = Segment> {
   ) {
     this.clock = stream.clock;
     [this.broker] = hosts;
-    const opening = stream.openings[replica.partition];
-    this.firstWriteMs = arrivalMs(opening, stream.writes.span.fromMs, opening.fromMs);
+    const { partition, ownBytes } = replica;
+    this.opening =
+      original?.opening ??
+      (ownBytes === undefined ? stream.openings.largest[partition] : stream.openings.sized(partition, ownBytes));
+    this.firstWriteMs = arrivalMs(this.opening, this.opening.fromMs);
     this.alarm = new Alarm(this.clock, Rank.check, () => (this.settings.keyed ? this.review() : this.applyRules()));
     this.rolling = new RollRule(this);
     this.disk = new Disk(this);

@@ -67,10 +67,9 @@ export class ReaderCursor {
 
   /** Existing data has been read by a reader that was already there, unless being unread is what keeps it. */
   private begin(): void {
-    const { removedUpToMs, stream, settings } = this.log;
-    const { fromMs: openMs } = stream.writes.span;
-    const oldestMs = Math.max(removedUpToMs, stream.openings[this.log.replica.partition].fromMs - 1);
-    const caughtUp = this.reader.fromMs < openMs && !settings.removeAcknowledged;
+    const { removedUpToMs, opening, settings } = this.log;
+    const oldestMs = Math.max(removedUpToMs, opening.fromMs - 1);
+    const caughtUp = this.reader.fromMs < opening.openMs && !settings.removeAcknowledged;
     this.read = this.records.at(caughtUp ? this.fromMs : oldestMs);
   }
 

@@ -3,7 +3,7 @@ import type { Clock } from "../engine/clock.js";
 import type { RemovalReason } from "../result.js";
 import { boundRules, type RemovalRule, removalRules } from "../rules/removal.js";
 import { type Cluster, type LogSettings, type Scenario, type Stream, settingsOver } from "../scenario.js";
-import { type Opening, openingsOf } from "../writers/opening.js";
+import { type Openings, openingsOf } from "../writers/opening.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
 import type { BrokerState } from "./broker.js";
 import type { Feed } from "./contents.js";
@@ -32,7 +32,7 @@ export class StreamState {
   readonly watchesReplicas: boolean;
   readonly feed: Feed;
   /** What each partition holds before the run. */
-  readonly openings: Opening[];
+  readonly openings: Openings;
   readonly logs: Log[] = [];
   /** For each partition that is simulated, its replicas. */
   readonly partitions: Log[][] = [];

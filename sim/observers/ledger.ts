@@ -20,7 +20,9 @@ export class Ledger implements Observer {
     stream.observers.push(this);
     clock.at(0, Rank.judge, () => {
       this.diskBytesAtZero = gauge.diskBytes;
-      this.startsEmpty = stream.spec.currentBytes === undefined && gauge.logBytes === 0;
+      const stated = stream.spec.currentBytes !== undefined || stream.openings.largest.some(({ bytes }) => bytes > 0);
+      this.startsEmpty =
+        !stated && (clock.startMs === 0 || stream.logs.every((log) => log.contents.writtenBytes() === 0));
       gauge.listeners.push(() => this.notePeak());
     });
   }

@@ -7,7 +7,7 @@ import { bytesText, countText } from "../words.js";
 const LEEWAY = 0.1;
 
 /** What laying out a stream's existing data had to assume, and where the stated figures do not fit together. */
-export function openingNotes({ spec, openings, writes }: StreamState): {
+export function openingNotes({ spec, openings: { largest: openings }, writes }: StreamState): {
   assumptions: Assumption[];
   warnings: Warning[];
 } {

@@ -104,6 +104,7 @@ const whole = (value: number) => Math.max(0, Math.round(value));
 
 function sameState(a: Log, b: Log): boolean {
   return (
+    a.opening === b.opening &&
     a.closed.bytes === b.closed.bytes &&
     a.closedSegments === b.closedSegments &&
     a.start === b.start &&

@@ -135,10 +135,7 @@ function neverReusedShare(log: Log): number {
   const { census, stream, clock, replica, active } = log;
   const keys = census.liveKeys() + census.lostKeys("ever");
   if (stream.writes.traces.length > 0) return keys >= 0.9 * (active.baseOffset + active.records) ? 1 : 0;
-  const stocked = stream.openings[replica.partition].stocks.reduce(
-    (all, stock) => all + (stock.inPlay ? 0 : stock.records),
-    0,
-  );
+  const stocked = log.opening.stocks.reduce((all, stock) => all + (stock.inPlay ? 0 : stock.records), 0);
   const written = stream.writes.sumFor(
     replica.partition,
     clock.now,

@@ -26,6 +26,7 @@ export interface Opening {
   stocks: Stock[];
   fromMs: number;
   tailFromMs: number;
+  openMs: number;
   /** At most 1. Ages are scaled by it where rate x bound cannot explain the size, so that the data is not just dropped. */
   squeeze: number;
   bytes: number;
@@ -35,19 +36,26 @@ export interface Opening {
 
 type Draft = Pick<Stock, "cohort" | "records" | "inPlay">;
 
-/** One for each partition that the stream ever has. */
-export function openingsOf(stream: Stream, settings: LogSettings, writes: StreamWrites): Opening[] {
-  const openMs = writes.span.fromMs;
-  const cohorts = writes.cohorts.map((all) => all.filter((cohort) => cohort.fromMs < openMs));
-  const rateOf = (flow: Flow) =>
-    flow.bytes.slopeBefore || (writes.span.reachesBack ? 0 : flow.bytes.slopeAfter(openMs));
-  const rates = cohorts.map((_, partition) => writes.sumFor(partition, openMs - 1, rateOf));
-  const { currentBytes } = stream;
-  const sizes = typeof currentBytes === "number" ? split(currentBytes, cohorts, rates, settings) : currentBytes;
-  return cohorts.map((own, partition) =>
-    layOut(own, sizes && (sizes[partition] ?? 0), rates[partition], settings, openMs),
-  );
+export interface Openings {
+  /** For each partition that the stream ever has, the opening of its largest replica. */
+  largest: Opening[];
+  /** The opening of a replica that has a size of its own. */
+  sized(partition: number, bytes: number): Opening;
 }
+
+export function openingsOf({ currentBytes }: Stream, settings: LogSettings, writes: StreamWrites): Openings {
+  const { fromMs: openMs, reachesBack } = writes.span;
+  const cohorts = writes.cohorts.map((all) => all.filter((cohort) => cohort.fromMs < openMs));
+  const rateOf = ({ bytes }: Flow) => (reachesBack ? bytes.slopeBefore : bytes.slopeAfter(openMs));
+  const rates = cohorts.map((_, partition) => writes.sumFor(partition, openMs - 1, rateOf));
+  const sized = (partition: number, bytes?: number) =>
+    layOut(cohorts[partition], bytes, rates[partition], settings, openMs);
+  const sizes =
+    typeof currentBytes === "number" ? split(currentBytes, cohorts, rates, settings) : currentBytes?.map(largestCopy);
+  return { sized, largest: cohorts.map((_, partition) => sized(partition, sizes && (sizes[partition] ?? 0))) };
+}
+
+export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].flat());
 
 function keyBytes({ space }: Cohort): number {
   const [{ writer, formatOverhead }] = space.flows;
@@ -108,10 +116,10 @@ function layOut(
   const segmentMs = rate > 0 ? Math.min(settings.segmentMs, settings.segmentBytes / rate) : 0;
   const { boundMs } = localBounds(settings);
   const squeeze = openMs - fromMs > boundMs + segmentMs ? boundMs / (openMs - fromMs) : 1;
-  return { stocks: stocks.reverse(), fromMs, tailFromMs, squeeze, bytes, keysLeftOut };
+  return { stocks: stocks.reverse(), fromMs, tailFromMs, openMs, squeeze, bytes, keysLeftOut };
 }
 
 /** The time that a write carries, given when the opening lays it out. */
-export function arrivalMs(opening: Opening, openMs: number, ms: number): number {
-  return ms < openMs ? openMs + (ms - openMs) * opening.squeeze : ms;
+export function arrivalMs({ openMs, squeeze }: Opening, ms: number): number {
+  return ms < openMs ? openMs + (ms - openMs) * squeeze : ms;
 }

@@ -1,3 +1,4 @@
+import { max, median, quantile } from "d3-array";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { judge } from "../../sim/simulate.js";
@@ -11,6 +12,12 @@ const targets = [{ stream: "s" }, { stream: "s", measure: "log" }, { scope: "bro
   (target) => ({ ...target, under: "1TB", by: "4h" }),
 );
 
+/** How far each byte column's mean is off, as a share of the mean log. */
+function errorsOf(forecast, exact) {
+  const error = (column) => Math.abs(meanOf(forecast, column) - meanOf(exact, column)) / meanOf(exact, "logBytes");
+  return Object.fromEntries(BYTE_COLUMNS.map((column) => [column, error(`${column}Bytes`)]));
+}
+
 /** With each limit one byte under the exact engine's peak, the forecast may say anything but `met`. */
 function expectNoWrongMet(file, exact) {
   const tight = targets.map((target, i) => ({ ...target, under: exact.verdicts[i].worst - 1 }));
@@ -20,10 +27,7 @@ function expectNoWrongMet(file, exact) {
 test.each(Object.entries(WORKLOADS))("the forecast agrees with the exact engine on %s", (_name, file) => {
   const [forecast, exact] = [run(file), run({ ...file, targets, engine: "exact" })];
   expect(last(exact, "passes")).toBeGreaterThanOrEqual(10);
-  for (const column of BYTE_COLUMNS) {
-    const error = (meanOf(forecast, `${column}Bytes`) - meanOf(exact, `${column}Bytes`)) / meanOf(exact, "logBytes");
-    expect(Math.abs(error), column).toBeLessThan(0.02);
-  }
+  for (const [column, error] of Object.entries(errorsOf(forecast, exact))) expect(error, column).toBeLessThan(0.02);
   expect(meanOf(forecast, "liveKeys") / meanOf(exact, "liveKeys")).toBeCloseTo(1, 1);
   expectNoWrongMet(file, exact);
 });
@@ -32,9 +36,21 @@ test("where chance decides when passes start, the margin still holds the exact e
   expectNoWrongMet(ON_THE_THRESHOLD, run({ ...ON_THE_THRESHOLD, targets, engine: "exact" }));
 });
 
-test("on random scenarios the forecast never says met where the exact engine goes over", () => {
-  const property = fc.property(compactedScenario, (file) =>
-    expectNoWrongMet(file, run({ ...file, targets, engine: "exact" })),
+test("on random scenarios the forecast is close, and never says met where the exact engine goes over", {
+  timeout: 0,
+}, () => {
+  const worstErrors = [];
+  for (const file of fc.sample(compactedScenario, { seed: 1, numRuns: Number(process.env.AGREEMENT_RUNS ?? 25) })) {
+    const exact = run({ ...file, targets, engine: "exact" });
+    expectNoWrongMet(file, exact);
+    const [{ partitions, replicas }] = file.streams;
+    if (last(exact, "passes") >= 10 * partitions * replicas)
+      worstErrors.push(max(Object.values(errorsOf(run(file), exact))));
+  }
+  const percentiles = [0.5, 0.9, 0.99, 1].map((share) => (100 * quantile(worstErrors, share)).toFixed(2));
+  const over = worstErrors.filter((error) => error > 0.02).length;
+  console.info(
+    `${worstErrors.length} scenarios, ${over} over 2%; p50, p90, p99 and worst: ${percentiles.join("%, ")}%`,
   );
-  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 25, endOnFailure: true });
+  expect(median(worstErrors)).toBeLessThan(0.01);
 });

@@ -39,7 +39,11 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
   });
 
   test("a store with no published layout holds rate x bound of what a reader gets", () => {
-    const file = oneStream({ engine, duration: "3d", cluster: { platform: "kinesis", brokers: undefined, cleanerSpeed: undefined } });
+    const file = oneStream({
+      engine,
+      duration: "3d",
+      cluster: { platform: "kinesis", brokers: undefined, cleanerSpeed: undefined },
+    });
     file.streams[0].config = { RetentionPeriodHours: 24 };
     const result = run(file);
     expectNear(meanOf(result, "diskBytes", 2 * DAY), 10 * 316 * 86_400, 0.01);

@@ -43,7 +43,7 @@ export class ExactFeed implements Feed<ExactSegment> {
 
   open(): void {
     const { writes, openings, clock } = this.stream;
-    const tailFromMs = min(openings, (opening) => opening.tailFromMs) ?? clock.now;
+    const tailFromMs = min(openings.largest, (opening) => opening.tailFromMs) ?? clock.now;
     this.tables = writes.spaces.map((space) => this.keyTable(space, tailFromMs));
     this.writeStocks();
     const sources = [...this.syntheticSources(tailFromMs), ...this.traceSources()];
@@ -74,16 +74,15 @@ export class ExactFeed implements Feed<ExactSegment> {
   }
 
   private readonly append = (batch: Batch): void => {
-    const { openings, writes } = this.stream;
     this.partitions[batch.partition].append(
       batch,
-      Math.floor(arrivalMs(openings[batch.partition], writes.span.fromMs, batch.timeMs)),
+      Math.floor(arrivalMs(this.stream.openings.largest[batch.partition], batch.timeMs)),
     );
   };
 
   /** Each partition's existing data reaches back only as far as its size needs. */
   private readonly appendUnlessTooOld = (batch: Batch): void => {
-    if (batch.timeMs + 1 > this.stream.openings[batch.partition].tailFromMs) this.append(batch);
+    if (batch.timeMs + 1 > this.stream.openings.largest[batch.partition].tailFromMs) this.append(batch);
   };
 
   /** A source is one event, which runs on for as long as nothing else is due. */
@@ -104,7 +103,7 @@ export class ExactFeed implements Feed<ExactSegment> {
 
   private writeStocks(): void {
     const { writes, openings, logs, settings } = this.stream;
-    const stocks = openings.flatMap((opening) => opening.stocks);
+    const stocks = openings.largest.flatMap((opening) => opening.stocks);
     for (const [i, space] of [...writes.spaces.entries()].reverse()) {
       const own = stocks.filter((stock) => stock.cohort.space === space);
       if (own.length > 0) writeStocks(space, own, this.tables[i], this.catalogue, this.random("stock", i), this.append);
@@ -151,7 +150,7 @@ export class ExactFeed implements Feed<ExactSegment> {
     if (births && writer.keys.pattern === "lifecycle")
       return new KeyTable(Math.ceil(births.total - births.at(fromMs - writer.keys.lifetimeMs)) + 2);
     const ranks = space.classes?.edges.at(-1) ?? 0;
-    const stocked = sum(this.stream.openings, ({ stocks }) => sum(stocks, (stock) => stock.records + 1));
+    const stocked = sum(this.stream.openings.largest, ({ stocks }) => sum(stocks, (stock) => stock.records + 1));
     const mostKeys = Math.ceil(stocked + sum(space.flows, ({ records }) => records.total - records.at(fromMs) + 2));
     return ranks > 3 * mostKeys ? new SparseKeyTable(mostKeys) : new KeyTable(ranks);
   }

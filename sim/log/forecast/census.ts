@@ -31,7 +31,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
 
   lostKeys(since: "ever" | "time-zero"): number {
     const { start, startAtZero, clock } = this.log;
-    const fromMs = since === "ever" ? this.partition.opening.fromMs : startAtZero;
+    const fromMs = since === "ever" ? this.log.opening.fromMs : startAtZero;
     return fromMs < start ? this.partition.latest(fromMs, start, clock.now).values : 0;
   }
 
@@ -63,7 +63,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
         (ms) => this.heldIn(segment, segment.position, ms).values + tombstones(ms),
       );
     }
-    return Math.max(segment.oldestMs, this.arrivalMs(this.log.start));
+    return Math.max(segment.oldestMs, arrivalMs(this.log.opening, this.log.start));
   }
 
   oldestTombstoneMs(): number {
@@ -83,7 +83,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
     const liveBefore = partition.latest(log.start, fromMs, fromMs).values;
     const superseded = (ms: number) =>
       liveBefore + sum(lanes, (lane) => valuesWritten(lane, fromMs, ms)) - partition.latest(log.start, ms, ms).values;
-    return this.arrivalMs(reach(superseded, ONE_LIKELY, ONE_LIKELY / 2, fromMs, log.clock.now));
+    return arrivalMs(this.log.opening, reach(superseded, ONE_LIKELY, ONE_LIKELY / 2, fromMs, log.clock.now));
   }
 
   private get localStart(): number {
@@ -107,11 +107,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
     const endMs = segment.next?.position ?? this.log.clock.now;
     const stepMs = (endMs - segment.position) / SEARCH_STEPS;
     const steps = reach((step) => countBy(segment.position + step * stepMs), ONE_LIKELY, 0.4, 0, SEARCH_STEPS);
-    return this.arrivalMs(segment.position + Math.min(SEARCH_STEPS, steps) * stepMs);
-  }
-
-  private arrivalMs(ms: number): number {
-    return arrivalMs(this.partition.opening, this.log.stream.writes.span.fromMs, ms);
+    return arrivalMs(this.log.opening, segment.position + Math.min(SEARCH_STEPS, steps) * stepMs);
   }
 }
 

@@ -25,7 +25,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
 
   constructor(
     private readonly log: Log<ForecastSegment>,
-    private readonly partition: ForecastPartition,
+    readonly partition: ForecastPartition,
     original?: Log<ForecastSegment>,
   ) {
     this.cleaning = new ForecastCleaning(log, partition);
@@ -33,7 +33,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
       this.writeUntil(log.clock.now);
       log.review();
     });
-    this.activeFromMs = log.stream.opened ? log.clock.now : partition.opening.fromMs;
+    this.activeFromMs = log.stream.opened ? log.clock.now : log.opening.fromMs;
     if (!(original?.contents instanceof ForecastContents)) return;
     const { activeFromMs, bytesBeforeActive, recordsBeforeActive, firstBatchMs, firstStampMs } = original.contents;
     Object.assign(this, { activeFromMs, bytesBeforeActive, recordsBeforeActive, firstBatchMs, firstStampMs });
@@ -41,8 +41,8 @@ export class ForecastContents implements Contents<ForecastSegment> {
 
   /** Cuts the existing data into segments. */
   open(): void {
-    const { log, partition } = this;
-    const { stocks, tailFromMs } = partition.opening;
+    const { log } = this;
+    const { stocks, tailFromMs } = log.opening;
     this.plan(this.activeFromMs);
     if (stocks.length > 0) {
       this.writeUntil(tailFromMs);
@@ -97,10 +97,10 @@ export class ForecastContents implements Contents<ForecastSegment> {
   }
 
   seek(timestampMs: number): { position: number; afterMs: number } {
-    const { clock, start, stream } = this.log;
+    const { clock, start, opening } = this.log;
     const skewMs = Math.max(0, ...this.partition.lanes.map((lane) => this.skewMs(lane)));
-    const [afterMs, openMs] = [Math.min(timestampMs - skewMs, clock.now), stream.writes.span.fromMs];
-    const position = afterMs < openMs ? openMs + (afterMs - openMs) / this.partition.opening.squeeze : afterMs;
+    const [afterMs, openMs] = [Math.min(timestampMs - skewMs, clock.now), opening.openMs];
+    const position = afterMs < openMs ? openMs + (afterMs - openMs) / opening.squeeze : afterMs;
     return { position: clamp(position, start, clock.now), afterMs };
   }
 
@@ -129,7 +129,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
       const { active } = this.log;
       this.firstBatchMs = plannedMs;
       this.firstStampMs = plannedMs + this.plannedSkewMs;
-      active.oldestMs = active.lastAppendMs = this.arrivalMs(plannedMs);
+      active.oldestMs = active.lastAppendMs = arrivalMs(this.log.opening, plannedMs);
       active.firstTimestampMs = active.maxTimestampMs = active.oldestMs + this.plannedSkewMs;
       this.plan(plannedMs);
     }
@@ -178,9 +178,9 @@ export class ForecastContents implements Contents<ForecastSegment> {
       const batchMs = lane.lastBatchMs(byMs, inclusive);
       if (batchMs < this.firstBatchMs) continue;
       lastMs = Math.max(lastMs, batchMs);
-      active.maxTimestampMs = Math.max(active.maxTimestampMs, this.arrivalMs(batchMs) + this.skewMs(lane));
+      active.maxTimestampMs = Math.max(active.maxTimestampMs, arrivalMs(this.log.opening, batchMs) + this.skewMs(lane));
     }
-    active.lastAppendMs = this.arrivalMs(lastMs);
+    active.lastAppendMs = arrivalMs(this.log.opening, lastMs);
     return lastMs;
   }
 
@@ -202,9 +202,5 @@ export class ForecastContents implements Contents<ForecastSegment> {
 
   private skewMs(lane: Lane): number {
     return this.log.settings.arrivalTimestamps ? 0 : lane.flow.writer.clockSkewMs;
-  }
-
-  private arrivalMs(ms: number): number {
-    return arrivalMs(this.partition.opening, this.log.stream.writes.span.fromMs, ms);
   }
 }

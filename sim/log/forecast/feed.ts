@@ -1,6 +1,7 @@
-import { min } from "d3-array";
+import { group, min } from "d3-array";
 import { settingsOver } from "../../scenario.js";
 import type { Flow } from "../../writers/flow.js";
+import type { Opening } from "../../writers/opening.js";
 import type { Feed } from "../contents.js";
 import type { Gauge } from "../gauge.js";
 import type { Log } from "../log.js";
@@ -17,7 +18,8 @@ import { SharedKeys } from "./shared-keys.js";
 /** The forecast's side of one stream. */
 export class ForecastFeed implements Feed<ForecastSegment> {
   private readonly sharedKeys;
-  private readonly partitions: ForecastPartition[] = [];
+  /** Replicas that open alike share one. */
+  private readonly partitions = new Map<Opening, ForecastPartition>();
   private readonly contents = new Map<Log<ForecastSegment>, ForecastContents>();
   private readonly indexIntervalBytes: number;
   private inflows: Inflow[] = [];
@@ -31,17 +33,18 @@ export class ForecastFeed implements Feed<ForecastSegment> {
   }
 
   attach(log: Log<ForecastSegment>, original?: Log<ForecastSegment>) {
-    const { writes, openings } = this.stream;
-    const index = log.replica.partition;
-    this.partitions[index] ??= new ForecastPartition(
-      writes.cohorts[index],
-      openings[index],
-      (cohort) => this.sharedKeys.get(cohort.space),
-      (flow) => this.indexEntriesPerByte(flow),
-    );
-    const contents = new ForecastContents(log, this.partitions[index], original);
+    const partition =
+      this.partitions.get(log.opening) ??
+      new ForecastPartition(
+        this.stream.writes.cohorts[log.replica.partition],
+        log.opening,
+        (cohort) => this.sharedKeys.get(cohort.space),
+        (flow) => this.indexEntriesPerByte(flow),
+      );
+    const contents = new ForecastContents(log, partition, original);
+    this.partitions.set(log.opening, partition);
     this.contents.set(log, contents);
-    return { contents, census: new ForecastCensus(log, this.partitions[index]) };
+    return { contents, census: new ForecastCensus(log, partition) };
   }
 
   open(): void {
@@ -58,8 +61,8 @@ export class ForecastFeed implements Feed<ForecastSegment> {
   placementChanged(): void {
     const { clock } = this.stream;
     const taps = new Map<Flow, Map<Gauge, number>>();
-    for (const log of this.contents.keys())
-      for (const { flow, share, fromMs, untilMs } of this.partitions[log.replica.partition].lanes) {
+    for (const [log, { partition }] of this.contents)
+      for (const { flow, share, fromMs, untilMs } of partition.lanes) {
         if (fromMs > clock.now || untilMs <= clock.now) continue;
         const shares = taps.get(flow) ?? new Map<Gauge, number>();
         for (const { gauge, weight } of log.disk.gauges) shares.set(gauge, (shares.get(gauge) ?? 0) + weight * share);
@@ -79,8 +82,8 @@ export class ForecastFeed implements Feed<ForecastSegment> {
       sweeps.set(flow, sweep);
       return sweep;
     };
-    for (const [index, logs] of this.stream.partitions.entries())
-      this.partitions[index].purge(purge, logs[0].start, tombstonesOf);
+    for (const [partition, [[first]]] of group(this.contents, ([, { partition }]) => partition))
+      partition.purge(purge, first.start, tombstonesOf);
     for (const contents of this.contents.values()) contents.settingsChanged();
     this.placementChanged();
   }

@@ -20,7 +20,7 @@ export class ForecastPartition {
 
   constructor(
     cohorts: Cohort[],
-    readonly opening: Opening,
+    opening: Opening,
     sharedKeys: (cohort: Cohort) => SharedKeys | undefined,
     readonly indexEntriesPerByte: (flow: Flow) => number,
   ) {
