@@ -3,7 +3,7 @@ import { Rank } from "../engine/clock.js";
 import type { Log } from "../log/log.js";
 import type { Observer, StreamState } from "../log/stream.js";
 import type { ReaderOutcome, RemovalReason, StreamOutcome } from "../result.js";
-import { LostKeys } from "../verdict/lost-keys.js";
+import { LostKeys, NEGLIGIBLE_KEYS } from "../verdict/lost-keys.js";
 import { meanRatePerMs } from "../writers/rate.js";
 
 /** What a run did to one stream, and what that cost. */
@@ -53,7 +53,7 @@ export class Ledger implements Observer {
       peakDiskBytes: this.peakDiskBytes,
       replayWindowMs: Math.round(min(logs, (log) => log.replayWindowMs) ?? 0),
       shortestReplayWindowMs: Number.isFinite(ms) && sinceMs >= settingsChangedMs ? Math.round(ms) : null,
-      lostKeys: Math.floor(this.lostKeys.peak + 1e-6),
+      lostKeys: this.lostKeys.peak < NEGLIGIBLE_KEYS ? 0 : this.lostKeys.peak,
       liveKeys: this.oneCopy((log) => log.census.liveKeys()),
       rebuildBytes: this.oneCopy((log) => log.remote?.heldBytes ?? log.bytes),
       rewrittenBytes: totals.rewrittenBytes,

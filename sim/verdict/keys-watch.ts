@@ -4,12 +4,9 @@ import type { Log } from "../log/log.js";
 import type { StreamState } from "../log/stream.js";
 import type { Target } from "../scenario.js";
 import { countText } from "../words.js";
-import { LostKeys } from "./lost-keys.js";
+import { LostKeys, NEGLIGIBLE_KEYS } from "./lost-keys.js";
 import { highestBytes } from "./outlook.js";
 import { type Explanation, Watch } from "./watch.js";
-
-/** Short of one expected key, this much still makes a loss too likely to promise against. */
-const DOUBTFUL_KEYS = 0.01;
 
 /** No live key may lose its latest value. It fails from one expected key. */
 export class KeysWatch extends Watch {
@@ -45,7 +42,7 @@ export class KeysWatch extends Watch {
         code: "live-keys-removed",
         message: `${countText(this.worst)} live keys of one copy lose their latest value: an age or byte rule removes whole segments, whatever is in them. Only keyed retention alone keeps every key.`,
       });
-    else if (this.lost.peak >= DOUBTFUL_KEYS)
+    else if (this.lost.peak >= NEGLIGIBLE_KEYS)
       explanation.doubts.push({
         code: "within-error",
         message: `${this.lost.peak.toFixed(2)} keys are expected to be lost: fewer than one, but not none.`,

@@ -1,5 +1,8 @@
 import type { Log } from "../log/log.js";
 
+/** The forecast counts expected keys, so a fraction is the chance of losing one. Less than this is no risk. */
+export const NEGLIGIBLE_KEYS = 0.01;
+
 /**
  * The live keys of one copy that removals from time zero on have left without a value. A key that is written again is
  * no longer lost, so each log is counted just after each removal, when it has most.

@@ -44,13 +44,15 @@ export function highestBytes(log: Log): number {
   log.contents.catchUp();
   const { settings, stream, clock, bytes } = log;
   const aheadMs = horizonMs(stream.scenario);
+  const { keyed, tiering } = settings;
+  // Without passes, a log is sure to grow until a bound acts.
+  const longestMs = keyed ? aheadMs : LASTING_HORIZON_MS;
   const writtenIn = (lengthMs: number) =>
     ongoing(log, ({ writer, recordBytes }) => {
-      const most = (ms: number) => mostRecordsIn(writer, Math.min(lengthMs, aheadMs), ms);
+      const most = (ms: number) => mostRecordsIn(writer, Math.min(lengthMs, longestMs), ms);
       return Math.max(most(clock.now), most(clock.now + aheadMs)) * recordBytes;
     });
-  const unchecked = bytes + writtenIn(aheadMs);
-  const { keyed, tiering } = settings;
+  const unchecked = bytes + writtenIn(longestMs);
   if ((keyed && (log.stalled || !log.broker.cleaner.keepsUp)) || (tiering && stream.uploadsStalled)) return unchecked;
 
   const segment = Math.min(settings.segmentBytes, writtenIn(rollTimeMs(settings)));

@@ -2,18 +2,15 @@
 import { max, sum } from "d3-array";
 import type { Outcome } from "../../../sim/result.js";
 import { judge } from "../../../sim/simulate.js";
+import { NEGLIGIBLE_KEYS } from "../../../sim/verdict/lost-keys.js";
 import { countText } from "../../../sim/words.js";
 import { resolveScenario } from "../../format/resolve.js";
 import { type Plan, settingsAt, settingsToday, withDuration } from "../plan.js";
 import { replicaCount } from "../rule-spec.js";
 import { isRefusal, type Trial } from "./lever.js";
 
-/** The forecast counts expected keys, so a fraction is the chance of losing one. */
-const NEGLIGIBLE_KEYS = 0.01;
-
 export function lostKeys({ streams }: Pick<Outcome, "streams">, among: number[]): number {
-  const lost = sum(among, (stream) => streams[stream].lostKeys);
-  return lost < NEGLIGIBLE_KEYS ? 0 : lost;
+  return sum(among, (stream) => streams[stream].lostKeys);
 }
 
 /** Also those lost after the run's end, where it ends before a bound has had its full effect. */

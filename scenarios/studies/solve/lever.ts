@@ -22,8 +22,6 @@ export interface Lever {
   rescale?(value: number, load: number): number;
   /** The targets that a stricter value helps. Default: those of size and erasure. */
   helps?(verdict: Verdict, index: number): boolean;
-  /** Whether a value that meets those targets would break one after the run's end. */
-  failsLater?(outcome: Outcome): boolean;
   propose(value: number): Proposal;
   /** In the platform's own unit, and as a person would type it. */
   spell(value: number): { value: number; text: string };
@@ -90,7 +88,7 @@ function attempt(lever: Lever, value: number): Trial | Error {
     const proposal = lever.propose(value);
     const outcome = judge(resolveScenario(proposal.draft));
     const helped = outcome.verdicts.filter(lever.helps ?? (({ target }) => wantsLess(target)));
-    const works = helped.every(({ status }) => status === "met") && !lever.failsLater?.(outcome);
+    const works = helped.every(({ status }) => status === "met");
     return { value, proposal, outcome, helped, works };
   } catch (error) {
     if (isRefusal(error)) return error;

@@ -1,6 +1,6 @@
 /** A platform's settings as levers. */
 import { max, min, range, sum } from "d3-array";
-import type { LogSettings } from "../../../sim/scenario.js";
+import type { LogSettings, Scope } from "../../../sim/scenario.js";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../format/units.js";
 import type { Config, Knob, Setting } from "../../platforms/platform.js";
 import { type Rules, rulesOf } from "../../platforms/rules.js";
@@ -9,7 +9,7 @@ import { type Plan, settingsAt, settingsToday } from "../plan.js";
 import { NO_RULES, replicaCount } from "../rule-spec.js";
 import { DURATION_STEPS_MS, exactDurationText, ladder, SIZE_STEPS_BYTES } from "./ladder.js";
 import type { Lever } from "./lever.js";
-import { outgrows, shareOfStream } from "./outgrow.js";
+
 import { propose } from "./proposal.js";
 
 /** For each of these, less means a smaller log. Each reads its value from a stream's settings. */
@@ -59,7 +59,7 @@ export function settingLever(plan: Plan, setting: Setting, { atMs, beside, confi
     values: takes === "share" ? RATIOS : valuesOf(plan, setting, today),
     firstTry: takes === "bytes" ? fairShareBytes(plan) : (max(today) ?? (takes === "share" ? 0.5 : DAY_MS)),
     rescale: (value, load) => value / load,
-    failsLater: (outcome) => outgrows(plan, outcome),
+
     propose: (value) =>
       propose(plan, {
         atMs,
@@ -120,4 +120,11 @@ export function fairShareBytes(plan: Plan): number {
     );
   });
   return min(shares) ?? LARGEST_BYTES;
+}
+
+/** How much of a stream a scope measures, if it is spread evenly. */
+function shareOfStream({ scenario }: Plan, stream: number, scope: Scope): number {
+  const { placement } = scenario.streams[stream];
+  if (scope === "partition") return 1 / placement.flat().length;
+  return scope === "broker" ? 1 / new Set(placement.flat()).size : 1;
 }
