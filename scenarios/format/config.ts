@@ -1,4 +1,5 @@
 /** A `config` block: from the platform's names to knobs, and from knobs to the simulator's settings. */
+
 import type { CleanerSettings, LogSettings, PassSchedule } from "../../sim/scenario.js";
 import {
   type Knob,
@@ -19,6 +20,7 @@ import {
   unknownSettingText,
   within,
 } from "../platforms/settings.js";
+import { LARGEST_INT } from "./numbers.js";
 import type { Path } from "./paths.js";
 import { readValue } from "./ranges.js";
 import type { Reading } from "./reading.js";
@@ -148,11 +150,10 @@ export function logSettings(knobs: Knobs, hasReaders: boolean): LogSettings {
 }
 
 const KEY_MAP_ENTRY_BYTES = 24;
-const LARGEST_KEY_MAP_BYTES = 2 ** 31 - 1;
 export const USUAL_CLEANER_BYTES_PER_SECOND = 50e6;
 
 export function cleanerSettings(knobs: Knobs, statedSpeed: number | undefined): CleanerSettings {
-  const mapBytes = Math.min(Math.floor(knobs.keyMapBytes / Math.max(1, knobs.cleanerThreads)), LARGEST_KEY_MAP_BYTES);
+  const mapBytes = Math.min(Math.floor(knobs.keyMapBytes / Math.max(1, knobs.cleanerThreads)), LARGEST_INT);
   return {
     threads: knobs.cleanerEnabled ? knobs.cleanerThreads : 0,
     bytesPerSecond: statedSpeed ?? USUAL_CLEANER_BYTES_PER_SECOND,

@@ -1,6 +1,9 @@
 /** Numbers as people and spreadsheets write them. A form that could mean two things is refused. */
 import { InputError, quoted } from "./errors.js";
 
+/** Java's largest `int`, in which Kafka holds most sizes. */
+export const LARGEST_INT = 2 ** 31 - 1;
+
 const LEADING_NUMBER = /^([-+]?)\s?((?:\d|[.,](?=\d))(?:\d|[.,_'’](?=\d)|\s(?=\d{3}(?!\d)))*\.?)(e[-+]?\d+)?\s*/i;
 const LONGEST_VALUE = 1000;
 /** No unit can make this overflow. */

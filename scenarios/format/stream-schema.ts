@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { LARGEST_INT } from "./numbers.js";
 import {
   count,
   duration,
@@ -24,7 +25,7 @@ export const MOST_BROKERS = 10_000;
 export const MOST_REPLICAS = 1_000_000;
 const MOST_KEYS = 1e15;
 
-const recordPart = size(0, 2 ** 31 - 1);
+const recordPart = size(0, LARGEST_INT);
 const sizes = z
   .union([
     recordPart,

@@ -1,6 +1,8 @@
 /** The one reader of CSV as people save it: any common separator, a title above the header, blank rows, quotes. */
+
 import { parse } from "csv-parse/sync";
 import { InputError } from "./errors.js";
+import { LineSplitter } from "./lines.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MOST_TITLE_LINES = 50;
@@ -134,17 +136,13 @@ export function readTable(
   start: (header: Header) => (cells: string[], line: number) => void,
 ): Header {
   const reader = new TableReader(options);
-  const lineEnd = text.includes("\n") ? "\n" : "\r";
   let takeRow: ReturnType<typeof start> | undefined;
-  for (let from = text.startsWith("\uFEFF") ? 1 : 0; from < text.length; ) {
-    const found = text.indexOf(lineEnd, from);
-    const next = found < 0 ? text.length : found;
-    let to = next;
-    while (to > from && text[to - 1] === "\r") to--;
-    const cells = reader.push(text.slice(from, to));
+  const lines = new LineSplitter((line) => {
+    const cells = reader.push(line);
     if (reader.header) takeRow ??= start(reader.header);
     if (cells) takeRow?.(cells, reader.line);
-    from = next + 1;
-  }
+  });
+  lines.push(text);
+  lines.end();
   return reader.end();
 }

@@ -1,24 +1,17 @@
 /** A trace's rows as its file gives them, before they are placed on partitions. */
+
 import { statSync } from "node:fs";
 import { countText } from "../../sim/words.js";
-import { TransactionRole } from "../../sim/writers/writer.js";
-import { InputError, nearestName, type Problem, quoted } from "./errors.js";
-import { type Header, readTable, type TableOptions } from "./table.js";
+import { InputError, type Problem } from "./errors.js";
+import { lineCount } from "./lines.js";
+import { readTable } from "./table.js";
 import { readTextFile } from "./text-file.js";
-import { parseNumber } from "./units.js";
+import { columnIndexes, roleOf, sizeCell, TRACE_TABLE, wholeCell } from "./trace-columns.js";
 
-const NEEDED = ["time_ms", "key", "value_bytes"];
-const COLUMNS = [...NEEDED, "partition", "batch", "timestamp_ms", "producer", "transaction"];
 const LARGEST_FILE_BYTES = 500_000_000;
 const MOST_KEYS = 16_000_000;
-const LARGEST_INT = 2 ** 31 - 1;
 export const MOST_ROW_PROBLEMS = 10;
 const WAY_OUT = "`streamfit import` turns a trace of any size into a writer for the forecast engine";
-
-export const TRACE_TABLE: TableOptions = {
-  isHeader: (columns) => NEEDED.every((name) => columns.includes(name)),
-  expected: "the columns time_ms, key and value_bytes",
-};
 
 /** Columns of `rows` items, with -1 for an empty cell. */
 export interface TraceRows {
@@ -38,20 +31,6 @@ export interface TraceRows {
   producer?: Int32Array;
   producers: string[];
   transaction?: Uint8Array;
-}
-
-/** A cell's whole number, however a spreadsheet has spelled it; undefined if the cell is empty. */
-export function wholeCell(cell: string): number | undefined {
-  let plain = 0;
-  for (let at = 0; at < cell.length && plain >= 0; at++) {
-    const digit = cell.charCodeAt(at) - 48;
-    plain = digit >= 0 && digit <= 9 ? plain * 10 + digit : -1;
-  }
-  if (plain >= 0 && cell !== "") return plain;
-  if (cell.trim() === "") return undefined;
-  const number = parseNumber(cell.replace(/[.,]0{1,2}$/, ""), true);
-  if (Number.isInteger(number)) return number;
-  throw new InputError(`${quoted(cell)} is not a whole number; round it`);
 }
 
 const read = new Map<string, { version: string; rows: TraceRows }>();
@@ -102,28 +81,21 @@ export function parseTrace(text: string, file: string): TraceRows {
     if (transaction >= 0) trace.transaction = new Uint8Array(capacity);
     let lastBatch = "";
     let column = 0;
-    const whole = (cells: string[], index: number) => {
+    /** Notes the column, so that a fault can name it. */
+    const cell = (cells: string[], index: number) => {
       column = index;
-      return wholeCell(cells[index]);
-    };
-    const size = (cells: string[], index: number) => {
-      const number = whole(cells, index) ?? -1;
-      if (number <= LARGEST_INT && (number >= 0 || cells[index].trim() === "")) return number;
-      throw new InputError(
-        `${quoted(cells[index])} is out of range; write 0 to ${LARGEST_INT}${index === value ? ", or nothing for a tombstone" : ""}`,
-      );
+      return cells[index];
     };
     return (cells, line) => {
       const row = trace.rows;
       try {
-        const timeMs = whole(cells, time);
+        const timeMs = wholeCell(cell(cells, time));
         if (timeMs === undefined) throw new InputError("this is empty; give the milliseconds from time zero");
         trace.timeMs[row] = timeMs;
-        trace.valueBytes[row] = size(cells, value);
-        if (trace.partition) trace.partition[row] = size(cells, partition);
-        if (trace.timestampMs) trace.timestampMs[row] = whole(cells, timestamp) ?? timeMs;
-        column = transaction;
-        if (trace.transaction) trace.transaction[row] = roleOf(cells[transaction]);
+        trace.valueBytes[row] = sizeCell(cell(cells, value), ", or nothing for a tombstone") ?? -1;
+        if (trace.partition) trace.partition[row] = sizeCell(cell(cells, partition)) ?? -1;
+        if (trace.timestampMs) trace.timestampMs[row] = wholeCell(cell(cells, timestamp)) ?? timeMs;
+        if (trace.transaction) trace.transaction[row] = roleOf(cell(cells, transaction));
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         problems.push({ file, line, field: header.columns[column], message: error.message });
@@ -141,43 +113,4 @@ export function parseTrace(text: string, file: string): TraceRows {
   });
   if (problems.length > 0) throw new InputError(problems);
   return { ...trace, keys: [...keys.keys()], producers: [...producers.keys()] };
-}
-
-function lineCount(text: string): number {
-  const lineEnd = text.includes("\n") ? "\n" : "\r";
-  let lines = 1;
-  for (let at = text.indexOf(lineEnd); at >= 0; at = text.indexOf(lineEnd, at + 1)) lines++;
-  return lines;
-}
-
-/** Other columns are left alone, unless one looks like a misspelt optional one. */
-export function columnIndexes({ columns, line }: Header, file: string): number[] {
-  const absent = COLUMNS.filter((name) => !columns.includes(name));
-  const problems = columns.flatMap((name, index): Problem[] => {
-    if (COLUMNS.includes(name)) {
-      return columns.indexOf(name) < index
-        ? [{ file, line, message: `the column ${name} appears twice; keep one` }]
-        : [];
-    }
-    const meant = nearestName(name, absent);
-    return meant
-      ? [
-          {
-            file,
-            line,
-            message: `a trace has no column ${quoted(name)}; did you mean "${meant}"? If not, remove or rename it`,
-          },
-        ]
-      : [];
-  });
-  if (problems.length > 0) throw new InputError(problems);
-  return COLUMNS.map((name) => columns.indexOf(name));
-}
-
-const ROLES = new Map<string, number>([["", TransactionRole.none], ...Object.entries(TransactionRole)]);
-
-export function roleOf(cell: string): number {
-  const role = ROLES.get(cell.trim().toLowerCase());
-  if (role !== undefined) return role;
-  throw new InputError(`${quoted(cell)} is not a part in a transaction; write data, commit, abort or nothing`);
 }

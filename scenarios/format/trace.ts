@@ -1,8 +1,9 @@
 /** Places a trace's rows on partitions as Kafka's Java producer does, and checks each batch as the broker would. */
+
 import path from "node:path";
 import { range } from "d3-array";
 import { BATCH_HEADER_BYTES, contentBytes, payloadBytes, recordBytes } from "../../sim/writers/record-bytes.js";
-import { type Trace, TransactionRole } from "../../sim/writers/writer.js";
+import type { Trace } from "../../sim/writers/writer.js";
 import type { Knobs } from "../platforms/platform.js";
 import { compacts } from "./config.js";
 import { InputError, type Problem } from "./errors.js";
@@ -12,6 +13,7 @@ import { noSuchPartitionText } from "./placement.js";
 import type { Reading } from "./reading.js";
 import { batchRefusal, KEYLESS_REFUSAL, timestampRefusal } from "./refusals.js";
 import type { Period } from "./timeline.js";
+import { isMarker } from "./trace-columns.js";
 import { Labels, MOST_ROW_PROBLEMS, readTraceFile, type TraceRows } from "./trace-file.js";
 
 /** The producer's `batch.size`: records with no key stick to one partition for this many bytes. */
@@ -125,8 +127,6 @@ function emptyTrace({ rows, producer, transaction }: TraceRows): StampedTrace {
     ...(transaction && { transaction: new Uint8Array(rows) }),
   };
 }
-
-const isMarker = (role: number = TransactionRole.none) => role >= TransactionRole.commit;
 
 function sameSender({ producer, transaction }: TraceRows, first: number, row: number): boolean {
   return (

@@ -10,7 +10,7 @@ import { du } from "./readers/du.js";
 import { dumpLog } from "./readers/dump-log.js";
 import { json } from "./readers/json.js";
 import { offsets } from "./readers/offsets.js";
-import { decoded, type Listing, type Paste } from "./readers/reader.js";
+import type { Listing, Paste } from "./readers/reader.js";
 import { strimzi } from "./readers/strimzi.js";
 import { topicsDescribe } from "./readers/topics-describe.js";
 import { trace } from "./readers/trace.js";
@@ -105,7 +105,7 @@ export class PastedFile implements Paste {
   }
 
   fail(expected: string, line = this.line): never {
-    throw new InputError({ file: this.file, line, message: `expected ${decoded(expected)}` });
+    throw new InputError({ file: this.file, line, message: `expected ${expected}` });
   }
 
   private withoutPrefix(raw: string): string {

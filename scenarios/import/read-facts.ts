@@ -1,10 +1,12 @@
 /** Streams files through the readers, so that a sample of any size takes little memory. */
+
 import { createReadStream, statSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { sum } from "d3-array";
 import { bytesText } from "../../sim/words.js";
 import { InputError, type Problem } from "../format/errors.js";
+import { LineSplitter } from "../format/lines.js";
 import { isGzipped, unreadable } from "../format/text-file.js";
 import type { Fact } from "./facts.js";
 import { PastedFile } from "./paste.js";
@@ -63,26 +65,12 @@ async function unzipped(chunks: AsyncGenerator<Buffer>): Promise<AsyncIterable<B
 
 /** Keys and values may be binary, so each byte becomes one character: sizes stay true, and unlike keys stay unlike. */
 async function readLines(chunks: AsyncIterable<Buffer>, paste: PastedFile): Promise<void> {
-  let unfinished = "";
-  let lineEnd: string | undefined;
+  const lines = new LineSplitter((line) => paste.take(line));
   for await (const chunk of chunks) {
-    const text = chunk.toString("latin1");
-    lineEnd ??= text.includes("\n") ? "\n" : /\r./.test(text) ? "\r" : undefined;
-    let from = 0;
-    for (let to = text.indexOf(lineEnd ?? "\n"); to >= 0; to = text.indexOf(lineEnd ?? "\n", from)) {
-      paste.take(withoutReturns(unfinished + text.slice(from, to)));
-      [unfinished, from] = ["", to + 1];
-    }
-    unfinished += text.slice(from);
-    if (unfinished.length > MOST_DOCUMENT_BYTES)
+    lines.push(chunk.toString("latin1"));
+    if (lines.unfinished.length > MOST_DOCUMENT_BYTES)
       paste.fail(`lines of at most ${bytesText(MOST_DOCUMENT_BYTES)}: describe fewer brokers a file`, paste.line + 1);
   }
-  if (unfinished !== "") paste.take(withoutReturns(unfinished));
+  lines.end();
   paste.end();
-}
-
-function withoutReturns(line: string): string {
-  let end = line.length;
-  while (line.charCodeAt(end - 1) === 13) end--;
-  return end === line.length ? line : line.slice(0, end);
 }

@@ -1,3 +1,4 @@
+import { LARGEST_INT } from "../format/numbers.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../format/units.js";
 import {
   KAFKA_BROKER_NAMES,
@@ -70,7 +71,7 @@ const CODECS = { producer: false, uncompressed: true, gzip: false, snappy: false
 const TIMESTAMPS = { CreateTime: false, LogAppendTime: true };
 const SEGMENT_SIZES = {
   min: 2 ** 20,
-  max: 2 ** 31 - 1,
+  max: LARGEST_INT,
   why: "Kafka 4 takes 1MiB to just under 2GiB; older brokers allow less",
 };
 
@@ -81,7 +82,7 @@ const settings: Setting[] = [
   ...topic("segmentBytes", "bytes", "segment.bytes log.segment.bytes", { min: 14, advised: SEGMENT_SIZES }),
   ...topic("segmentMs", "ms", "segment.ms log.roll.ms log.roll.hours", { min: 1, ...unlimited }),
   ...topic("segmentJitterMs", "ms", "segment.jitter.ms log.roll.jitter.ms log.roll.jitter.hours"),
-  ...topic("indexBytes", "bytes", "segment.index.bytes log.index.size.max.bytes", { min: 4, max: 2 ** 31 - 1 }),
+  ...topic("indexBytes", "bytes", "segment.index.bytes log.index.size.max.bytes", { min: 4, max: LARGEST_INT }),
   ...topic("indexIntervalBytes", "bytes", "index.interval.bytes log.index.interval.bytes"),
   ...topic("unlinkDelayMs", "ms", "file.delete.delay.ms log.segment.delete.delay.ms", unlimited),
   ...topic("preallocate", "flag", "preallocate log.preallocate"),

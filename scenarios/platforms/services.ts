@@ -1,4 +1,5 @@
 /** Rented stores with names of their own, which publish no storage layout. */
+import { LARGEST_INT } from "../format/numbers.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../format/units.js";
 import { kafka } from "./kafka.js";
 import type { Knobs, Platform } from "./platform.js";
@@ -11,7 +12,7 @@ const slices: Knobs = {
   ...kafka.defaults,
   segmentBytes: 2 ** 50,
   segmentMs: MINUTE_MS,
-  indexBytes: 2 ** 31 - 1,
+  indexBytes: LARGEST_INT,
   unlinkDelayMs: 0,
   largestBatchBytes: Number.POSITIVE_INFINITY,
   arrivalTimestamps: true,

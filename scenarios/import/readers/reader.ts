@@ -29,7 +29,7 @@ export type Reader = (paste: Paste) => Listing;
 
 /** For the few places where the letters matter, and not the bytes. */
 export function decoded(text: string): string {
-  return text.replace(/[\xC2-\xF4][\x80-\xBF]+/g, (bytes) => Buffer.from(bytes, "latin1").toString());
+  return Buffer.from(text, "latin1").toString();
 }
 
 /** Whether someone shortened this line by hand. */

@@ -4,7 +4,7 @@ import { parseCount } from "../../format/units.js";
 import { kafka } from "../../platforms/kafka.js";
 import type { KnobValue, Setting } from "../../platforms/platform.js";
 import { findSetting, isRealSetting, parseSetting, platformValue } from "../../platforms/settings.js";
-import type { Paste } from "./reader.js";
+import { decoded, type Paste } from "./reader.js";
 
 /** Broker settings that only say how topics are created. */
 const CREATION =
@@ -36,12 +36,17 @@ export function stateBrokerSetting(paste: Paste, name: string, written: string, 
   if (written.trim() === "null" || !(setting || CREATION.test(name))) paste.state({ kind: "recognised" });
   else if (setting) paste.state({ kind: "broker-setting", name, rank, value: plainValue(paste, setting, written) });
   else if (/^\s*[1-9]/.test(written))
-    paste.state({ kind: "broker-setting", name, rank, value: checked(paste, name, () => parseCount(written)) });
+    paste.state({
+      kind: "broker-setting",
+      name,
+      rank,
+      value: checked(paste, name, () => parseCount(decoded(written))),
+    });
 }
 
 /** As Kafka would print it, however it was written. */
 function plainValue(paste: Paste, setting: Setting, written: string, line?: number): KnobValue {
-  const value = checked(paste, setting.name, () => parseSetting(setting, written), line);
+  const value = checked(paste, setting.name, () => parseSetting(setting, decoded(written)), line);
   // Several codecs mean the same to the model, so a word stays as it is.
   return setting.knob === "storesUncompressed" ? written.trim().toLowerCase() : platformValue(setting, value);
 }

@@ -1,5 +1,7 @@
 /** Kubernetes resources in YAML: Strimzi's `KafkaTopic`, a list of them, or anything that holds broker settings. */
+
 import { isNode, LineCounter, parseDocument } from "yaml";
+import type { Path } from "../../format/paths.js";
 import { Rank } from "../facts.js";
 import { brokerSettings } from "./broker-settings.js";
 import { fieldsOf, listOf } from "./document.js";
@@ -8,7 +10,6 @@ import { stateTopicSetting } from "./settings.js";
 
 const TOP_KEY = /^(?:apiVersion|kind|metadata|spec|status|items):/;
 const MOST_LINES = 500_000;
-type Path = (string | number)[];
 
 export const strimzi: Reader = (paste) => {
   let open: { lines: string[]; line: number; indent: number } | undefined;
@@ -17,7 +18,7 @@ export const strimzi: Reader = (paste) => {
     if (!open) return;
     const { lines, line } = open;
     open = undefined;
-    const text = decoded(lines.join("\n"));
+    const text = lines.join("\n");
     if (!/^[\s-]*kind:\s*["']?KafkaTopic\b/m.test(text)) {
       readAsBrokerSettings(paste, lines, line);
       return;
@@ -28,7 +29,7 @@ export const strimzi: Reader = (paste) => {
     const template = lines.findIndex((each) => /^[^#]*\{\{/.test(each));
     if (template >= 0) paste.fail("plain YAML: render the chart with helm template first", line + template);
     const [error] = document.errors;
-    if (error) paste.fail(`valid YAML for a KafkaTopic (${error.message})`, lineAt(error.pos[0]));
+    if (error) paste.fail(`valid YAML for a KafkaTopic (${decoded(error.message)})`, lineAt(error.pos[0]));
     let resource: unknown;
     try {
       resource = document.toJS();
@@ -76,7 +77,7 @@ export function takeResource(paste: Paste, resource: unknown, lineOf: (path: Pat
     const count = Number(String(fields[field]).replaceAll("_", ""));
     return Number.isInteger(count) && count > 0 ? count : paste.fail(`a count of ${field}`, lineOf(["spec", field]));
   });
-  const topic = String(name);
+  const topic = decoded(String(name));
   if (typeof (fields.config ?? {}) !== "object" || Array.isArray(fields.config))
     paste.fail("a map of settings, each as name: value", lineOf(["spec", "config"]));
   paste.state({ kind: "topic", topic, rank: Rank.declared, partitions, replicas, defined: true }, lineOf([]));

@@ -1,8 +1,8 @@
 /** A trace, as scenarios take it, read a row at a time. */
 import { TransactionRole } from "../../../sim/writers/writer.js";
-import { InputError, quoted } from "../../format/errors.js";
+import { InputError } from "../../format/errors.js";
 import { type Header, TableReader } from "../../format/table.js";
-import { columnIndexes, roleOf, TRACE_TABLE, wholeCell } from "../../format/trace-file.js";
+import { columnIndexes, isMarker, roleOf, sizeCell, TRACE_TABLE, wholeCell } from "../../format/trace-columns.js";
 import { UNNAMED } from "../facts.js";
 import { decoded, type Listing, type Paste, type Reader } from "./reader.js";
 
@@ -23,7 +23,7 @@ export const trace: Reader = (paste) => {
 };
 
 function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
-  const [time, key, value, partition, batch, , producer, transaction] = guarded(() => columnIndexes(header, ""));
+  const [time, key, value, partition, batch, , producer, transaction] = guarded(() => columnIndexes(header));
   const sample = paste.sample(UNNAMED);
   let label = "";
   let batchRecords = 0;
@@ -40,11 +40,11 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
   function takeRow(): void {
     const cells = table.push(paste.raw);
     if (!cells) return;
-    const timeMs = numberIn(cells[time]);
+    const timeMs = wholeCell(lettersOf(cells[time]));
     if (timeMs === undefined) throw new InputError("time_ms is empty");
-    const lane = sample.lane(partition < 0 ? undefined : size(cells[partition]));
-    const role = transaction < 0 ? TransactionRole.none : roleOf(cells[transaction]);
-    if (role === TransactionRole.commit || role === TransactionRole.abort) {
+    const lane = sample.lane(partition < 0 ? undefined : sizeCell(lettersOf(cells[partition])));
+    const role = transaction < 0 ? TransactionRole.none : roleOf(lettersOf(cells[transaction]));
+    if (isMarker(role)) {
       sample.transactions.markers++;
       if (role === TransactionRole.abort) sample.transactions.aborts++;
       return;
@@ -56,7 +56,7 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
     if (producer >= 0 && cells[producer].trim() !== "") sample.idempotent = true;
     lane.count(1, timeMs);
     sample.addKey(lane, cells[key].length || -1, cells[key]);
-    sample.addValue(size(cells[value]) ?? -1);
+    sample.addValue(sizeCell(lettersOf(cells[value])) ?? -1);
   }
 
   function closeBatch(): void {
@@ -81,14 +81,7 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
   };
 }
 
-/** Thousands may be set off with a non-breaking space. */
-function numberIn(cell: string): number | undefined {
-  return wholeCell(cell.length > 5 && cell.charCodeAt(cell.length - 4) > 0x7f ? decoded(cell) : cell);
-}
-
-function size(cell: string): number | undefined {
-  const number = numberIn(cell);
-  if (number !== undefined && (number < 0 || number >= 2 ** 31))
-    throw new InputError(`${quoted(cell)} is out of range`);
-  return number;
+/** Thousands may be set off with a non-breaking space. Decoding every cell would slow a large trace down. */
+function lettersOf(cell: string): string {
+  return /[\x80-\xFF]/.test(cell) ? decoded(cell) : cell;
 }

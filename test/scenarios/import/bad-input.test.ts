@@ -30,6 +30,9 @@ test.each([
   [batchLine(0, 1, 90).slice(0, 60), /paste\.txt:1: expected a whole batch/],
   [cleanerPass.slice(0, 200), /paste\.txt:2: expected the rest of this pass/],
   ["title\ntime_ms,key,value_bytes\n1,a,5\n2,b,five", /paste\.txt:4: expected a row of a trace: "five"/],
+  ["time_ms,key,value_bytes\n1,a,fünf", /a row of a trace: "fünf"/],
+  ["log.retention.hours=fünf", /log\.retention\.hours: "fünf"/],
+  [kafkaTopic("a", ["config:", "  retention.ms: fünf"]), /retention\.ms: "fünf"/],
   ["k\tv\nProcessed a total of 1 messages", /paste\.txt:2: .*print\.timestamp=true/],
   ["a:999999999:5", /past the limit/],
 ])("%j is refused, with the line and what was expected", async (text, message) => {
