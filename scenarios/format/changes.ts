@@ -1,7 +1,8 @@
 import type { Knob, Knobs } from "../platforms/platform.js";
 import { isRealSetting } from "../platforms/settings.js";
+import { streamIndex } from "./checks.js";
 import { compacts, logSettings, readConfig } from "./config.js";
-import { listText, quoted, suggestion } from "./errors.js";
+import { listText } from "./errors.js";
 import type { Path } from "./paths.js";
 import { doubtRange } from "./ranges.js";
 import type { Reading } from "./reading.js";
@@ -21,21 +22,6 @@ const ACTIONS = [
   "uploads",
 ] as const;
 const FIXED_FOR_A_RUN: Knob[] = ["firstCheckMs", "checkEveryMs", "uploadEveryMs", "producerExpiryMs"];
-
-/** The index of the stream that a change or a target names. With no name, the only stream. */
-export function streamIndex(
-  reading: Reading,
-  names: string[],
-  name: string | undefined,
-  path: Path,
-): number | undefined {
-  const index = name === undefined && names.length === 1 ? 0 : names.indexOf(name ?? "\0");
-  if (index >= 0) return index;
-  if (names.length === 0 || names.includes("")) return undefined;
-  const problem =
-    name === undefined ? "stream is required, as there are several" : `there is no stream ${quoted(name)}`;
-  return reading.refuse([...path, "stream"], `${problem}; ${suggestion(name ?? "", names)}`);
-}
 
 export function readChanges(reading: Reading, opening: Opening, changes: ChangeFields[], listPath: Path): Timeline {
   const timeline = new Timeline(reading, opening);

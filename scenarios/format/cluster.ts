@@ -2,9 +2,8 @@ import { max, range } from "d3-array";
 import type { Broker, Cluster, Lever } from "../../sim/scenario.js";
 import type { Knob, Knobs, Platform } from "../platforms/platform.js";
 import { settingFor } from "../platforms/settings.js";
+import { checkOneEach, needsBrokers } from "./checks.js";
 import { cleanerSettings } from "./config.js";
-import type { Path } from "./paths.js";
-import { checkOneEach } from "./placement.js";
 import type { Reading } from "./reading.js";
 import type { ScenarioFields } from "./schema.js";
 import { MOST_BROKERS } from "./stream-schema.js";
@@ -77,9 +76,4 @@ function impliedIds({ streams, changes = [], alternatives = [] }: ScenarioFields
   const ids = new Set(streams.flatMap(({ placement = [] }) => placement.flat()));
   for (let id = 0; ids.size < needed; id++) ids.add(id);
   return [...ids].sort((a, b) => a - b);
-}
-
-export function needsBrokers(reading: Reading, { cluster }: ScenarioFields, path: Path): void {
-  if (cluster?.brokers !== undefined || reading.isBroken(["cluster", "brokers"])) return;
-  reading.refuse(path, "this is per broker, so it needs cluster.brokers: how many brokers there are, such as 6");
 }

@@ -1,8 +1,7 @@
-/** Settings that are each valid, judged together: what the platform refuses, ignores, or leaves at its default. */
+/** Settings that are each valid, judged together: what the platform refuses or ignores. */
 import { type Knob, type Knobs, type Platform, SAME_AS_TOTAL } from "../platforms/platform.js";
 import { settingFor, typedValue } from "../platforms/settings.js";
 import { cleanerSettings, compacts, deletes, type InForce, scheduleOf } from "./config.js";
-import { listText } from "./errors.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
 
@@ -10,7 +9,7 @@ const onSchedule = (kind: string) => (knobs: Knobs) => compacts(knobs) && schedu
 const isTiered = (knobs: Knobs) => knobs.tiered && deletes(knobs);
 
 /** The knobs that only act under some settings, and the knob that decides whether they do. */
-const CONDITIONAL: [Knob, acts: (knobs: Knobs) => boolean, Knob?][] = [
+export const CONDITIONAL: [Knob, acts: (knobs: Knobs) => boolean, Knob?][] = [
   ["ageBoundMs", deletes],
   ["byteCeiling", deletes],
   ["schedule", compacts],
@@ -23,7 +22,8 @@ const CONDITIONAL: [Knob, acts: (knobs: Knobs) => boolean, Knob?][] = [
   ["localByteCeiling", isTiered, "tiered"],
 ];
 
-function stating(platform: Platform, { knobs, sources }: InForce, knob: Knob): string {
+/** Such as `retention.ms=7d`; empty where the platform has no setting for the knob. */
+export function stating(platform: Platform, { knobs, sources }: InForce, knob: Knob): string {
   const setting = sources.get(knob)?.setting ?? settingFor(platform, knob);
   const value = knob === "schedule" ? scheduleOf(knobs).kind : knobs[knob];
   return setting && value !== undefined ? `${setting.name}=${typedValue(setting, value)}` : "";
@@ -108,46 +108,4 @@ export function warnOfIgnoredSettings(reading: Reading, platform: Platform, peri
       break;
     }
   }
-}
-
-const always = () => true;
-const STREAM_DEFAULTS: Knob[] = ["policy", "removeAcknowledged", "segmentBytes", "segmentMs", "unlinkDelayMs"];
-const CLEANER_DEFAULTS: Knob[] = ["cleanerThreads", "keyMapBytes", "backoffMs"];
-
-function assumeDefaults(
-  reading: Reading,
-  platform: Platform,
-  path: Path,
-  periods: InForce[],
-  wanted: [Knob, (knobs: Knobs) => boolean, ...unknown[]][],
-  subject: string,
-): void {
-  const defaults = wanted.flatMap(([knob, acts]) => {
-    const force = periods.find(({ knobs, sources }) => !sources.has(knob) && acts(knobs));
-    return (force && stating(platform, force, knob)) || [];
-  });
-  if (defaults.length > 0) reading.assume(path, `${subject} the default ${listText(defaults, "and")}.`);
-}
-
-export function assumeStreamDefaults(
-  reading: Reading,
-  platform: Platform,
-  periods: InForce[],
-  path: Path,
-  name: string,
-): void {
-  const wanted = [...STREAM_DEFAULTS.map((knob): [Knob, typeof always] => [knob, always]), ...CONDITIONAL];
-  assumeDefaults(reading, platform, path, periods, wanted, `${name} has`);
-}
-
-export function assumeBrokerDefaults(reading: Reading, platform: Platform, force: InForce, compacting: boolean): void {
-  const knobs: Knob[] = ["checkEveryMs", ...(compacting ? CLEANER_DEFAULTS : [])];
-  assumeDefaults(
-    reading,
-    platform,
-    ["cluster", "config"],
-    [force],
-    knobs.map((knob) => [knob, always]),
-    "The brokers have",
-  );
 }

@@ -2,7 +2,7 @@
 import type { Scenario } from "../../sim/scenario.js";
 import type { Platform } from "../platforms/platform.js";
 import { USUAL_CLEANER_BYTES_PER_SECOND } from "./config.js";
-import { listText } from "./errors.js";
+import { countedText, listText } from "./errors.js";
 import type { Reading } from "./reading.js";
 import type { ScenarioFields } from "./schema.js";
 import type { StreamFields } from "./stream-schema.js";
@@ -19,11 +19,7 @@ export function assumeClusterDefaults(
   const assume = (field: keyof typeof cluster, used: boolean, message: string) => {
     if (used && cluster[field] === undefined) reading.assume(["cluster", field], message);
   };
-  assume(
-    "brokers",
-    true,
-    `The cluster has ${brokers} broker${brokers === 1 ? "" : "s"}, as many as the replicas need.`,
-  );
+  assume("brokers", true, `The cluster has ${countedText(brokers, "broker")}, as many as the replicas need.`);
   assume("otherBytes", cluster.diskPerBroker !== undefined, "Nothing but these streams takes space on the disks.");
   assume(
     "cleanerSpeed",

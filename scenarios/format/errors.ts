@@ -51,6 +51,11 @@ export function listText(items: readonly (string | number)[], last = "or"): stri
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${last} ${items.at(-1)}`;
 }
 
+/** `1 broker`, `3 brokers`. */
+export function countedText(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** The known name that was probably meant. */
 export function nearestName(name: string, known: Iterable<string>): string | undefined {
   const bare = (text: string) => text.toLowerCase().replace(/[-_. ]/g, "");

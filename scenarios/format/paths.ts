@@ -1,4 +1,5 @@
 /** Places in a scenario document, and their spelling in messages and in `--set`. */
+import { max } from "d3-array";
 import { InputError, quoted, suggestion } from "./errors.js";
 
 export type Path = readonly (string | number)[];
@@ -60,7 +61,7 @@ function fieldStep(rest: string, isSetting: boolean): [step: string, length: num
 function itemStep(list: unknown[], rest: string, field: string): [step: number, length: number] {
   const names = namesIn(list);
   const lengths = names.map((name) => (name !== undefined && `${rest}.`.startsWith(`${name}.`) ? name.length : 0));
-  const longest = lengths.reduce((most, length) => Math.max(most, length), 0);
+  const longest = max(lengths) ?? 0;
   if (longest > 0) return [lengths.indexOf(longest), longest];
   const index = /^\[(\d+)\]|^(\d+)(?=\.|$)/.exec(rest);
   const position = Number(index?.[1] ?? index?.[2]);

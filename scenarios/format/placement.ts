@@ -1,6 +1,8 @@
 /** Which brokers hold each partition. */
-import { range } from "d3-array";
+
+import { range, sum } from "d3-array";
 import { countText } from "../../sim/words.js";
+import { checkOneEach, differ } from "./checks.js";
 import { listText } from "./errors.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
@@ -52,7 +54,7 @@ export class Dealer {
       );
     }
     const copies = Math.min(replicas || 1, brokers);
-    const added = partitions * copies - placement.reduce((sum, holders) => sum + holders.length, 0);
+    const added = partitions * copies - sum(placement, (holders) => holders.length);
     if (!this.makeRoom(added || 0, path)) return placement;
     return range(partitions || 0).map((partition) => {
       const holders = new Set(placement[partition]);
@@ -75,7 +77,7 @@ export class Dealer {
       const place = [...path, "placement", partition];
       if (new Set(ids).size < ids.length) {
         reading.refuse(place, "a broker is listed twice; each holds at most one replica of a partition");
-      } else if (Math.abs(ids.length - replicas) > 0) {
+      } else if (differ(ids.length, replicas)) {
         reading.refuse(place, `this lists ${ids.length} brokers and replicas is ${replicas}; make them agree`);
       }
       this.makeRoom(ids.length, path);
@@ -103,14 +105,4 @@ export class Dealer {
     this.reading.stopIfRefused();
     return false;
   }
-}
-
-export function checkOneEach(reading: Reading, list: unknown[], count: number, thing: string, path: Path): void {
-  if (Math.abs(list.length - count) > 0) {
-    reading.refuse(path, `this lists ${list.length} items; give one for each ${thing}, ${count} in all`);
-  }
-}
-
-export function noSuchPartitionText(partition: number, partitions: number): string {
-  return `the stream has no partition ${partition} at that time; they run from 0 to ${partitions - 1}`;
 }

@@ -5,6 +5,8 @@ import type { Amount } from "./units.js";
 import type { ValueKind } from "./values.js";
 import { worseEnd } from "./worse-end.js";
 
+const WHY = { sure: "the worse end.", unsure: "either end may be the worse one, so try --runs." };
+
 export function isRange(written: unknown): written is { low?: unknown; high?: unknown } {
   return isFields(written) && (Object.hasOwn(written, "low") || Object.hasOwn(written, "high"));
 }
@@ -61,8 +63,8 @@ function settle(
   if (counts) reading.ranges.push(range);
   if (counts && !choose) {
     const doubt = !sure && low.value < high.value;
-    const why = doubt ? "either end may be the worse one, so try --runs" : "the worse end";
-    reading.assume(path, `${range.path} is ${written[end]}, of the range ${text}: ${why}.`, doubt || undefined);
+    const why = doubt ? WHY.unsure : WHY.sure;
+    reading.assume(path, `${range.path} is ${written[end]}, of the range ${text}: ${why}`, doubt || undefined);
   }
   const chosen = counts && choose ? choose(range) : range.worse;
   const value = kind.range === "whole" ? Math.round(chosen) : chosen;
@@ -76,9 +78,6 @@ export function doubtRange(reading: Reading, path: Path): void {
     reading.ranges.some((range) => range.path === field && range.low < range.high) &&
     reading.assumptions.find((known) => known.path === field);
   if (!assumption) return;
-  assumption.message = assumption.message.replace(
-    /the worse end\.$/,
-    "either end may be the worse one, so try --runs.",
-  );
+  assumption.message = assumption.message.replace(WHY.sure, WHY.unsure);
   assumption.unbounded = true;
 }

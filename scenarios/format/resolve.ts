@@ -1,12 +1,15 @@
 /** From a draft to the simulator's scenario: every field checked, every default filled in and listed. */
+
 import path from "node:path";
 import { refusals } from "../../sim/limits.js";
 import type { Cluster, Scenario } from "../../sim/scenario.js";
 import { platformOf } from "../platforms/index.js";
 import { readChanges } from "./changes.js";
+import { checkNamesDiffer } from "./checks.js";
 import { readCluster } from "./cluster.js";
 import { compacts, inForce, readConfig } from "./config.js";
-import { assumeBrokerDefaults, checkBrokerSettings, checkStreamSettings } from "./config-checks.js";
+import { checkBrokerSettings, checkStreamSettings } from "./config-checks.js";
+import { assumeBrokerDefaults } from "./config-defaults.js";
 import { assumeClusterDefaults, assumeOtherDefaults } from "./defaults.js";
 import type { Draft } from "./draft.js";
 import { readFields } from "./fields.js";
@@ -15,7 +18,7 @@ import { type Range, Reading, type ResolveOptions } from "./reading.js";
 import { runLength } from "./run-length.js";
 import { type ScenarioFields, scenarioSchema } from "./schema.js";
 import { sliceThinly } from "./slices.js";
-import { checkNamesDiffer, readStream } from "./streams.js";
+import { readStream } from "./streams.js";
 import { readTargets } from "./targets.js";
 import type { Opening } from "./timeline.js";
 import { parseDate } from "./times.js";

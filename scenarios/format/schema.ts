@@ -100,7 +100,6 @@ export const scenarioSchema = z.strictObject({
 export type ScenarioFile = z.input<typeof scenarioSchema>;
 /** The same with its values parsed and its ranges settled. */
 export type ScenarioFields = z.output<typeof scenarioSchema>;
-export type ClusterFields = z.output<typeof cluster>;
 export type ChangeFields = z.output<typeof change>;
 export type TargetFields = z.output<typeof target>;
 

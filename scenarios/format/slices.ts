@@ -1,4 +1,5 @@
 import { min, sum } from "d3-array";
+import { clamp } from "../../sim/engine/numbers.js";
 import { type Scenario, settingsOver } from "../../sim/scenario.js";
 import { durationText } from "../../sim/words.js";
 import type { Reading } from "./reading.js";
@@ -19,7 +20,7 @@ export function sliceThinly(reading: Reading, scenario: Scenario): void {
   const { streams, cluster, historyMs, durationMs } = scenario;
   const spanMs = historyMs + durationMs;
   const affordable = MOST_SLICES / sum(streams, ({ placement }) => placement.length);
-  const thinnestMs = spanMs / Math.min(MOST_SLICES_A_PARTITION, Math.max(FEWEST_SLICES_A_PARTITION, affordable));
+  const thinnestMs = spanMs / clamp(affordable, FEWEST_SLICES_A_PARTITION, MOST_SLICES_A_PARTITION);
   for (const [index, { readers }] of streams.entries()) {
     const all = settingsOver(scenario, index);
     const outagesMs = readers.flatMap(({ outages }) =>

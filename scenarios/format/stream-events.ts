@@ -1,11 +1,10 @@
 /** The changes that happen to one stream, apart from its settings. */
+import { checkReplicas, noSuchPartitionText } from "./checks.js";
 import { keyFieldsOf } from "./keys.js";
 import type { Path } from "./paths.js";
-import { noSuchPartitionText } from "./placement.js";
 import type { Reading } from "./reading.js";
 import type { ChangeFields } from "./schema.js";
 import type { WriterFields } from "./stream-schema.js";
-import { checkReplicas } from "./streams.js";
 import type { Timeline } from "./timeline.js";
 
 export function readStreamEvents(

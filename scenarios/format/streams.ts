@@ -1,36 +1,14 @@
 import type { Reader, Stream } from "../../sim/scenario.js";
-import type { Platform } from "../platforms/platform.js";
+import { checkNamesDiffer, checkOneEach, checkReplicas } from "./checks.js";
 import { logSettings } from "./config.js";
-import { assumeStreamDefaults, warnOfIgnoredSettings } from "./config-checks.js";
-import { quoted } from "./errors.js";
+import { warnOfIgnoredSettings } from "./config-checks.js";
+import { assumeStreamDefaults } from "./config-defaults.js";
 import { assumeGuesses } from "./guesses.js";
 import type { Path } from "./paths.js";
-import { checkOneEach } from "./placement.js";
 import type { Reading } from "./reading.js";
 import { type StreamFields, streamSchema } from "./stream-schema.js";
 import type { StreamContext } from "./timeline.js";
 import { meanBytesPerRecord, readWriters } from "./writers.js";
-
-export function checkReplicas(
-  reading: Reading,
-  { title, replicas: fixed }: Platform,
-  replicas: number,
-  path: Path,
-): void {
-  if (fixed !== undefined && Math.abs(replicas - fixed) > 0) {
-    reading.refuse([...path, "replicas"], `${title} always keeps ${fixed} replicas; write ${fixed}`);
-  }
-}
-
-export function checkNamesDiffer(reading: Reading, items: { name?: string }[], listPath: Path): void {
-  const seen = new Set<string>();
-  for (const [index, { name }] of items.entries()) {
-    if (name && seen.has(name)) {
-      reading.refuse([...listPath, index, "name"], `the name ${quoted(name)} is used twice; give each its own`);
-    }
-    if (name) seen.add(name);
-  }
-}
 
 export function readStream(reading: Reading, fields: StreamFields, path: Path, context: StreamContext): Stream {
   const { name, partitions, replicas, currentSize, weights, readers = [] } = fields;

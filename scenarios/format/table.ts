@@ -1,7 +1,7 @@
 /** The one reader of CSV as people save it: any common separator, a title above the header, blank rows, quotes. */
 
 import { parse } from "csv-parse/sync";
-import { InputError } from "./errors.js";
+import { countedText, InputError } from "./errors.js";
 import { LineSplitter } from "./lines.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -66,9 +66,7 @@ export class TableReader {
       cells.length > width
         ? `put quotes round a cell that holds ${JSON.stringify(header.delimiter)}`
         : "keep the separator for an empty cell, and check that the file is not broken off";
-    return this.fail(
-      `this row has ${cells.length} cell${cells.length === 1 ? "" : "s"} and the header has ${width}; ${advice}`,
-    );
+    return this.fail(`this row has ${countedText(cells.length, "cell")} and the header has ${width}; ${advice}`);
   }
 
   /** Call after the last line. */

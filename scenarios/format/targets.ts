@@ -1,12 +1,10 @@
 import type { Target } from "../../sim/scenario.js";
-import { streamIndex } from "./changes.js";
-import { needsBrokers } from "./cluster.js";
+import { checkNamesDiffer, needsBrokers, streamIndex } from "./checks.js";
 import { listText } from "./errors.js";
 import type { Path } from "./paths.js";
 import type { Dealer } from "./placement.js";
 import type { Reading } from "./reading.js";
 import type { ScenarioFields, TargetFields } from "./schema.js";
-import { checkNamesDiffer } from "./streams.js";
 
 const KINDS = ["under", "replayAtLeast", "keepAllKeys", "eraseWithin"] as const;
 const DISK_TARGET = "diskPerBroker";

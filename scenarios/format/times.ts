@@ -1,8 +1,9 @@
 /** Dates as people and spreadsheets write them, to and from time zero. */
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
 import type { Scenario } from "../../sim/scenario.js";
 import { InputError, quoted } from "./errors.js";
 import { valueText } from "./numbers.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS, parseDuration, SECOND_MS } from "./units.js";
+import { parseDuration, SECOND_MS } from "./units.js";
 import { offsetAt } from "./zones.js";
 
 export type Start = NonNullable<Scenario["start"]>;
@@ -153,11 +154,16 @@ export function timeOfDayAtZero(start?: Start): number {
   return start ? (start.epochMs + offsetAt(start.epochMs, start.timeZone)) % DAY_MS : 0;
 }
 
+/** Such as `2027-01-08T16:00:00Z`. */
+export function utcText(epochMs: number): string {
+  return new Date(epochMs).toISOString().replace(".000", "");
+}
+
 /** A time as ISO 8601 in the scenario's zone, such as `2027-01-08T17:00:00+01:00`. */
 export function isoTime(elapsedMs: number, { epochMs, timeZone }: Start): string {
   const moment = Math.round(epochMs + elapsedMs);
   const offset = offsetAt(moment, timeZone);
-  const wall = new Date(moment + offset).toISOString().replace(/(\.000)?Z$/, "");
+  const wall = utcText(moment + offset).slice(0, -1);
   if (timeZone === "UTC") return `${wall}Z`;
   return `${wall}${offset < 0 ? "-" : "+"}${new Date(Math.abs(offset)).toISOString().slice(11, 16)}`;
 }

@@ -1,11 +1,13 @@
 /** The kinds of value that a scenario's fields take. Each is a schema of what may be written, tied to its parser. */
+
 import * as z from "zod/mini";
+import { DAY_MS } from "../../sim/engine/time.js";
 import { InputError, quoted, suggestion } from "./errors.js";
 import { valueText } from "./numbers.js";
+import { isFields } from "./paths.js";
 import { parseTime, parseTimeOfDay, type Start } from "./times.js";
 import {
   type Amount,
-  DAY_MS,
   parseCount,
   parseDuration,
   parseFlag,
@@ -136,7 +138,7 @@ export function word<const Word extends string>(words: readonly Word[]) {
 /** Settings stay as written here: only the platform knows their names and units. */
 export const settings = value(z.record(z.string(), z.union([scalar, z.boolean(), z.null(), z.array(scalar), range])), {
   parse(written): [name: string, written: unknown][] {
-    if (typeof written === "object" && written !== null && !Array.isArray(written)) return Object.entries(written);
+    if (isFields(written)) return Object.entries(written);
     throw new InputError(`${quoted(written)} is not a set of settings; write them like { retention.ms: 7d }`);
   },
   standIn: [],

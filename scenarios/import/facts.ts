@@ -25,7 +25,8 @@ export type Statement =
       tool: "kafka-log-dirs" | "du";
       broker?: number;
       replicas: ReplicaSize[];
-      otherBytes: number /** One of the broker's disks did not answer. */;
+      otherBytes: number;
+      /** One of the broker's disks did not answer. */
       failed?: boolean;
     }
   | {
@@ -51,7 +52,11 @@ export interface ReplicaSize {
   bytes: number;
 }
 
-export type Fact = Statement & { source: Source /** When the output was taken, if it says. */; takenAtMs?: number };
+export type Fact = Statement & {
+  source: Source;
+  /** When the output was taken, if it says. */
+  takenAtMs?: number;
+};
 
 export type FactOf<Kind extends Fact["kind"]> = Extract<Fact, { kind: Kind }>;
 

@@ -1,10 +1,12 @@
 /** Sizes that were really observed: a table of time and bytes, as Grafana or a spreadsheet exports it. */
+
 import { sum } from "d3-array";
+import { DAY_MS } from "../../sim/engine/time.js";
 import { InputError, listText, located, quoted, suggestion } from "../format/errors.js";
 import { type Header, readTable } from "../format/table.js";
 import { readTextFile } from "../format/text-file.js";
 import { dayFirstIn, looksLikeDate, parseDate, type Start } from "../format/times.js";
-import { DAY_MS, parseDuration, parseNumber, parseSize } from "../format/units.js";
+import { parseDuration, parseNumber, parseSize } from "../format/units.js";
 
 export interface Observation {
   /** From time zero, which is the first observation if the scenario has no start and the file has dates. */

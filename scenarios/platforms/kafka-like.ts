@@ -1,5 +1,5 @@
 /** The platforms that take Kafka's setting names. */
-import { HOUR_MS } from "../format/units.js";
+import { HOUR_MS } from "../../sim/engine/time.js";
 import { kafka } from "./kafka.js";
 import type { Knob, Platform, Setting } from "./platform.js";
 import { shellQuote } from "./shell.js";

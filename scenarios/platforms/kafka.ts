@@ -1,5 +1,5 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
 import { LARGEST_INT } from "../format/numbers.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../format/units.js";
 import {
   KAFKA_BROKER_NAMES,
   KAFKA_TOPIC_NAMES,
@@ -9,7 +9,7 @@ import {
   OPEN_TOPIC_FAMILIES,
 } from "./kafka-names.js";
 import { type Knob, type Knobs, type Platform, SAME_AS_TOTAL, type Setting, type Unit } from "./platform.js";
-import { shellQuote } from "./shell.js";
+import { BOOTSTRAP_OPTION, shellQuote } from "./shell.js";
 
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
@@ -135,7 +135,7 @@ export const kafka: Platform = {
       ([name, value]) => `${name}=${/^$|,/.test(String(value)) ? `[${value}]` : value}`,
     );
     return (
-      `kafka-configs.sh --bootstrap-server "\${BOOTSTRAP_SERVER:-localhost:9092}" --alter ` +
+      `kafka-configs.sh ${BOOTSTRAP_OPTION} --alter ` +
       `--entity-type topics --entity-name ${shellQuote(stream)} --add-config ${shellQuote(pairs.join(","))}`
     );
   },

@@ -1,9 +1,8 @@
 /** One setting: finding it by name, reading its value, and writing one back. */
+import { HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
 import { InputError, listText, nearestName, quoted, suggestion } from "../format/errors.js";
 import { valueText } from "../format/numbers.js";
 import {
-  HOUR_MS,
-  MINUTE_MS,
   parseCount,
   parseDuration,
   parseFlag,

@@ -1,4 +1,5 @@
 /** The workloads that a sample is fitted to: independent draws from a set of keys, plus a share of fresh ones. */
+import { clamp } from "../../../sim/engine/numbers.js";
 
 export type Pool = { count: number } & (
   | { pattern: "uniform" }
@@ -27,7 +28,7 @@ export interface Family {
 }
 
 const countAt = (logCount: number) => Math.min(AS_GOOD_AS_FRESH, Math.exp(Math.abs(logCount)));
-const shareAt = (logOdds: number) => 1 / (1 + Math.exp(-Math.max(-25, Math.min(25, logOdds))));
+const shareAt = (logOdds: number) => 1 / (1 + Math.exp(-clamp(logOdds, -25, 25)));
 
 export const zipfFamily: Family = {
   pool: ([count, exponent]) => ({ pattern: "zipf", count: countAt(count), exponent: Math.min(4, Math.abs(exponent)) }),

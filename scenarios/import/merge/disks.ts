@@ -1,8 +1,9 @@
 /** What lies on each broker's disk: listings are tied to brokers, and each replica gets its sizes in order of time. */
+
 import path from "node:path";
 import { group, max } from "d3-array";
+import { MINUTE_MS } from "../../../sim/engine/time.js";
 import { InputError, quoted } from "../../format/errors.js";
-import { MINUTE_MS } from "../../format/units.js";
 import { type Fact, type FactOf, factsOf } from "../facts.js";
 import type { ImportOptions } from "../options.js";
 import type { Findings } from "./findings.js";

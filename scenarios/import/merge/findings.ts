@@ -1,7 +1,7 @@
 /** What the merger has to say beside the scenario: notes, and what is missing with the command that supplies it. */
 
 import { listText } from "../../format/errors.js";
-import { shellQuote } from "../../platforms/shell.js";
+import { BOOTSTRAP_OPTION, shellQuote } from "../../platforms/shell.js";
 import type { Field } from "../print.js";
 
 /** A value, with the file that it came from or the reason that it is assumed. */
@@ -26,8 +26,7 @@ export interface Missing {
   commands: string[];
 }
 
-const SERVER = `--bootstrap-server "\${BOOTSTRAP_SERVER:-localhost:9092}"`;
-const OFFSETS = `(date -u; kafka-get-offsets.sh ${SERVER})`;
+const OFFSETS = `(date -u; kafka-get-offsets.sh ${BOOTSTRAP_OPTION})`;
 
 function dumpCommands(topic: string): string[] {
   const files = `"$(ls "$LOG_DIR"/${shellQuote(`${topic}-0`)}/*.log | tail -n 2 | paste -sd,)"`;
@@ -36,12 +35,15 @@ function dumpCommands(topic: string): string[] {
 
 /** For each thing that may be missing: how to name it, and the commands that supply it for one topic. */
 const SUPPLIES = {
-  layout: ["partitions, replicas and topic settings", () => [`kafka-topics.sh ${SERVER} --describe > topics.txt`]],
+  layout: [
+    "partitions, replicas and topic settings",
+    () => [`kafka-topics.sh ${BOOTSTRAP_OPTION} --describe > topics.txt`],
+  ],
   brokerSettings: [
     "the brokers' settings",
-    () => [`kafka-configs.sh ${SERVER} --describe --all --entity-type brokers > brokers.txt`],
+    () => [`kafka-configs.sh ${BOOTSTRAP_OPTION} --describe --all --entity-type brokers > brokers.txt`],
   ],
-  size: ["today's size", () => [`(date -u; kafka-log-dirs.sh ${SERVER} --describe) > log-dirs.txt`]],
+  size: ["today's size", () => [`(date -u; kafka-log-dirs.sh ${BOOTSTRAP_OPTION} --describe) > log-dirs.txt`]],
   rate: [
     "a measured rate, from a first and a second snapshot",
     () => [`${OFFSETS} > offsets-1.txt; sleep 3600; ${OFFSETS} > offsets-2.txt`],

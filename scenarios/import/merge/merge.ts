@@ -1,6 +1,8 @@
 /** Joins the facts of all files into one scenario. */
+
 import { max } from "d3-array";
 import { InputError, quoted, suggestion } from "../../format/errors.js";
+import { utcText } from "../../format/times.js";
 import { typedSize } from "../../format/units.js";
 import { type Fact, factsOf, filesOf } from "../facts.js";
 import type { ImportOptions } from "../options.js";
@@ -88,7 +90,7 @@ function startField(listings: Fact[]): Field[] {
   const epochMs = max(listings, (listing) => listing.takenAtMs);
   if (epochMs === undefined) return [];
   const comment = filesOf(listings.filter((listing) => listing.takenAtMs === epochMs));
-  return [{ name: "start", value: new Date(epochMs).toISOString().replace(".000", ""), comment }];
+  return [{ name: "start", value: utcText(epochMs), comment }];
 }
 
 function keyCountsByTopic(keyCount: ImportOptions["keyCount"], topics: Map<string, Fact[]>): Map<string, number> {

@@ -1,8 +1,9 @@
 /** How fast a topic is written, from the best evidence that there is, and how the writes fall on its partitions. */
+
 import { max, min, sum } from "d3-array";
+import { DAY_MS, MINUTE_MS } from "../../../sim/engine/time.js";
 import { type LogSettings, localBounds } from "../../../sim/scenario.js";
 import { durationText } from "../../../sim/words.js";
-import { DAY_MS, MINUTE_MS } from "../../format/units.js";
 import type { Lane, Sample } from "../sample/sample.js";
 import { assumed, type Sourced } from "./findings.js";
 import type { Offsets } from "./offsets.js";
@@ -77,7 +78,7 @@ function growthRate({ growth, current, settings }: Evidence): Sourced<Rate> | un
 
 function sampleRate(evidence: Evidence, { value: sample, comment }: Sourced<Sample>): Sourced<Rate> | undefined {
   const lanes = [...sample.lanes.values()];
-  const spanMs = (max(lanes, (lane) => lane.lastMs) ?? 0) - (min(lanes, (lane) => lane.firstMs) ?? 0);
+  const spanMs = spanMsOf(lanes);
   if (!(spanMs > 0)) return undefined;
   const { markers, aborts } = sample.transactions;
   const committed = aborts < markers ? 1 - aborts / markers : 1;
@@ -90,6 +91,10 @@ function sampleRate(evidence: Evidence, { value: sample, comment }: Sourced<Samp
   if (sample.doubts.has("rate") && evidence.partitions > 1)
     return assumed(rate, `${from}, which may not hold every partition`);
   return { value: rate, comment: from };
+}
+
+function spanMsOf(lanes: Lane[]): number {
+  return (max(lanes, (lane) => lane.lastMs) ?? 0) - (min(lanes, (lane) => lane.firstMs) ?? 0);
 }
 
 function hasStrayTimes(lane: Lane): boolean {
@@ -146,8 +151,7 @@ export function mergeWeights(evidence: Evidence, countedKeys: boolean): Sourced<
 function sampledWeights({ sample, partitions }: Evidence): Sourced<number[]> | undefined {
   const lanes = [...(sample?.value.lanes ?? [])].sort(([one = 0], [other = 0]) => one - other).map(([, lane]) => lane);
   if (!sample || lanes.length < partitions || sample.value.records < 10 * FEWEST_RECORDS * partitions) return undefined;
-  const value = lanes.map((lane) =>
-    laneRate(lane, (max(lanes, ({ lastMs }) => lastMs) ?? 0) - (min(lanes, ({ firstMs }) => firstMs) ?? 0)),
-  );
+  const spanMs = spanMsOf(lanes);
+  const value = lanes.map((lane) => laneRate(lane, spanMs));
   return sum(value) > 0 && value.every(Number.isFinite) ? { value, comment: sample.comment } : undefined;
 }

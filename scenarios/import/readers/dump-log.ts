@@ -2,7 +2,7 @@
 import { contentBytes, MARKER_BYTES, recordBytes } from "../../../sim/writers/record-bytes.js";
 import { UNNAMED } from "../facts.js";
 import type { Lane, Sample } from "../sample/sample.js";
-import { isCut, type Listing, type Paste, type Reader, readableKey, splitPartition } from "./reader.js";
+import { isCut, type Listing, LOST_BYTE, type Paste, type Reader, readableKey, splitPartition } from "./reader.js";
 
 const RECORD = /^(?:\|\s*)?offset:\s*(\d+)\s/;
 const CONTENT = /\s(?:key|payload): /;
@@ -79,9 +79,7 @@ class DumpLog implements Listing {
       : offset > this.offset && !(offset > lastOffset);
     this.owedBytes -= 1 + this.paste.indent.length + text.length;
     // Each byte that is not text is printed as three.
-    return (
-      !follows && this.owedBytes + 2 * (text.split("\xEF\xBF\xBD").length - 1) >= 0 && !text.startsWith("Dumping ")
-    );
+    return !follows && this.owedBytes + 2 * (text.split(LOST_BYTE).length - 1) >= 0 && !text.startsWith("Dumping ");
   }
 
   private takeFile(text: string): void {
@@ -104,11 +102,16 @@ class DumpLog implements Listing {
     const count = read(text, FIELDS.count);
     const records = count >= 0 ? count : lastOffset - baseOffset + 1;
     const batch = this.openBatch(text, { lastOffset, records, bytes });
-    const { sample, lane } = this.sampled();
+    const { lane } = this.sampled();
     batch.skipped = !lane.isNew(this.place, baseOffset, lastOffset);
     const unlabelledMarker = bytes === MARKER_BYTES && /isTransactional: true position/.test(text);
     if (batch.skipped || !(unlabelledMarker || text.includes("isControl: true"))) return;
     batch.skipped = true;
+    this.countMarker();
+  }
+
+  private countMarker(): void {
+    const { sample, lane } = this.sampled();
     lane.markers++;
     sample.transactions.markers++;
   }
@@ -128,8 +131,7 @@ class DumpLog implements Listing {
     const marker = head.includes("endTxnMarker");
     if (flat && !lane.isNew(this.place, offset)) return;
     if (marker && head.includes("ABORT")) sample.transactions.aborts++;
-    if (marker && flat)
-      [lane.markers, sample.transactions.markers] = [lane.markers + 1, sample.transactions.markers + 1];
+    if (marker && flat) this.countMarker();
     if (marker || batch.skipped) return;
     lane.count(1, flat ? timeOf(head) : batch.timeMs);
     sample.addKey(lane, keyBytes, key);

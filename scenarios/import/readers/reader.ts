@@ -48,8 +48,11 @@ export function splitPartition(name: string): { topic: string; partition: number
   return match ? { topic: match[1], partition: Number(match[2]) } : undefined;
 }
 
-/** Null for a key that lost bytes in printing: Java writes U+FFFD, or `?`, for those that are not text. */
+/** U+FFFD, which Java prints for a byte that is not text. */
+export const LOST_BYTE = "\xEF\xBF\xBD";
+
+/** Null for a key that lost bytes in printing. In some locales they become `?`. */
 export function readableKey(key: string): string | null {
-  const garbled = key.includes("\xEF\xBF\xBD") || (key.includes("?") && /[^ -\xFF]|\?\?/.test(key));
+  const garbled = key.includes(LOST_BYTE) || (key.includes("?") && /[^ -\xFF]|\?\?/.test(key));
   return garbled ? null : key;
 }

@@ -1,4 +1,5 @@
 /** How often each key of a sample was written, in bounded memory. Only hashes are kept, never a key. */
+import { sum } from "d3-array";
 
 const MOST_SLOTS = 2 ** 20;
 /** A slot holds: two halves of the hash, the writes (0 if empty), the lane, and the position of the first write. */
@@ -21,7 +22,7 @@ export class KeyCounter {
   private readonly recordsByLane: number[] = [];
 
   get records(): number {
-    return this.recordsByLane.reduce((sum, records) => sum + records, 0);
+    return sum(this.recordsByLane);
   }
 
   /** `lane` numbers the partitions from 0. A key of null cannot be read, and counts as one never seen again. */

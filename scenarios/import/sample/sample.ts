@@ -1,4 +1,5 @@
 /** The running totals of one topic's sampled records, from however many files. No key or payload is kept. */
+import { sum } from "d3-array";
 import { BATCH_HEADER_BYTES } from "../../../sim/writers/record-bytes.js";
 import { KeyCounter } from "./key-counter.js";
 import { SizeTally } from "./size-tally.js";
@@ -60,7 +61,7 @@ export class Sample {
   readonly transactions = { markers: 0, aborts: 0 };
 
   get records(): number {
-    return [...this.lanes.values()].reduce((sum, lane) => sum + lane.records, 0);
+    return sum(this.lanes.values(), (lane) => lane.records);
   }
 
   lane(partition: number | undefined): Lane {
