@@ -1,4 +1,5 @@
 /** The files with a row for each sample. A fleet's has millions of cells, so they are read straight from the series. */
+import { utcText } from "../../scenarios/format/times.js";
 import type { Percentiles } from "../../scenarios/studies/results.js";
 import type { RunResult, Series } from "../../sim/result.js";
 import type { Scenario } from "../../sim/scenario.js";
@@ -41,7 +42,7 @@ export function sampleTable(labelHeaders: string[], runsOf: () => [RunResult, Tr
 
 /** In UTC, so that a column of them sorts through a change of the clocks. Empty without a start. */
 export function utcTime({ start }: Scenario, elapsedMs: number): string {
-  return start ? new Date(start.epochMs + elapsedMs).toISOString().replace(".000", "") : "";
+  return start ? utcText(start.epochMs + elapsedMs) : "";
 }
 
 /** The columns `NAME_p5`, `NAME_p50` and `NAME_p95`, if there is a band. */

@@ -1,10 +1,10 @@
 /** What `platforms` prints. */
+
 import { platforms } from "../../scenarios/platforms/index.js";
 import type { Platform } from "../../scenarios/platforms/platform.js";
+import type { Rule } from "../../scenarios/platforms/settings.js";
 import { type Section, tableOf } from "../wording/section.js";
 import { page, sectionText, type TextStyle } from "./layout.js";
-
-type Rule = keyof Platform["offers"];
 
 const ruleNames: Record<Rule, string> = {
   keyed: "keyed retention",

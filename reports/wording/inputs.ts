@@ -1,5 +1,7 @@
 /** What a result rests on: warnings, assumed inputs, and how far the ranges move it. */
+
 import { groups, sort } from "d3-array";
+import { countedText } from "../../scenarios/format/errors.js";
 import type { TargetSpread, Uncertainty } from "../../scenarios/studies/results.js";
 import type { Verdict } from "../../sim/result.js";
 import type { Assumption, Scenario, Warning } from "../../sim/scenario.js";
@@ -14,9 +16,8 @@ const NOTICEABLE_CORRELATION = 0.2;
 
 /** One line on what was simulated, and how its times are to be read. */
 export function runLine({ start, durationMs, streams, cluster, engine, seed }: Scenario): string {
-  const count = (items: unknown[], noun: string) => `${items.length} ${noun}${items.length === 1 ? "" : "s"}`;
   const from = start ? `${momentText(start, 0)} ${start.timeZone}` : "time zero";
-  return `${count(streams, "stream")} on ${count(cluster.brokers, "broker")} (${cluster.platform}), ${durationText(durationMs)} from ${from}; ${engine} engine, seed ${seed}`;
+  return `${countedText(streams.length, "stream")} on ${countedText(cluster.brokers.length, "broker")} (${cluster.platform}), ${durationText(durationMs)} from ${from}; ${engine} engine, seed ${seed}`;
 }
 
 export function warningSections(warnings: Warning[], most: number): Section[] {
