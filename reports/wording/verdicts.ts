@@ -66,8 +66,8 @@ function placeText({ streams, cluster }: Scenario, { scope, stream, broker }: Si
   const name = stream === undefined ? undefined : streams[stream].name;
   if (scope === "partition") return `the largest partition${name === undefined ? "" : ` of ${name}`}`;
   if (scope !== "broker") return name ?? "the cluster";
-  const which = broker === undefined ? "the fullest broker" : `broker ${cluster.brokers[broker].id}`;
-  return name === undefined ? which : `${name} on ${which}`;
+  // A broker's size is that of all its streams, even if the target names one.
+  return broker === undefined ? "the fullest broker" : `broker ${cluster.brokers[broker].id}`;
 }
 
 /** Which one the fullest broker or the largest partition turned out to be. */

@@ -132,3 +132,9 @@ test("platforms says who offers what, and what was measured", () => {
   expect(text).toMatch(/^ {2}kafka +yes +yes +yes +no +yes +measurement$/m);
   expect(text).toMatch(/^ {2}kinesis +no +yes +no +no +no +documentation only$/m);
 });
+
+test("a broker's size is not put down to the one stream that its target names", async () => {
+  const targets = [{ name: "room", stream: "orders", scope: "broker", under: "1TB" }];
+  const text = runText(await run(scenarioOf({ targets })), plain);
+  expect(unfolded(text)).toContain("room: the fullest broker (disk, one broker)");
+});
