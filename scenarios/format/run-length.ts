@@ -5,6 +5,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
 import type { LogSettings, Scenario, Stream } from "../../sim/scenario.js";
 import { durationText } from "../../sim/words.js";
 import type { SyntheticWriter } from "../../sim/writers/writer.js";
+import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
 import type { ScenarioFields } from "./schema.js";
 import { SECOND_MS, typedDuration } from "./units.js";
@@ -63,14 +64,8 @@ export function runLength(
     if (at < -historyMs) {
       reading.refuse(path, `this is before the start of history; give a later time, or history: ${typedDuration(-at)}`);
     }
-    if (at > durationMs) {
-      reading.warn(
-        "change-after-end",
-        path,
-        `this is after the run's end (${durationText(durationMs)}), so it never happens.`,
-      );
-    }
   }
+  warnOfLateEvents(reading, fields, durationMs);
   if (lastRowMs !== undefined && lastRowMs < 0.99 * durationMs) {
     reading.assume(
       ["streams"],
@@ -81,6 +76,23 @@ export function runLength(
   const sampleEveryMs =
     fields.sampleEvery ?? least(ROUND_STEPS_MS, (step) => Math.abs(Math.log(durationMs / step / samples))) ?? 1;
   return { historyMs, durationMs, sampleEveryMs };
+}
+
+/** A verdict says nothing of what comes after the run, even where the scenario states it. */
+function warnOfLateEvents(reading: Reading, { changes = [], streams }: ScenarioFields, durationMs: number): void {
+  const check = (atMs: number, path: Path) => {
+    if (!(atMs > durationMs)) return;
+    const message = `this is after the run's end (${durationText(durationMs)}), so it never happens.`;
+    reading.warn("change-after-end", path, message);
+  };
+  for (const [index, { at }] of changes.entries()) check(at, ["changes", index, "at"]);
+  for (const [stream, { writers }] of streams.entries()) {
+    for (const [writer, { from = 0, rate }] of writers.entries()) {
+      const path = ["streams", stream, "writers", writer];
+      check(from, [...path, "from"]);
+      if (Array.isArray(rate)) for (const [step, { at }] of rate.entries()) check(at, [...path, "rate", step, "at"]);
+    }
+  }
 }
 
 function readHistory(reading: Reading, { history }: ScenarioFields, firstRowMs: number): number {

@@ -2,7 +2,8 @@
 
 import path from "node:path";
 import { range } from "d3-array";
-import { BATCH_HEADER_BYTES, contentBytes, payloadBytes, recordBytes } from "../../sim/writers/record-bytes.js";
+import { uncompressedBytes } from "../../sim/log/exact/record-sizes.js";
+import { BATCH_HEADER_BYTES, contentBytes, recordBytes } from "../../sim/writers/record-bytes.js";
 import type { Trace } from "../../sim/writers/writer.js";
 import type { Knobs } from "../platforms/platform.js";
 import { noSuchPartitionText } from "./checks.js";
@@ -189,9 +190,8 @@ function checkBatches(trace: StampedTrace, first: number, end: number, knobs: Kn
 }
 
 export function meanTraceBytes({ keyBytes, valueBytes, startsBatch }: Trace, formatOverhead: boolean): number {
+  const headerBytes = formatOverhead ? BATCH_HEADER_BYTES : 0;
   const bytesOf = (row: number) =>
-    formatOverhead
-      ? recordBytes(contentBytes(keyBytes[row], valueBytes[row], 0), 0, 0) + startsBatch[row] * BATCH_HEADER_BYTES
-      : payloadBytes(keyBytes[row], valueBytes[row], 0);
+    uncompressedBytes(keyBytes[row], valueBytes[row], 0, 0, formatOverhead) + startsBatch[row] * headerBytes;
   return keyBytes.reduce((total, _, row) => total + bytesOf(row), 0) / keyBytes.length;
 }

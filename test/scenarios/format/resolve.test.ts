@@ -182,3 +182,13 @@ test("the schema for editors takes every example, and describes every field", ()
   expect(undescribed).toEqual(["low", "high"]);
   expect(jsonSchema()).toMatchObject({ required: ["streams"], additionalProperties: false });
 });
+
+test.each([
+  [{ changes: [{ at: "11d", replicas: 1 }] }, "changes.0.at"],
+  [{ writer: { from: "11d" } }, "streams.orders.writers.0.from"],
+  [{ writer: { rate: [0, "11d"].map((at) => ({ at, rate: "10/s" })) } }, "streams.orders.writers.0.rate.1.at"],
+])("what is stated for after the run's end is a warning: case %#", (parts, field) => {
+  expect(resolve({ duration: "10d", ...parts }).warnings).toEqual([
+    { code: "change-after-end", message: `${field}: this is after the run's end (10d), so it never happens.` },
+  ]);
+});
