@@ -1,3 +1,5 @@
+const CARRIAGE_RETURN = 13;
+
 /** Cuts text into lines as it arrives. Keys may hold a lone CR, so that ends a line only in a file with no LF. */
 export class LineSplitter {
   /** What has come since the last line's end. */
@@ -38,6 +40,6 @@ function lineEndIn(text: string): string | undefined {
 
 function withoutReturns(line: string): string {
   let end = line.length;
-  while (line[end - 1] === "\r") end--;
-  return line.slice(0, end);
+  while (end > 0 && line.charCodeAt(end - 1) === CARRIAGE_RETURN) end--;
+  return end === line.length ? line : line.slice(0, end);
 }

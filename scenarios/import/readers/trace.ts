@@ -83,5 +83,6 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
 
 /** Thousands may be set off with a non-breaking space. Decoding every cell would slow a large trace down. */
 function lettersOf(cell: string): string {
-  return /[\x80-\xFF]/.test(cell) ? decoded(cell) : cell;
+  for (let at = 0; at < cell.length; at++) if (cell.charCodeAt(at) > 0x7f) return decoded(cell);
+  return cell;
 }
