@@ -1,6 +1,8 @@
 /** Figures that several reports derive from a result in the same way. */
+
 import { greatest, max, min, sort, sum } from "d3-array";
-import type { Outcome, RunResult, SizeDetail, Status, StreamOutcome, Verdict } from "../sim/result.js";
+import type { Outcome, RunResult, SizeDetail, Status, Verdict } from "../sim/result.js";
+import { assuredReplayMs } from "../sim/result.js";
 import type { Scenario, SizeTarget } from "../sim/scenario.js";
 
 export type SizeVerdict = Verdict & { target: SizeTarget; size: SizeDetail };
@@ -53,11 +55,6 @@ export function peaksOf({ series, verdicts }: RunResult, verdict: Verdict | unde
 export function hasFloor({ streams, changes }: Scenario, { size }: SizeVerdict): boolean {
   const settings = [...streams, ...changes.filter((change) => change.kind === "settings")];
   return size.floorBytes > 0 && (size.held.noKeyedRule > 0 || settings.some((each) => each.settings.keyed));
-}
-
-/** The replay window that a reader could count on: the shortest that a removal left, or all there is at the end. */
-export function assuredReplayMs(stream: StreamOutcome): number {
-  return stream.shortestReplayWindowMs ?? stream.replayWindowMs;
 }
 
 /** What the rules cost on the named streams together, or on all. */

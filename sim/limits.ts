@@ -1,7 +1,8 @@
 /** What is too much to simulate. The limits are far above what a cluster needs, and are checked before a run starts. */
+
 import { max, maxIndex, sum } from "d3-array";
 import { MOST_HELD_SEGMENTS } from "./engine/budget.js";
-import { DAY_MS } from "./engine/time.js";
+import { YEAR_MS } from "./engine/time.js";
 import { rollTimeMs } from "./rules/rolling.js";
 import { type LogSettings, type Scenario, settingsOver } from "./scenario.js";
 import { countText } from "./words.js";
@@ -30,7 +31,7 @@ export interface Refusal {
 }
 
 export function refusals(scenario: Scenario): Refusal[] {
-  const years = (scenario.historyMs + scenario.durationMs) / (365 * DAY_MS);
+  const years = (scenario.historyMs + scenario.durationMs) / YEAR_MS;
   if (years > MOST_YEARS)
     return [
       {

@@ -138,6 +138,11 @@ export interface StreamOutcome {
   readers: ReaderOutcome[];
 }
 
+/** The replay window that a reader could count on: the shortest that a removal left, or all there is at the end. */
+export function assuredReplayMs(stream: StreamOutcome): number {
+  return stream.shortestReplayWindowMs ?? stream.replayWindowMs;
+}
+
 export interface ReaderOutcome {
   name: string;
   /** When records that it had not read were first removed. */

@@ -200,3 +200,10 @@ export function settingsOver({ streams, changes }: Scenario, stream: number): Lo
 export function localBounds({ ageBoundMs, byteCeiling, tiering }: LogSettings): { boundMs: number; ceiling: number } {
   return { boundMs: tiering?.localAgeBoundMs ?? ageBoundMs, ceiling: tiering?.localByteCeiling ?? byteCeiling };
 }
+
+/** The one stream that a target measures, if it is not all of them. A broker or the cluster holds every stream. */
+export function measuredStream(target: Target): number | undefined {
+  return target.kind === "size" && (target.scope === "broker" || target.scope === "cluster")
+    ? undefined
+    : target.stream;
+}

@@ -1,7 +1,15 @@
 /** Runs a scenario, and then tries its verdicts against whatever the scenario could not pin down. */
-import type { DoubtCode, Outcome, RunResult, Verdict } from "./result.js";
+import type { DoubtCode, Outcome, RunResult, StreamOutcome, Verdict } from "./result.js";
 import { type Progress, Run } from "./run.js";
-import { type CleanerSettings, type LogSettings, type Scenario, settingsOver } from "./scenario.js";
+import {
+  type Assumption,
+  type CleanerSettings,
+  type LogSettings,
+  measuredStream,
+  type Scenario,
+  settingsOver,
+  type Target,
+} from "./scenario.js";
 import { bytesText } from "./words.js";
 
 /** An assumed cleaner speed must also do when divided by this. */
@@ -36,7 +44,7 @@ function doubt(verdict: Verdict, code: DoubtCode, message: string): void {
 function qualify<Result extends Outcome>(result: Result, compacted: Outcome | undefined): Result {
   const { scenario, verdicts, streams } = result;
   for (const [index, verdict] of verdicts.entries()) {
-    const { stream } = verdict.target;
+    const stream = measuredStream(verdict.target);
     const banded = compacted && (stream === undefined || settingsOver(scenario, stream).some(isUnseen));
     if (banded && holds(verdict) !== holds(compacted.verdicts[index]))
       doubt(
@@ -45,14 +53,12 @@ function qualify<Result extends Outcome>(result: Result, compacted: Outcome | un
         "It depends on whether the store has just compacted, and the store alone decides when it does.",
       );
     const own = stream === undefined ? streams : [streams[stream]];
-    const guesses = scenario.assumptions.filter(
-      ({ unbounded, stream }) => unbounded && (!stream || own.some(({ name }) => name === stream)),
-    );
+    const guesses = scenario.assumptions.filter((guess) => guess.unbounded && bearsOn(guess, verdict.target, own));
     if (holds(verdict) && guesses.length > 0)
       doubt(
         verdict,
         "assumed-input",
-        `It rests on a guess: ${guesses[0].message}${guesses.length > 1 ? `, and ${guesses.length - 1} more` : ""}.`,
+        `It rests on ${guesses.length > 1 ? `${guesses.length} guesses, among them this` : "a guess"}: ${guesses[0].message}`,
       );
     const empty = own.filter((stream) => stream.startsEmpty);
     if (empty.length > 0)
@@ -62,6 +68,12 @@ function qualify<Result extends Outcome>(result: Result, compacted: Outcome | un
   }
   if (verdicts.some(({ status }) => status === "met")) trySlowerCleaner(result);
   return result;
+}
+
+function bearsOn({ path, stream }: Assumption, target: Target, measured: StreamOutcome[]): boolean {
+  if (stream) return measured.some(({ name }) => name === stream);
+  const countsOtherBytes = target.kind === "size" && (target.scope === "broker" || target.scope === "cluster");
+  return countsOtherBytes || path !== "cluster.otherBytes";
 }
 
 function trySlowerCleaner({ scenario, verdicts }: Outcome): void {
@@ -76,7 +88,7 @@ function trySlowerCleaner({ scenario, verdicts }: Outcome): void {
   );
   const speed = bytesText(scenario.cluster.cleaner.bytesPerSecond);
   for (const [index, slow] of new Run(slower).toEnd().verdicts.entries())
-    if (verdicts[index].status === "met" && !holds(slow))
+    if (verdicts[index].status === "met" && (!holds(slow) || slow.doubts.some(({ code }) => code !== "within-error")))
       doubt(
         verdicts[index],
         "assumed-input",

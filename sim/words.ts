@@ -1,7 +1,9 @@
 /** Figures as messages and reports spell them. */
+
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./engine/time.js";
+import type { Target } from "./scenario.js";
 
 export function bytesText(bytes: number): string {
   return prettyBytes(Math.round(bytes));
@@ -24,11 +26,23 @@ const SCALES = [
 
 /** `12,345` or `3.2 million`. It avoids Intl, whose first use costs more than a small run. */
 export function countText(count: number): string {
-  const scale = SCALES.find(([size]) => count >= size);
-  if (scale) return `${Number((count / scale[0]).toPrecision(3))} ${scale[1]}`;
+  const rounded = count < 999_999.5 ? count : Number(count.toPrecision(3));
+  const scale = SCALES.find(([size]) => rounded >= size);
+  if (scale) return `${Number((rounded / scale[0]).toPrecision(3))} ${scale[1]}`;
   return String(Math.round(count)).replace(/(?<=\d)(?=\d{3}$)/, ",");
 }
 
 export function shareText(share: number): string {
   return `${Number((100 * share).toPrecision(share < 0.1 ? 2 : 3))}%`;
+}
+
+/** A figure in the unit of its target. */
+export function figureText({ kind }: Target, figure: number): string {
+  if (kind === "size") return bytesText(figure);
+  return kind === "keep-keys" ? countText(figure) : durationText(figure);
+}
+
+export function keysText(count: number): string {
+  if (count < 1) return "perhaps a live key";
+  return Math.round(count) === 1 ? "1 live key" : `${countText(count)} live keys`;
 }

@@ -1,12 +1,12 @@
 /** What the charts of every page share: their times, their limits and deadlines, and the stack of bytes by kind. */
+
 import { sum } from "d3-array";
 import type { RunResult, StreamColumn, StreamSeries, Verdict } from "../../sim/result.js";
-import { bytesText } from "../../sim/words.js";
+import { bytesText, figureText } from "../../sim/words.js";
 import { peaksOf, type SizeVerdict } from "../figures.js";
 import { extremeSamples, extremes, thinnedTimes } from "../thinning.js";
 import { plannedChanges } from "../wording/changes.js";
 import { momentText } from "../wording/time.js";
-import { figureText } from "../wording/verdicts.js";
 import type { Chart, Colour, Layer, Level } from "./page/chart.js";
 
 const MOST_POINTS = 600;

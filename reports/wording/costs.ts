@@ -1,11 +1,11 @@
 /** What the rules cost each stream and each reader. */
+
 import { sort } from "d3-array";
 import type { Outcome, ReaderOutcome, RunResult, StreamOutcome } from "../../sim/result.js";
-import { bytesText, countText, durationText } from "../../sim/words.js";
-import { assuredReplayMs } from "../figures.js";
+import { assuredReplayMs } from "../../sim/result.js";
+import { bytesText, countText, durationText, keysText } from "../../sim/words.js";
 import { type Section, shortened, tableOf } from "./section.js";
 import { whenText } from "./time.js";
-import { keysText } from "./verdicts.js";
 
 export function costSections(outcome: RunResult, most: number): Section[] {
   const costs = outcome.streams.length === 1 ? [oneStream(outcome)] : shortened(severalStreams(outcome), most);

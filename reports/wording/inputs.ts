@@ -5,11 +5,11 @@ import { countedText } from "../../scenarios/format/errors.js";
 import type { TargetSpread, Uncertainty } from "../../scenarios/studies/results.js";
 import type { Verdict } from "../../sim/result.js";
 import type { Assumption, Scenario, Warning } from "../../sim/scenario.js";
-import { countText, durationText } from "../../sim/words.js";
+import { countText, durationText, figureText } from "../../sim/words.js";
 import { statusesBestFirst } from "../figures.js";
 import { type Section, shortened, tableOf } from "./section.js";
 import { momentText } from "./time.js";
-import { figureText, scopeTexts } from "./verdicts.js";
+import { scopeTexts } from "./verdicts.js";
 
 /** Below this, a rank correlation over a few hundred runs cannot be told from chance. */
 const NOTICEABLE_CORRELATION = 0.2;

@@ -1,13 +1,14 @@
 /** Compared rules in words. */
+
 import { greatest, groups } from "d3-array";
 import type { Comparison, Guarantee } from "../../scenarios/studies/results.js";
 import type { Outcome } from "../../sim/result.js";
-import { bytesText } from "../../sim/words.js";
+import { bytesText, keysText } from "../../sim/words.js";
 import { costsOf, tabledVerdict } from "../figures.js";
 import { failing, OUTCOME_SCOPES, outcomeTable } from "./outcomes.js";
 import type { Section } from "./section.js";
 import { momentText } from "./time.js";
-import { keysText, measureText } from "./verdicts.js";
+import { measureText } from "./verdicts.js";
 
 const NAMES_LISTED = 3;
 

@@ -1,7 +1,8 @@
 /** A verdict in words, the same in the terminal and on the page. */
+
 import type { Verdict } from "../../sim/result.js";
-import type { Scenario, Scope, SizeTarget, Target } from "../../sim/scenario.js";
-import { bytesText, countText, durationText } from "../../sim/words.js";
+import type { Scenario, Scope, SizeTarget } from "../../sim/scenario.js";
+import { bytesText, durationText, keysText } from "../../sim/words.js";
 import { worstFirst } from "../figures.js";
 import { momentText, whenText } from "./time.js";
 
@@ -13,12 +14,6 @@ export const scopeTexts: Record<Scope, string> = {
   broker: "one broker",
   partition: "one replica of one partition",
 };
-
-/** A figure in the unit of its target. */
-export function figureText({ kind }: Target, figure: number): string {
-  if (kind === "size") return bytesText(figure);
-  return kind === "keep-keys" ? countText(figure) : durationText(figure);
-}
 
 /** The worst few, and a word on the rest or on there being none. */
 export function shownVerdicts(verdicts: Verdict[], most: number): { shown: Verdict[]; footnote?: string } {
@@ -56,10 +51,6 @@ function outcomeSentence(scenario: Scenario, verdict: Verdict): string {
     case "erase":
       return `a superseded or deleted value${where} stays readable for up to ${durationText(worst)}, against a bound of ${durationText(limit)}.${breach}`;
   }
-}
-
-export function keysText(count: number): string {
-  return `${countText(count)} live ${Math.round(count) === 1 ? "key" : "keys"}`;
 }
 
 function placeText({ streams, cluster }: Scenario, { scope, stream, broker }: SizeTarget): string {

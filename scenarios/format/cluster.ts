@@ -4,8 +4,9 @@ import type { Knob, Knobs, Platform } from "../platforms/platform.js";
 import { settingFor } from "../platforms/settings.js";
 import { checkOneEach, needsBrokers } from "./checks.js";
 import { cleanerSettings } from "./config.js";
+import { assumeGuesses } from "./guesses.js";
 import type { Reading } from "./reading.js";
-import type { ScenarioFields } from "./schema.js";
+import { clusterSchema, type ScenarioFields } from "./schema.js";
 import { MOST_BROKERS } from "./stream-schema.js";
 
 const LEVERS: Record<Lever, Knob> = {
@@ -31,6 +32,7 @@ export function readCluster(reading: Reading, fields: ScenarioFields, platform: 
       `only event-hubs has tiers, and the platform is ${platform.name}; leave it out`,
     );
   }
+  assumeGuesses(reading, fields.cluster?.assumed, clusterSchema.shape, ["cluster"], "The cluster");
   const names = Object.entries(LEVERS).flatMap(([lever, knob]) => {
     const setting = settingFor(platform, knob);
     return setting && !setting.fixed ? [[lever, setting.name]] : [];

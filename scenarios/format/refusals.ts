@@ -1,6 +1,6 @@
 /** Writes that the broker would refuse. A run that let them through would describe a log that cannot exist. */
 import { bytesText, durationText } from "../../sim/words.js";
-import { storedBytesPerRecord, tombstoneShare } from "../../sim/writers/record-bytes.js";
+import { batchedBytesPerRecord, tombstoneShare } from "../../sim/writers/record-bytes.js";
 import type { SyntheticWriter } from "../../sim/writers/writer.js";
 import type { Knobs } from "../platforms/platform.js";
 import { compacts } from "./config.js";
@@ -50,12 +50,7 @@ export function checkWriter(
   );
   const inForce = new Set(spans.flatMap(([fromMs, untilMs]) => periodsDuring(context.periods, fromMs, untilMs)));
   const batchBytes =
-    batch *
-    storedBytesPerRecord(
-      { ...writer, transactions: undefined },
-      batch > 1 ? tombstoneShare(writer) : 0,
-      context.platform.formatOverhead,
-    );
+    batch * batchedBytesPerRecord(writer, batch > 1 ? tombstoneShare(writer) : 0, context.platform.formatOverhead);
   for (const { knobs } of inForce) {
     if (statesKeys && writer.keys.pattern === "none" && compacts(knobs)) {
       reading.refuse(

@@ -1,14 +1,14 @@
 /** How long a run lasts, and how often it is sampled. */
 
 import { least, max, min, sum } from "d3-array";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../sim/engine/time.js";
 import type { LogSettings, Scenario, Stream } from "../../sim/scenario.js";
 import { durationText } from "../../sim/words.js";
 import type { SyntheticWriter } from "../../sim/writers/writer.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
 import type { ScenarioFields } from "./schema.js";
-import { SECOND_MS, typedDuration } from "./units.js";
+import { typedDuration } from "./units.js";
 import { bytesPerRecord, peakRate } from "./writers.js";
 
 type Plan = Pick<Scenario, "cluster" | "streams" | "changes" | "targets">;

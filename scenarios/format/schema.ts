@@ -21,7 +21,7 @@ import {
   word,
 } from "./values.js";
 
-const cluster = z.strictObject({
+export const clusterSchema = z.strictObject({
   platform: optional(word(platforms.map(({ name }) => name)), "Which store this is. Default kafka."),
   tier: optional(word(TIERS), "For event-hubs: the tier, which sets its limits."),
   brokers: optional(
@@ -36,6 +36,10 @@ const cluster = z.strictObject({
   cleanerSpeed: optional(speed, "Bytes read + written by one cleaner thread, or unlimited. Default 50MB/s."),
   sparseFiles: optional(flag, "False if preallocated index files take real space. Default true."),
   utilisation: optional(share(0.01), "How full the budget plans a disk to get. Default 70%."),
+  assumed: optional(
+    z.array(text),
+    "Fields that are guesses, such as [otherBytes]. Targets that rest on them are at best uncertain.",
+  ),
   config: optional(settings, "Broker settings, in the platform's own names."),
 });
 
@@ -89,7 +93,7 @@ export const scenarioSchema = z.strictObject({
   seed: optional(id, "The same seed gives the same result. Default 1."),
   engine: optional(word(["forecast", "exact"]), "forecast, the default, or exact, which a trace implies."),
   growth: optional(growth, "The default growth of every rate and key count, such as 4%/mo."),
-  cluster: optional(cluster, "The brokers and their settings."),
+  cluster: optional(clusterSchema, "The brokers and their settings."),
   streams: required(z.array(streamSchema), "The topics or streams: a list of { name, partitions, replicas, writers }."),
   changes: optional(changes, "What happens during the run."),
   alternatives: optional(z.array(alternative), "Other plans, for compare."),

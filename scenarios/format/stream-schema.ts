@@ -115,8 +115,8 @@ export const streamSchema = z.strictObject({
   replicas: required(count(1, MOST_BROKERS), "How many copies of each partition there are, such as 3."),
   config: optional(settings, "The stream's settings, in the platform's own names."),
   currentSize: optional(
-    z.union([size(), z.array(size())]),
-    "Log bytes at time zero: of all replicas, or a list with one copy of each partition.",
+    z.union([size(), z.array(z.union([size(), z.array(size())]))]),
+    "Log bytes at time zero: of all replicas, or a list with one copy of each partition or a list of its replicas.",
   ),
   weights: optional(z.array(real(0, 1e18)), "Each partition's relative share of the writes."),
   placement: optional(z.array(z.array(id)), "For each partition, the ids of the brokers that hold it."),

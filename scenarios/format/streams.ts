@@ -14,7 +14,14 @@ export function readStream(reading: Reading, fields: StreamFields, path: Path, c
   const { name, partitions, replicas, currentSize, weights, readers = [] } = fields;
   const { platform, periods } = context;
   checkReplicas(reading, platform, replicas, path);
-  if (Array.isArray(currentSize)) checkOneEach(reading, currentSize, partitions, "partition", [...path, "currentSize"]);
+  if (Array.isArray(currentSize)) {
+    checkOneEach(reading, currentSize, partitions, "partition", [...path, "currentSize"]);
+    for (const [partition, copies] of currentSize.entries()) {
+      if (!Array.isArray(copies)) continue;
+      const held = periods[0].placement[partition]?.length ?? replicas;
+      checkOneEach(reading, copies, held, "replica", [...path, "currentSize", partition]);
+    }
+  }
   if (weights) checkOneEach(reading, weights, partitions, "partition", [...path, "weights"]);
   if (weights?.every((weight) => weight === 0)) {
     reading.refuse([...path, "weights"], "every weight is 0; give at least one partition a share");

@@ -1,5 +1,7 @@
 /** A writer that is described by its rate, keys and sizes. */
+
 import { min } from "d3-array";
+import { SECOND_MS } from "../../sim/engine/time.js";
 import { storedBytesPerRecord, tombstoneShare } from "../../sim/writers/record-bytes.js";
 import type { SyntheticWriter } from "../../sim/writers/writer.js";
 import { compacts } from "./config.js";
@@ -11,7 +13,7 @@ import { readShape, readTransactions, USUAL_KEY_BYTES } from "./record-shape.js"
 import type { WriterFields } from "./stream-schema.js";
 import type { StreamContext } from "./timeline.js";
 import { timeOfDayAtZero } from "./times.js";
-import { type Amount, SECOND_MS, typedDuration } from "./units.js";
+import { type Amount, typedDuration } from "./units.js";
 
 const FOR_EVER = Number.POSITIVE_INFINITY;
 

@@ -1,9 +1,9 @@
 /** Dates as people and spreadsheets write them, to and from time zero. */
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../sim/engine/time.js";
 import type { Scenario } from "../../sim/scenario.js";
 import { InputError, quoted } from "./errors.js";
 import { valueText } from "./numbers.js";
-import { parseDuration, SECOND_MS } from "./units.js";
+import { parseDuration } from "./units.js";
 import { offsetAt } from "./zones.js";
 
 export type Start = NonNullable<Scenario["start"]>;

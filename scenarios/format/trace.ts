@@ -2,8 +2,7 @@
 
 import path from "node:path";
 import { range } from "d3-array";
-import { uncompressedBytes } from "../../sim/log/exact/record-sizes.js";
-import { BATCH_HEADER_BYTES, contentBytes, recordBytes } from "../../sim/writers/record-bytes.js";
+import { BATCH_HEADER_BYTES, contentBytes, recordBytes, uncompressedBytes } from "../../sim/writers/record-bytes.js";
 import type { Trace } from "../../sim/writers/writer.js";
 import type { Knobs } from "../platforms/platform.js";
 import { noSuchPartitionText } from "./checks.js";

@@ -1,10 +1,7 @@
 /** The one parser of sizes, durations, rates, shares and counts. Each function throws an `InputError` that says what would be right. */
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, YEAR_MS } from "../../sim/engine/time.js";
 import { InputError, quoted } from "./errors.js";
 import { leadingNumber, valueText } from "./numbers.js";
-
-export { DAY_MS, HOUR_MS, MINUTE_MS };
-export const SECOND_MS = 1000;
 
 /** A number whose field takes more than one kind of unit. */
 export interface Amount<Unit extends string> {
@@ -32,7 +29,7 @@ const DURATIONS = unitTable([
   ["d day days", DAY_MS],
   ["w wk wks week weeks", 7 * DAY_MS],
   ["mo month months", 30 * DAY_MS],
-  ["y yr yrs year years", 365 * DAY_MS],
+  ["y yr yrs year years", YEAR_MS],
 ]);
 
 const COUNTS = unitTable([

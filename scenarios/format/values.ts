@@ -1,7 +1,7 @@
 /** The kinds of value that a scenario's fields take. Each is a schema of what may be written, tied to its parser. */
 
 import * as z from "zod/mini";
-import { DAY_MS } from "../../sim/engine/time.js";
+import { DAY_MS, YEAR_MS } from "../../sim/engine/time.js";
 import { InputError, quoted, suggestion } from "./errors.js";
 import { valueText } from "./numbers.js";
 import { isFields } from "./paths.js";
@@ -75,7 +75,7 @@ function amount<Unit extends string>(parse: (written: unknown) => Amount<Unit>, 
   return value(z.union([scalar, range]), { parse: checked, standIn: { value: Number.NaN, unit }, range: "real" });
 }
 
-const LONGEST_MS = 100 * 365 * DAY_MS;
+const LONGEST_MS = 100 * YEAR_MS;
 const MOST_BYTES = 1e18;
 const bareDuration = (written: unknown) => parseDuration(written);
 

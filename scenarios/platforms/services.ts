@@ -1,5 +1,5 @@
 /** Rented stores with names of their own, which publish no storage layout. */
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, YEAR_MS } from "../../sim/engine/time.js";
 import { LARGEST_INT } from "../format/numbers.js";
 import { kafka } from "./kafka.js";
 import type { Knobs, Platform } from "./platform.js";
@@ -75,7 +75,7 @@ export const kinesis: Platform = {
       level: "stream",
       takes: "hours",
       min: DAY_MS,
-      max: 365 * DAY_MS,
+      max: YEAR_MS,
     },
   ],
   otherNames: streamNames("ShardCount", "StreamMode", "EncryptionType", "KeyId"),

@@ -1,5 +1,5 @@
 /** One setting: finding it by name, reading its value, and writing one back. */
-import { HOUR_MS, MINUTE_MS } from "../../sim/engine/time.js";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../sim/engine/time.js";
 import { InputError, listText, nearestName, quoted, suggestion } from "../format/errors.js";
 import { valueText } from "../format/numbers.js";
 import {
@@ -9,7 +9,6 @@ import {
   parseShare,
   parseSize,
   parseSpeed,
-  SECOND_MS,
   typedDuration,
   typedSize,
 } from "../format/units.js";

@@ -1,10 +1,10 @@
 /** Lays a scenario's forecast over sizes that were really observed. */
 import { bisectLeft, max, mean, range, sum } from "d3-array";
+import { greatestCommonDivisor } from "../../sim/engine/numbers.js";
 import type { Series } from "../../sim/result.js";
 import type { Scenario, Warning } from "../../sim/scenario.js";
 import { simulate } from "../../sim/simulate.js";
 import { countText } from "../../sim/words.js";
-import { greatestCommonDivisor } from "../../sim/writers/key-placement.js";
 import { type Draft, withValue } from "../format/draft.js";
 import { InputError, quoted, suggestion } from "../format/errors.js";
 import { resolveScenario } from "../format/resolve.js";

@@ -38,3 +38,7 @@ export function apportion(parts: number[], total: number): number[] {
   whole[maxIndex(whole)] += total - sum(whole);
   return whole;
 }
+
+export function greatestCommonDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestCommonDivisor(b, a % b);
+}

@@ -15,7 +15,7 @@ export function hashShare(key: number, salt: number): number {
   return (scramble(scramble(key ^ salt) + high + salt) >>> 0) / 2 ** 32;
 }
 
-function scramble(word: number): number {
+export function scramble(word: number): number {
   const first = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
   return second ^ (second >>> 16);

@@ -23,6 +23,10 @@ export class ReaderCursor {
     this.atMs = this.fromMs;
   }
 
+  get away(): boolean {
+    return this.outageAt(this.log.clock.now) !== undefined;
+  }
+
   /** Whether it is past every write that arrived by a time. One that has not started holds nothing back. */
   hasRead(arrivalMs: number): boolean {
     return !this.catchUp() || this.read >= this.records.at(arrivalMs);

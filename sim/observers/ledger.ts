@@ -4,7 +4,6 @@ import type { Log } from "../log/log.js";
 import type { Observer, StreamState } from "../log/stream.js";
 import type { ReaderOutcome, RemovalReason, StreamOutcome } from "../result.js";
 import { LostKeys, NEGLIGIBLE_KEYS } from "../verdict/lost-keys.js";
-import { meanRatePerMs } from "../writers/rate.js";
 
 /** What a run did to one stream, and what that cost. */
 export class Ledger implements Observer {
@@ -81,10 +80,7 @@ export class Ledger implements Observer {
     );
     const byShare = (figure: "missedRecords" | "missedBytes" | "peakBacklogBytes") =>
       this.oneCopy((log) => (log.readers[index][figure] * log.contents.writtenBytes()) / written);
-    const writesPerMs = sum(writes.flows, ({ writer }) =>
-      writer.untilMs > clock.now ? meanRatePerMs(writer, clock.now) : 0,
-    );
-    const gainPerMs = recordsPerSecond / 1000 - writesPerMs;
+    const gainPerMs = recordsPerSecond / 1000 - writes.ongoingRatePerMs(clock.now);
     const records = this.oneCopy(
       (log) => log.closed.records + log.active.records + log.head.baseOffset - log.oldest.baseOffset,
     );

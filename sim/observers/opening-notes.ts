@@ -24,7 +24,7 @@ export function openingNotes({ spec, openings: { largest: openings }, writes }: 
     notes.assumptions.push({
       path: `streams.${name}.writers.keys.existing`,
       stream: name,
-      message: `${name} already holds ${countText(sum(guessed, (stock) => stock.records))} live keys, the most that its key count and size allow`,
+      message: `${name} already holds ${countText(sum(guessed, (stock) => stock.records))} live keys, the most that its key count and size allow.`,
     });
 
   const bytes = sum(openings, (opening) => opening.bytes);
@@ -35,7 +35,7 @@ export function openingNotes({ spec, openings: { largest: openings }, writes }: 
       "size-unexplained",
       "currentSize",
       `One copy of ${name} holds ${bytesText(bytes)}, but its rate and retention explain only about ${bytesText(explained)}. The rate may be higher than stated, or something keeps old segments.`,
-      `the part of ${name} that its rate and retention cannot explain goes like the rest`,
+      `The part of ${name} that its rate and retention cannot explain goes like the rest.`,
     );
 
   const leftOut = sum(openings, (opening) => opening.keysLeftOut);
@@ -44,7 +44,7 @@ export function openingNotes({ spec, openings: { largest: openings }, writes }: 
       "keys-exceed-size",
       "writers.keys.existing",
       `The current size of ${name} has no room for ${countText(leftOut)} of its existing keys. Their values may be smaller than stated, or compressed.`,
-      `${name} holds only as many of its existing keys as its size has room for`,
+      `${name} holds only as many of its existing keys as its size has room for.`,
     );
   return notes;
 }

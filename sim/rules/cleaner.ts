@@ -32,6 +32,7 @@ export class Cleaner {
   private busySinceMs = 0;
   private busyThreadMs = 0;
   private saturatedSinceMs = 0;
+  private passesStarted = 0;
   /** The logs that qualify. The queue also holds outdated entries, which are passed over. */
   private readonly candidates = new Map<Log, Candidate>();
   private readonly queue = new TinyQueue<Candidate>(
@@ -73,6 +74,11 @@ export class Cleaner {
       this.busyThreadMs +
       (this.busyThreads && (this.busyThreads / this.threads.length) * (this.clock.now - this.busySinceMs))
     );
+  }
+
+  /** How long one pass ahead in the queue holds up a log, on average. */
+  get waitPerPassMs(): number {
+    return this.passesStarted && this.busyMs / this.passesStarted;
   }
 
   /** The most output that can lie beside files not yet unlinked. A thread reads at least as much as it writes. */
@@ -191,6 +197,7 @@ export class Cleaner {
     this.candidates.delete(best.log);
     this.removalsDue.delete(best.log);
     this.assign(thread, pass);
+    this.passesStarted++;
     thread.alarm.cancel();
     thread.readyMs = now;
     return this.finishMs(thread, pass.terms.bytesRead, 0, best.log.dirty.first);

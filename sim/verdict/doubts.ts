@@ -1,12 +1,13 @@
 /** Why a size that stayed under its limit is still not `met`. */
-import { sum } from "d3-array";
+import { max } from "d3-array";
 import type { ClusterState } from "../log/cluster.js";
 import type { Log } from "../log/log.js";
 import type { DoubtCode, Finding } from "../result.js";
 import type { SizeTarget } from "../scenario.js";
 import { bytesText, durationText } from "../words.js";
 import type { Peaks } from "./margin.js";
-import { highestBytes, horizonMs, LASTING_HORIZON_MS, lastingBytesPerMs, settled } from "./outlook.js";
+import { highestBytes, lastingBytesPerMs, RULES_HORIZON_MS, settled, trendHorizonMs } from "./outlook.js";
+import { totalIn } from "./places.js";
 import type { Trend } from "./trend.js";
 
 type Followed = Peaks & { trend: Trend };
@@ -19,10 +20,10 @@ export function sizeDoubts(
   highestLikelyBytes: number,
 ): Finding<DoubtCode>[] {
   const doubts: Finding<DoubtCode>[] = [];
-  if (highestLikelyBytes > target.limitBytes)
+  if (highestLikelyBytes >= target.limitBytes)
     doubts.push({
       code: "within-error",
-      message: `The peak is ${bytesText(target.limitBytes - worstBytes)} under the limit, which is less than the engine's error of ${bytesText(highestLikelyBytes - worstBytes)}.`,
+      message: `The peak is ${bytesText(target.limitBytes - worstBytes)} under the limit, which leaves no room for the engine's error of ${bytesText(highestLikelyBytes - worstBytes)}.`,
     });
   const misled = watched.flatMap(({ place }) => place.logs()).find(mayKeepDuplicates);
   if (misled)
@@ -49,7 +50,7 @@ function doubtBeyondRun(
 ): Finding<DoubtCode> | undefined {
   const { limitBytes, byMs, measure } = target;
   const logs = place.logs();
-  const total = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
+  const total = (figure: (log: Log) => number) => totalIn(place, figure, logs);
   const endBytes = measure === "disk" ? place.gauge.diskBytes : place.gauge.logBytes;
   const leftMs = (bytesPerMs: number) => (limitBytes + 1 - Math.min(worstBytes, trend.lastPeakBytes)) / bytesPerMs;
   const climbing = (bytesPerMs: number, outlook: string): Finding<DoubtCode> => ({
@@ -57,7 +58,7 @@ function doubtBeyondRun(
     message: `The run ends at ${bytesText(endBytes)} ${place.phrase} and still climbing; at that pace the limit is ${durationText(leftMs(bytesPerMs))} further on. ${outlook}`,
   });
   const lastingPerMs = total(lastingBytesPerMs);
-  if (leftMs(lastingPerMs) < LASTING_HORIZON_MS) return climbing(lastingPerMs, "No rule will stop it.");
+  if (leftMs(lastingPerMs) < RULES_HORIZON_MS) return climbing(lastingPerMs, "No rule will stop it.");
 
   const room = new Map(logs.map((log) => [log, highestBytes(log) - log.bytes]));
   const reachable = (counts: (log: Log) => boolean) =>
@@ -68,6 +69,18 @@ function doubtBeyondRun(
       code: "run-too-short",
       message: `The run ends before a full saw-tooth after the deadline, and the rules let the size reach about ${bytesText(unseenBytes)} ${place.phrase}. Run it for longer.`,
     };
-  const climbs = leftMs(trend.bytesPerMs) < horizonMs(scenario) && reachable(() => true) > limitBytes;
-  return climbs ? climbing(trend.bytesPerMs, "Run it for longer to see whether it levels off.") : undefined;
+  const bytesPerMs = Math.max(
+    trend.bytesPerMs,
+    total((log) => log.bytes * statedGrowthPerMs(log)),
+  );
+  const climbs = leftMs(bytesPerMs) < trendHorizonMs(scenario) && reachable(() => true) > limitBytes;
+  return climbs ? climbing(bytesPerMs, "Run it for longer to see whether it levels off.") : undefined;
+}
+
+function statedGrowthPerMs({ stream }: Log): number {
+  return (
+    max(stream.writes.flows, ({ writer: { growthPerMs, keys } }) =>
+      Math.max(growthPerMs, "count" in keys ? keys.growthPerMs : 0),
+    ) ?? 0
+  );
 }

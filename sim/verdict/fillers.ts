@@ -1,16 +1,17 @@
-import { descending, group, sum } from "d3-array";
+import { descending, group } from "d3-array";
 import { DAY_MS } from "../engine/time.js";
 import type { Log } from "../log/log.js";
 import type { Filler } from "../result.js";
 import { boundRules } from "../rules/removal.js";
 import { localBounds } from "../scenario.js";
 import type { Holding } from "./holding.js";
+import { totalIn } from "./places.js";
 
 /** Ranks the streams of a broker or of the cluster. It is called at the end of the run. */
 export function fillersOf(holding: Holding, bytesAtZero: Map<Log, number>): Filler[] {
   const { place } = holding;
   const fillers = [...group(place.logs(), (log) => log.stream)].map(([stream, logs]) => {
-    const total = (figure: (log: Log) => number) => Math.round(sum(logs, (log) => place.weightOf(log) * figure(log)));
+    const total = (figure: (log: Log) => number) => Math.round(totalIn(place, figure, logs));
     for (const log of logs) log.contents.catchUpFully();
     const { boundMs, ceiling } = localBounds(stream.settings);
     const halved = boundRules(ceiling / 2, boundMs / 2);

@@ -2,9 +2,10 @@
 import { group, max, sum } from "d3-array";
 import type { Log } from "../log/log.js";
 import type { SizeTarget } from "../scenario.js";
+import { meanRatePerMs } from "../writers/rate.js";
 import { meanSize, sizeVariance } from "../writers/sizes.js";
 import type { CloseCalls } from "./close-calls.js";
-import type { Place } from "./places.js";
+import { type Place, totalIn } from "./places.js";
 
 /** How far under Kafka's peak the engines' may be. See docs/accuracy.md. */
 const PEAK_ERROR = { uncompacted: 0.01, onePartition: 0.03, severalPartitions: 0.07, compressed: 0.1 };
@@ -20,21 +21,21 @@ export interface Peaks {
 
 export function marginBytes(
   { place, worstBytes, worstLogBytes }: Peaks,
-  { measure }: SizeTarget,
+  { measure, byMs }: SizeTarget,
   closeCalls: CloseCalls,
 ): number {
   const logs = place.logs();
   if (logs.length === 0) return 0;
   const bytes = worstBytes - (measure === "disk" ? place.gauge.otherBytes : 0);
   const forecast = logs[0].stream.scenario.engine === "forecast";
-  const weighed = (figure: (log: Log) => number) => sum(logs, (log) => place.weightOf(log) * figure(log));
+  const weighed = (figure: (log: Log) => number) => totalIn(place, figure, logs);
   for (const log of logs) log.contents.catchUp();
   const measured =
     (bytes * weighed((log) => errorShare(log, forecast) * (log.bytes + 1))) / weighed((log) => log.bytes + 1);
   if (!forecast) return measured;
-  const phase = weighed((log) => closeCalls.extraBytes(log));
+  const phase = weighed((log) => closeCalls.extraBytes(log) + queueingBytes(log));
   const overlap =
-    measure === "disk" ? overlapBytes(place, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
+    measure === "disk" ? overlapBytes(place, byMs, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
   const sameWrites = (log: Log) => (place.where ? 1 : log.stream.replicas / log.stream.writes.cohorts.length);
   const oneOfEachStream = [...group(logs, (log) => log.stream).values()].map(([log]) => log);
   const chance = DEVIATIONS * Math.sqrt(bytes * (max(oneOfEachStream, (log) => lumpBytes(log) * sameWrites(log)) ?? 0));
@@ -53,8 +54,12 @@ function errorShare({ stream, broker, clock }: Log, forecast: boolean): number {
  * A pass's output sits beside the old files until they are unlinked, and chance decides how many passes do so at once.
  * This allows for a few more partitions than the forecast saw, as far as the cleaners could write them in that time.
  */
-function overlapBytes(place: Place, seenBytes: number): number {
-  const compacted = place.logs().filter(({ settings, stream }) => settings.keyed && stream.totals.passes > 0);
+function overlapBytes(place: Place, deadlineMs: number, seenBytes: number): number {
+  const compacted = place
+    .logs()
+    .filter(
+      ({ stream }) => stream.totals.passes > 0 && (stream.settings.keyed || stream.settingsChangedMs > deadlineMs),
+    );
   const outputs = new Map(
     compacted.map((log) => [log, Math.min(log.bytes, log.census.floorBytes() + log.closed.tombstoneBytes)]),
   );
@@ -70,6 +75,17 @@ function overlapBytes(place: Place, seenBytes: number): number {
   const likely =
     Math.ceil(Math.sqrt(partitions.length)) * (max(partitions, (replicas) => sum(replicas, outputOf)) ?? 0);
   return Math.max(0, Math.min(likely, possible - Math.max(0, seenBytes)));
+}
+
+/** Chance also decides how many of its broker's logs qualify just before a log does, and it grows while it waits. */
+function queueingBytes({ settings, broker, stream, replica, clock }: Log): number {
+  if (!settings.keyed) return 0;
+  const waitMs = broker.cleaner.waitPerPassMs * Math.ceil(Math.sqrt(broker.logs.length - 1));
+  return stream.writes.sumFor(
+    replica.partition,
+    clock.now,
+    (flow) => waitMs * meanRatePerMs(flow.writer, clock.now) * flow.recordBytes,
+  );
 }
 
 /** The variance that one byte of writes brings, through record sizes and the partition that each record lands on. */

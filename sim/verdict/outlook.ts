@@ -1,31 +1,45 @@
 /** What a log may yet do after the run's end, worked out from its rules and its writers' last rates. */
-import { DAY_MS } from "../engine/time.js";
+import { max, sum } from "d3-array";
+import { DAY_MS, YEAR_MS } from "../engine/time.js";
 import type { Log } from "../log/log.js";
 import { rollTimeMs } from "../rules/rolling.js";
-import { localBounds, type Scenario } from "../scenario.js";
+import { type KeyedRetention, localBounds, type Scenario } from "../scenario.js";
 import type { Flow } from "../writers/flow.js";
 import { keyCountAt } from "../writers/popularity.js";
-import { meanRatePerMs, mostRecordsIn } from "../writers/rate.js";
+import { meanRatePerMs, mostRecordsIn, rateEdges } from "../writers/rate.js";
+import { tombstoneShare } from "../writers/record-bytes.js";
 
-/** A size that nothing can stop is "climbing toward" a limit that it would reach within this time after the run. */
-export const LASTING_HORIZON_MS = 5 * 365 * DAY_MS;
+/** How far past the end a size is followed when its rules alone say where it goes. */
+export const RULES_HORIZON_MS = 5 * YEAR_MS;
 
-/** The same for a size that is only seen to be rising, and may well level off. */
-export function horizonMs({ durationMs }: Scenario): number {
-  return Math.max(90 * DAY_MS, durationMs / 2);
+/** How far past the end a trend, or stated growth, is taken to go on. */
+export function trendHorizonMs({ durationMs }: Scenario): number {
+  return Math.max(YEAR_MS, durationMs);
 }
 
-/** Whether the run has shown this log's regular peak, under its last settings and after a deadline. */
+/** Whether the run has shown this log's regular peak after a deadline, under its last settings and rates. */
 export function settled(log: Log, deadlineMs: number): boolean {
-  const { stream, clock } = log;
-  const rhythmMs = Math.max(
-    0,
-    ...stream.writes.flows.map(({ writer }) => Math.max(writer.dailySwing && DAY_MS, writer.burst?.everyMs ?? 0)),
+  const { stream, clock, settings, cycles, lastCycleMs } = log;
+  const { flows, span } = stream.writes;
+  const longest = (figure: (flow: Flow) => number) => max(flows, figure) ?? 0;
+  const edgesMs = flows.flatMap(({ writer }) =>
+    rateEdges(writer, span).filter((ms) => ms < clock.now && ms !== writer.untilMs),
   );
+  const rateChangedMs = max(edgesMs.filter((ms) => ms > span.fromMs)) ?? Number.NEGATIVE_INFINITY;
+  const rhythmMs = longest(({ writer }) => Math.max(writer.dailySwing && DAY_MS, writer.burst?.everyMs ?? 0));
+  const { boundMs } = localBounds(settings);
+  const agedMs = Number.isFinite(boundMs) ? boundMs + skewMs(log) : 0;
+  const tombstonesMs =
+    settings.keyed && longest(({ writer }) => tombstoneShare(writer)) > 0 ? settings.keyed.tombstoneMs : 0;
   return (
-    log.cycles >= 2 &&
-    log.lastCycleMs > deadlineMs &&
-    clock.now - Math.max(deadlineMs, stream.settingsChangedMs) >= rhythmMs
+    cycles >= 2 &&
+    lastCycleMs > Math.max(deadlineMs, rateChangedMs) &&
+    clock.now - Math.max(deadlineMs, stream.settingsChangedMs) >= rhythmMs &&
+    clock.now - rateChangedMs > Math.max(agedMs, settings.keyed?.minLagMs ?? 0) &&
+    clock.now - Math.max(span.fromMs, stream.settingsChangedMs) >= tombstonesMs &&
+    !blocked(log) &&
+    !passesHeld(log) &&
+    readersKeepUp(log)
   );
 }
 
@@ -33,65 +47,88 @@ export function settled(log: Log, deadlineMs: number): boolean {
 export function lastingBytesPerMs(log: Log): number {
   const { keyed, removeAcknowledged } = log.settings;
   const { boundMs, ceiling } = localBounds(log.settings);
-  if (Number.isFinite(Math.min(boundMs, ceiling)) || removeAcknowledged) return 0;
-  const compacted = keyed && keyed.schedule.kind !== "no-control" && !log.stalled;
+  if (!blocked(log) && (Number.isFinite(Math.min(boundMs, ceiling)) || removeAcknowledged)) return 0;
+  const compacted = keyed && !blocked(log) && !passesHeld(log);
   const lasting = (flow: Flow) => (compacted ? flow.lastingKeysPerRecord * flow.storedBytes(0) : flow.recordBytes);
   return ongoing(log, (flow) => meanRatePerMs(flow.writer, log.clock.now) * lasting(flow));
 }
 
-/** The most that the log can hold within the horizon. */
+/** The most that the log can come to hold. */
 export function highestBytes(log: Log): number {
   log.contents.catchUp();
   const { settings, stream, clock, bytes } = log;
-  const aheadMs = horizonMs(stream.scenario);
-  const { keyed, tiering } = settings;
-  // Without passes, a log is sure to grow until a bound acts.
-  const longestMs = keyed ? aheadMs : LASTING_HORIZON_MS;
-  const writtenIn = (lengthMs: number) =>
-    ongoing(log, ({ writer, recordBytes }) => {
-      const most = (ms: number) => mostRecordsIn(writer, Math.min(lengthMs, longestMs), ms);
-      return Math.max(most(clock.now), most(clock.now + aheadMs)) * recordBytes;
-    });
-  const unchecked = bytes + writtenIn(longestMs);
-  if ((keyed && (log.stalled || !log.broker.cleaner.keepsUp)) || (tiering && stream.uploadsStalled)) return unchecked;
+  const { keyed } = settings;
+  const unchecked = bytes + writtenIn(log, RULES_HORIZON_MS);
+  if (blocked(log) || (keyed && !log.broker.cleaner.keepsUp)) return unchecked;
 
-  const segment = Math.min(settings.segmentBytes, writtenIn(rollTimeMs(settings)));
-  const slack = segment + writtenIn(stream.cluster.checkEveryMs);
+  const segment = Math.min(settings.segmentBytes, writtenIn(log, rollTimeMs(settings)));
+  const slack = segment + writtenIn(log, stream.cluster.checkEveryMs);
   const { boundMs, ceiling } = localBounds(settings);
-  const skewMs = settings.arrivalTimestamps
-    ? 0
-    : Math.max(0, ...stream.writes.flows.map(({ writer }) => writer.clockSkewMs));
-  const bounds = [unchecked, ceiling + slack];
-  if (Number.isFinite(boundMs) && log.head.largestTimestampMs <= clock.now + skewMs)
-    bounds.push(writtenIn(boundMs + skewMs) + slack);
-  if (settings.removeAcknowledged && log.readers.length > 0 && log.readers.every((reader) => reader.hasRead(clock.now)))
-    bounds.push(slack);
-  if (keyed && keyed.schedule.kind !== "no-control") {
-    const clean =
-      Math.max(log.census.floorBytes() + log.closed.tombstoneBytes, countedKeysBytes(log, aheadMs)) +
-      lastingBytesPerMs(log) * aheadMs;
-    const { schedule } = keyed;
-    const dirty =
-      schedule.kind === "interval" ? writtenIn(schedule.everyMs) : (clean * schedule.ratio) / (1 - schedule.ratio);
-    bounds.push(clean + Math.min(dirty || 0, writtenIn(keyed.maxLagMs)) + writtenIn(keyed.minLagMs) + 2 * segment);
-  }
+  const aheadMs = Math.max(skewMs(log), log.head.largestTimestampMs - clock.now);
+  const bounds = [unchecked, ceiling + slack, writtenIn(log, boundMs + aheadMs) + slack];
+  if (settings.removeAcknowledged && readersKeepUp(log) && log.readers.length > 0) bounds.push(slack);
+  if (keyed && !passesHeld(log)) bounds.push(compactedBytes(log, keyed) + 2 * segment);
   return Math.max(bytes, Math.min(...bounds));
 }
 
-/** A value of every counted key that is still being written to, each in a batch of its own. */
-function countedKeysBytes(log: Log, aheadMs: number): number {
-  const { writes } = log.stream;
-  let bytes = 0;
-  for (const { space, counts, untilMs } of writes.cohorts[log.replica.partition]) {
-    if (!space.classes || Number.isFinite(untilMs)) continue;
-    const ranks = Math.max(...space.classes.writers.map(({ keys }) => keyCountAt(keys, log.clock.now + aheadMs)));
-    const share = counts.reduce((all, keys) => all + keys, 0) / space.classes.edges[counts.length];
-    bytes += ranks * share * Math.max(...space.flows.map((flow) => flow.valueBytes + flow.headerBytes));
-  }
-  return bytes;
+/** The top of the saw-tooth, once every counted key has a value. */
+function compactedBytes(log: Log, { schedule, tombstoneMs, minLagMs, maxLagMs }: KeyedRetention): number {
+  const aheadMs = trendHorizonMs(log.stream.scenario);
+  const values = Math.max(log.census.floorBytes(), countedKeysBytes(log, aheadMs)) + lastingBytesPerMs(log) * aheadMs;
+  // A counted key has a tombstone instead of a value, but other keys' tombstones pile up until they expire.
+  const piling = ({ writer, tombstoneBytes, headerBytes }: Flow) =>
+    "count" in writer.keys ? 0 : tombstoneShare(writer) * (tombstoneBytes + headerBytes);
+  const clean = values + Math.max(log.closed.tombstoneBytes, writtenIn(log, tombstoneMs, piling));
+  const dirty =
+    schedule.kind === "dirty-ratio" ? (clean * schedule.ratio) / (1 - schedule.ratio) || 0 : Number.POSITIVE_INFINITY;
+  const everyMs = Math.min(maxLagMs, schedule.kind === "interval" ? schedule.everyMs : maxLagMs);
+  return clean + Math.min(dirty, writtenIn(log, everyMs)) + writtenIn(log, minLagMs);
 }
 
-function ongoing(log: Log, figure: (flow: Flow) => number): number {
+/** A value of every counted key that is still being written to, each in a batch of its own. */
+function countedKeysBytes({ stream, replica, clock }: Log, aheadMs: number): number {
+  return sum(stream.writes.cohorts[replica.partition], ({ space: { classes, flows }, counts, untilMs }) => {
+    if (!classes || Number.isFinite(untilMs)) return 0;
+    const ranks = max(classes.writers, ({ keys }) => keyCountAt(keys, clock.now + aheadMs)) ?? 0;
+    const bytesEach = max(flows, (flow) => flow.valueBytes + flow.headerBytes) ?? 0;
+    return (ranks * bytesEach * sum(counts)) / classes.edges[counts.length];
+  });
+}
+
+/** Whatever runs the log's rules is away. */
+function blocked({ settings, broker, uncleanable, stream }: Log): boolean {
+  return settings.keyed
+    ? broker.cleaner.stopped || uncleanable
+    : settings.tiering !== undefined && stream.uploadsStalled;
+}
+
+/** No pass can be counted on, though its other rules still run. */
+function passesHeld({ settings: { keyed }, stalled, openTransaction }: Log): boolean {
+  return keyed !== undefined && (stalled || Number.isFinite(openTransaction) || keyed.schedule.kind === "no-control");
+}
+
+function readersKeepUp({ settings, readers, stream, clock }: Log): boolean {
+  if (!settings.removeAcknowledged) return true;
+  const perSecond = 1000 * stream.writes.ongoingRatePerMs(clock.now);
+  return readers.every(({ reader, away }) => reader.recordsPerSecond >= perSecond && !away);
+}
+
+function skewMs({ settings, stream }: Log): number {
+  return settings.arrivalTimestamps ? 0 : Math.max(0, ...stream.writes.flows.map(({ writer }) => writer.clockSkewMs));
+}
+
+/** The most that can be written to the log in a stretch of time, from now on. */
+function writtenIn(log: Log, lengthMs: number, bytesEach = (flow: Flow) => flow.recordBytes): number {
   const { now } = log.clock;
-  return log.stream.writes.sumFor(log.replica.partition, now, (flow) => (flow.writer.untilMs > now ? figure(flow) : 0));
+  const laterMs = now + trendHorizonMs(log.stream.scenario);
+  return ongoing(log, (flow) => {
+    const most = (ms: number) => mostRecordsIn(flow.writer, Math.min(lengthMs, RULES_HORIZON_MS), ms);
+    return Math.max(most(now), most(laterMs)) * bytesEach(flow);
+  });
+}
+
+function ongoing({ stream, replica, clock }: Log, figure: (flow: Flow) => number): number {
+  return stream.writes.sumFor(replica.partition, clock.now, (flow) =>
+    flow.writer.untilMs > clock.now ? figure(flow) : 0,
+  );
 }

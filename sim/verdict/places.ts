@@ -1,9 +1,10 @@
+import { sum } from "d3-array";
 import type { ClusterState } from "../log/cluster.js";
 import type { Gauge } from "../log/gauge.js";
 import type { Log } from "../log/log.js";
 import type { StreamState } from "../log/stream.js";
 import type { SizeDetail } from "../result.js";
-import type { SizeTarget, Target } from "../scenario.js";
+import { measuredStream, type SizeTarget, type Target } from "../scenario.js";
 
 /** One of the things that a size target holds to its limit: a stream, the cluster, a broker or a replica. */
 export interface Place {
@@ -16,7 +17,8 @@ export interface Place {
   weightOf(log: Log): number;
 }
 
-export function streamsOf(cluster: ClusterState, { stream }: Target): StreamState[] {
+export function streamsOf(cluster: ClusterState, target: Target): StreamState[] {
+  const stream = measuredStream(target);
   return stream === undefined ? cluster.streams : [cluster.streams[stream]];
 }
 
@@ -56,4 +58,9 @@ export function replicaPlace(log: Log): Place[] {
   const where = { broker: log.broker.id, stream: log.stream.spec.name, partition: log.replica.partition };
   const phrase = `in one replica of partition ${where.partition}`;
   return log.disk.own ? [{ gauge: log.disk.own, phrase, where, logs: () => [log], weightOf: () => 1 }] : [];
+}
+
+/** A figure of each log, added up over all the replicas in a place. */
+export function totalIn(place: Place, figure: (log: Log) => number, logs = place.logs()): number {
+  return sum(logs, (log) => place.weightOf(log) * figure(log));
 }

@@ -1,4 +1,4 @@
-import { greatest, max, sum } from "d3-array";
+import { greatest, max } from "d3-array";
 import { clamp } from "../engine/numbers.js";
 import type { ClusterState } from "../log/cluster.js";
 import type { Log } from "../log/log.js";
@@ -9,7 +9,7 @@ import { sizeDoubts } from "./doubts.js";
 import { fillersOf } from "./fillers.js";
 import { marginBytes, type Peaks } from "./margin.js";
 import { PeakHolding } from "./peak-holding.js";
-import { type Place, placesOf, replicaPlace, streamsOf } from "./places.js";
+import { type Place, placesOf, replicaPlace, streamsOf, totalIn } from "./places.js";
 import { Trend } from "./trend.js";
 import { type Explanation, Watch } from "./watch.js";
 
@@ -55,9 +55,7 @@ export class SizeWatch extends Watch {
 
   override reachDeadline(): void {
     super.reachDeadline();
-    const { cluster, target } = this;
-    for (const stream of target.scope === "broker" ? cluster.streams : streamsOf(cluster, target))
-      stream.observers.push(this.closeCalls);
+    for (const stream of streamsOf(this.cluster, this.target)) stream.observers.push(this.closeCalls);
   }
 
   override tick(): void {
@@ -75,7 +73,7 @@ export class SizeWatch extends Watch {
     const { place, lastBytes } = greatest(this.watched, ({ lastBytes }) => lastBytes) ?? this.watched[0];
     this.atWorst.offer(place, lastBytes, true);
     if (this.wholeDisk) this.atLargestLog.offer(place, place.gauge.logBytes + place.gauge.otherBytes, true);
-    const floor = sum(place.logs(), (log) => place.weightOf(log) * log.census.floorBytes());
+    const floor = totalIn(place, (log) => log.census.floorBytes());
     this.floorBytes = Math.max(this.floorBytes, Math.min(floor, lastBytes));
     return { value: lastBytes, outside: lastBytes > this.limit };
   }
@@ -132,6 +130,8 @@ export class SizeWatch extends Watch {
     const { now } = this.cluster.clock;
     const { lastMs, lastBytes } = watched;
     const bytes = this.bytesOf(watched.place);
+    // A size that is not a number is over no limit, and so would be met.
+    if (Number.isNaN(bytes)) throw new Error(`The size ${watched.place.phrase} is not a number.`);
     if (bytes > this.limit)
       this.noteBreach(
         lastMs + (now - lastMs) * clamp((this.limit - lastBytes) / Math.max(1, bytes - lastBytes), 0, 1),

@@ -2,7 +2,13 @@ import { range, sum } from "d3-array";
 import { Curve, Knots } from "../engine/curve.js";
 import { sortedDistinct } from "../engine/numbers.js";
 import { rateEdges, recordsCurve, type Span } from "./rate.js";
-import { BATCH_HEADER_BYTES, meanRecordBytes, storedBytesPerRecord, tombstoneShare } from "./record-bytes.js";
+import {
+  BATCH_HEADER_BYTES,
+  batchedBytesPerRecord,
+  meanRecordBytes,
+  storedBytesPerRecord,
+  tombstoneShare,
+} from "./record-bytes.js";
 import type { Keys, SyntheticWriter } from "./writer.js";
 
 type Lifecycle = Extract<Keys, { pattern: "lifecycle" }>;
@@ -36,8 +42,7 @@ export class Flow {
     this.tombstoneBytes = meanRecordBytes(writer, true, formatOverhead) / writer.compression;
     const deleted = typeof tombstones === "number" ? tombstones : tombstoneShare(writer);
     this.recordBytes = this.storedBytes(deleted);
-    this.batchBytes =
-      writer.batch * storedBytesPerRecord({ ...writer, transactions: undefined }, deleted, formatOverhead);
+    this.batchBytes = writer.batch * batchedBytesPerRecord(writer, deleted, formatOverhead);
     const lastMs = records.timeAt(records.total);
     this.endMs = lastMs < records.knots.lastMs - 0.5 ? lastMs : Number.POSITIVE_INFINITY;
     if (typeof tombstones === "number") this.bytes = records.scaled(this.storedBytes(tombstones));

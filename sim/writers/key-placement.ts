@@ -1,5 +1,6 @@
 import { bisectRight, cumsum, maxIndex, sum } from "d3-array";
 import { randomNormal } from "d3-random";
+import { greatestCommonDivisor } from "../engine/numbers.js";
 import { hashShare, type Random } from "../engine/random.js";
 
 /** The hottest keys land on single partitions; spreading them evenly would keep partitions in lockstep. */
@@ -148,8 +149,4 @@ function unevenShares(partitions: number, spread: number, random: Random): numbe
 function normalised(weights: number[]): number[] {
   const total = sum(weights);
   return weights.map((weight) => (total > 0 ? weight / total : 1 / weights.length));
-}
-
-export function greatestCommonDivisor(a: number, b: number): number {
-  return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }

@@ -7,7 +7,7 @@ import { DAY_MS } from "../engine/time.js";
 import { type LogSettings, localBounds, type Stream } from "../scenario.js";
 import type { Flow } from "./flow.js";
 import type { Cohort } from "./key-space.js";
-import { storedBytesPerRecord } from "./record-bytes.js";
+import { batchedBytesPerRecord } from "./record-bytes.js";
 import type { StreamWrites } from "./stream-writes.js";
 
 /** How long a partition that nothing writes to is taken to have needed to fill. */
@@ -59,7 +59,7 @@ export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].
 
 function keyBytes({ space }: Cohort): number {
   const [{ writer, formatOverhead }] = space.flows;
-  return storedBytesPerRecord({ ...writer, transactions: undefined }, 0, formatOverhead);
+  return batchedBytesPerRecord(writer, 0, formatOverhead);
 }
 
 const stockBytes = (stocks: Draft[]) => sum(stocks, ({ cohort, records }) => records * keyBytes(cohort));

@@ -31,6 +31,17 @@ export function recordBytes(content: number, offsetDelta: number, timestampDelta
   return varintBytes(body) + body;
 }
 
+/** The record at a place in a batch that shares a timestamp. */
+export function uncompressedBytes(
+  key: number,
+  value: number,
+  headers: number,
+  place: number,
+  formatOverhead: boolean,
+): number {
+  return formatOverhead ? recordBytes(contentBytes(key, value, headers), place, 0) : payloadBytes(key, value, headers);
+}
+
 /** The size of a record once its timestamp delta is no longer 0. */
 export function restampedBytes(bytes: number, timestampDelta: number): number {
   let lengthBytes = 1;
@@ -68,4 +79,9 @@ export function storedBytesPerRecord(shape: RecordShape, tombstones: number, for
   if (!formatOverhead) return record;
   const { batches = Number.POSITIVE_INFINITY, aborted = 0 } = shape.transactions ?? {};
   return (record + (BATCH_HEADER_BYTES + MARKER_BYTES / batches) / shape.batch) / (1 - aborted);
+}
+
+/** The same for a record and its share of its batch's header alone, without markers or aborted writes. */
+export function batchedBytesPerRecord(shape: RecordShape, tombstones: number, formatOverhead: boolean): number {
+  return storedBytesPerRecord({ ...shape, transactions: undefined }, tombstones, formatOverhead);
 }

@@ -1,4 +1,5 @@
 import { randomInt, randomLogNormal } from "d3-random";
+import { clamp } from "../engine/numbers.js";
 import type { Size } from "./writer.js";
 
 export const NORMAL_P99 = 2.3263;
@@ -19,7 +20,7 @@ export function sizeVariance(size: Size): number {
 
 /** The share of sizes that are at least `bytes`. */
 export function shareAtLeast(size: Size, bytes: number): number {
-  if (size.kind === "uniform") return Math.min(1, Math.max(0, (size.max + 1 - bytes) / (size.max + 1 - size.min)));
+  if (size.kind === "uniform") return clamp((size.max + 1 - bytes) / (size.max + 1 - size.min), 0, 1);
   if (size.kind === "fixed" || size.p99 === size.median || bytes <= 0) return meanSize(size) >= bytes ? 1 : 0;
   // The logistic curve is within 1% of the normal one, and this only weighs a length prefix of a byte or two.
   return 1 / (1 + (bytes / size.median) ** (1.702 / logSigma(size)));

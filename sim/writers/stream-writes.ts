@@ -5,7 +5,7 @@ import { type Scenario, settingsOver } from "../scenario.js";
 import { Flow } from "./flow.js";
 import type { Epoch } from "./key-placement.js";
 import { type Cohort, KeySpace } from "./key-space.js";
-import type { Span } from "./rate.js";
+import { meanRatePerMs, type Span } from "./rate.js";
 import { payloadBytes } from "./record-bytes.js";
 import type { Trace } from "./writer.js";
 
@@ -52,6 +52,11 @@ export class StreamWrites {
       this.totalsOnce = { records, bytes };
     }
     return this.totalsOnce;
+  }
+
+  /** Records a millisecond from the synthetic writers that go on after a time. */
+  ongoingRatePerMs(ms: number): number {
+    return sum(this.flows, ({ writer }) => (writer.untilMs > ms ? meanRatePerMs(writer, ms) : 0));
   }
 
   /** The sum over the synthetic writers of a figure for the whole stream, times a partition's share at a time. */

@@ -28,7 +28,7 @@ function keys(scale) {
             pattern: pick(pattern),
             writes: between(1, 6),
             lifetime: unit(10, 300, "m"),
-            deleted: unit(0, 100, "%"),
+            deleted: fc.oneof(unit(0, 100, "%"), pick(0, 1)),
           }),
     ),
   );

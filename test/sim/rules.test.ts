@@ -231,3 +231,18 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     expectNear(last(result, "logBytes"), 30e6, 0.001);
   });
 });
+
+test("each replica can open at a size of its own", () => {
+  const stream = {
+    partitions: 2,
+    replicas: 2,
+    placement: [
+      [0, 1],
+      [1, 0],
+    ],
+    currentSize: [[90e6, 10e6], 20e6],
+  };
+  const { brokers } = run(oneStream({ config: COMPACT, cluster: { brokers: 2 }, stream })).series;
+  expectNear(brokers[0].logBytes[0], 110e6, 0.001);
+  expectNear(brokers[1].logBytes[0], 30e6, 0.001);
+});

@@ -130,3 +130,94 @@ test.each([
 ])("the weightiest cause is %s", (code, file) => {
   expect(verdictOf({ under: "15MB", by: "12h" }, file).causes[0].code).toBe(code);
 });
+
+const aged = { "retention.ms": "3h" };
+const generic = { platform: "generic" };
+
+test.each([
+  ["a bound that is still far off", { config: { "retention.ms": "365d" } }, "50GB"],
+  ["a ceiling that is still far off", { config: { "retention.bytes": "100GB" } }, "50GB"],
+  ["a minimum lag longer than the run", { config: { ...COMPACT, "min.compaction.lag.ms": "365d" } }, "50GB"],
+  [
+    "tombstones that outlast the run",
+    {
+      config: { ...COMPACT, "delete.retention.ms": "3y" },
+      writers: [{ keys: { pattern: "lifecycle", writes: 1, lifetime: "5m", deleted: 1 } }],
+    },
+    "10GB",
+  ],
+  ["stated growth", { config: aged, growth: "4%/mo" }, "50MB"],
+  [
+    "growing keys",
+    { config: COMPACT, writers: [{ keys: { pattern: "uniform", count: 20_000, growth: "20%/mo" } }] },
+    "60MB",
+  ],
+  [
+    "a rate that has just risen",
+    {
+      config: aged,
+      writers: [
+        {
+          rate: [
+            { at: 0, rate: "10/s" },
+            { at: "23.5h", rate: "20/s" },
+          ],
+        },
+      ],
+    },
+    "60MB",
+  ],
+  [
+    "timestamps that have just gone far ahead",
+    {
+      config: { ...aged, "message.timestamp.after.max.ms": -1 },
+      writers: [{}, { from: "20h", rate: "0.1/s", clockSkew: "1y" }],
+    },
+    "100MB",
+  ],
+  [
+    "uploads that have just stalled",
+    {
+      config: { "remote.storage.enable": true, "local.retention.ms": "1h" },
+      changes: [{ at: "23.5h", uploads: "stalled" }],
+    },
+    "100MB",
+  ],
+  [
+    "a transaction that has just been left open",
+    { config: COMPACT, changes: [{ at: "1439m", transaction: "open" }] },
+    "100MB",
+  ],
+  [
+    "a reader that is a little too slow",
+    {
+      cluster: generic,
+      config: { "remove.acknowledged": true, "retention.ms": -1 },
+      stream: { readers: [{ rate: "9.9/s" }] },
+    },
+    "1GB",
+  ],
+])("a run that ends under the limit is uncertain, given %s", (_name, file, under) => {
+  expect(verdictOf({ under }, file).status).toBe("uncertain");
+});
+
+test("a peak exactly at the limit leaves no room to spare", () => {
+  const file = { engine: "exact", config: aged };
+  const { worst } = verdictOf({ under: "1GB", measure: "log" }, file);
+  expect([worst, worst + 1].map((under) => verdictOf({ under, measure: "log" }, file).status)).toEqual([
+    "uncertain",
+    "met",
+  ]);
+});
+
+test("a guess bears on every target that measures it, and on no other", () => {
+  const [known] = oneStream({ config: aged }).streams;
+  const [guessed] = oneStream({ config: aged, writers: [{ assumed: ["rate"] }], stream: { name: "t" } }).streams;
+  const targets = [{ stream: "s" }, { stream: "s", scope: "broker" }].map((target) => ({ ...target, under: "1GB" }));
+  const statuses = (file) => verdictsOf({ ...file, targets }).map(({ status }) => status);
+  expect(statuses({ ...oneStream(), streams: [known, guessed] })).toEqual(["met", "uncertain"]);
+  expect(statuses(oneStream({ config: aged, cluster: { otherBytes: "1MB", assumed: ["otherBytes"] } }))).toEqual([
+    "met",
+    "uncertain",
+  ]);
+});

@@ -1,6 +1,7 @@
 /** Ticks at round times and sizes, in words that people use. */
+
 import { range, ticks } from "d3-array";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../sim/engine/time.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, YEAR_MS } from "../../../sim/engine/time.js";
 import { bytesText, durationText } from "../../../sim/words.js";
 import { dateParts, type Start, wallClock } from "../../wording/time.js";
 import type { Chart } from "./chart.js";
@@ -45,5 +46,5 @@ export function timeAxis(start: Start, durationMs: number, count: number) {
 
 /** The shortest round step that cuts a span into at most `count`. */
 export function stepMs(spanMs: number, count: number): number {
-  return STEPS_MS.find((step) => spanMs / step <= count) ?? Math.ceil(spanMs / count / (365 * DAY_MS)) * 365 * DAY_MS;
+  return STEPS_MS.find((step) => spanMs / step <= count) ?? Math.ceil(spanMs / count / YEAR_MS) * YEAR_MS;
 }

@@ -1,5 +1,7 @@
 /** The brokers, and what lies on each that the scenario's streams do not account for. */
+
 import { group, max, sum } from "d3-array";
+import { bytesText } from "../../../sim/words.js";
 import { type Fact, factsOf, filesOf } from "../facts.js";
 import { type Disks, type Listing, replicaName } from "./disks.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
@@ -8,7 +10,15 @@ import type { Layout } from "./layout.js";
 /** A stream as the scenario will lay it out. */
 export interface Placed {
   placement: number[][];
-  currentBytes: number[];
+  currentBytes: (number | number[])[];
+}
+
+/** What is left out may grow by this share between snapshots and still count as steady. */
+const STEADY = 0.01;
+
+function placedBytes({ placement, currentBytes }: Placed, partition: number, broker: number): number {
+  const copies = currentBytes[partition] ?? 0;
+  return Array.isArray(copies) ? copies[placement[partition].indexOf(broker)] : copies;
 }
 
 export function brokerIds(facts: Fact[], { listings }: Disks, layouts: Layout[]): Sourced<number[]> {
@@ -33,13 +43,17 @@ export function otherBytes(
   const unlisted = new Map(others);
   const add = (totals: typeof others, broker: number, bytes: number) =>
     totals.set(broker, (totals.get(broker) ?? 0) + bytes);
+  let grownBytes = 0;
   for (const [topic, copies] of disks.copiesByTopic) {
-    const stream = streams.get(topic);
-    for (const [partition, holders] of stream?.placement.entries() ?? [])
-      for (const broker of holders) add(unlisted, broker, stream?.currentBytes[partition] ?? 0);
-    for (const { partition, broker, bytes } of copies) {
-      if (stream?.placement[partition].includes(broker)) add(unlisted, broker, -stream.currentBytes[partition]);
-      else add(others, broker, bytes);
+    const stream = streams.get(topic) ?? { placement: [], currentBytes: [] };
+    for (const [partition, holders] of stream.placement.entries())
+      for (const broker of holders) add(unlisted, broker, placedBytes(stream, partition, broker));
+    for (const { partition, broker, bytes, readings } of copies) {
+      if (stream.placement[partition]?.includes(broker)) add(unlisted, broker, -placedBytes(stream, partition, broker));
+      else {
+        add(others, broker, bytes);
+        grownBytes += bytes - readings[0].amount;
+      }
     }
   }
   const listingsByBroker = group(disks.listings, ({ broker }) => broker);
@@ -59,6 +73,11 @@ export function otherBytes(
   findings.note("What is left out is in otherBytes, where it does not grow.");
   const value = brokers.map((broker) => Math.round(listingsByBroker.has(broker) ? (others.get(broker) ?? 0) : most));
   const comment = `${filesOf(disks.listings)}: other topics and files, for each broker in turn`;
+  if (grownBytes > STEADY * sum(value))
+    return assumed(
+      value,
+      `${comment}; they grew by ${bytesText(grownBytes)} between the snapshots, so import those topics too`,
+    );
   return {
     value,
     comment: seen.length === brokers.length ? comment : `${comment}; assumed: the most, where a disk is not listed`,

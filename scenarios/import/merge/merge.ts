@@ -10,7 +10,7 @@ import type { Field } from "../print.js";
 import { cleanerFailures, cleanerSpeed, stoppedCleaner } from "./cleaner.js";
 import { brokerIds, otherBytes } from "./cluster.js";
 import { readDisks } from "./disks.js";
-import { type Findings, namesText } from "./findings.js";
+import { type Findings, guessesField, namesText } from "./findings.js";
 import { completePlacement, mergeLayout } from "./layout.js";
 import { brokerFields, layoutDefaults, settingsInForce, topicSettings } from "./settings.js";
 import { mergeStream } from "./stream.js";
@@ -63,6 +63,7 @@ export function mergeFacts(facts: Fact[], options: ImportOptions, findings: Find
       ? []
       : [{ name: "diskPerBroker", value: typedSize(diskBytesPerBroker), comment: "--disk" }]),
     ...(others ? [{ name: "otherBytes", ...others }] : []),
+    ...guessesField(others?.assumed ? ["otherBytes"] : []),
     ...speed,
     { name: "config", fields: brokerFields(broker) },
   ];

@@ -1,7 +1,7 @@
 /** What a topic's records look like: from a sample, or else from bytes divided by records, or else a guess. */
 import { mean, sum } from "d3-array";
 import { localBounds } from "../../../sim/scenario.js";
-import { storedBytesPerRecord } from "../../../sim/writers/record-bytes.js";
+import { batchedBytesPerRecord, storedBytesPerRecord } from "../../../sim/writers/record-bytes.js";
 import type { RecordShape, Size } from "../../../sim/writers/writer.js";
 import { typedShare, typedSize } from "../../format/units.js";
 import { type FactOf, filesOf } from "../facts.js";
@@ -59,10 +59,7 @@ export function mergeShape(evidence: Evidence, passes: FactOf<"pass">[]): Shape 
   );
   let valueSize: Sourced<Size> = listed?.valueSizes.count ? { value: listed.valueSizes.size(), comment } : guess;
   if (stored) {
-    const rest = Math.max(
-      1,
-      Math.ceil(stored.value - storedBytesPerRecord({ ...shape, transactions: undefined }, 0, true)),
-    );
+    const rest = Math.max(1, Math.ceil(stored.value - batchedBytesPerRecord(shape, 0, true)));
     valueSize = {
       ...stored,
       value: fixed(rest),
@@ -82,7 +79,7 @@ export function mergeShape(evidence: Evidence, passes: FactOf<"pass">[]): Shape 
     });
   else if (sample?.idempotent) fields.push({ name: "idempotent", value: true, comment });
   const deletes = listed?.valueSizes.count ? listed.tombstones / (listed.tombstones + listed.valueSizes.count) : 0;
-  const valueRecordBytes = storedBytesPerRecord({ ...shape, transactions: undefined }, 0, true);
+  const valueRecordBytes = batchedBytesPerRecord(shape, 0, true);
   return {
     fields,
     keySize: sizeField("keySize", keySize),

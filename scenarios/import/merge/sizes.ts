@@ -1,6 +1,5 @@
 /** A topic's size today, and how fast it grew, for one copy of each partition. */
-import { group, max, mean, min, range } from "d3-array";
-import { bytesText } from "../../../sim/words.js";
+import { group, max, mean, range } from "d3-array";
 import { filesOf } from "../facts.js";
 import type { Copy } from "./disks.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
@@ -13,8 +12,8 @@ export interface Sizes {
   growth?: Sourced<number[]>;
 }
 
-/** Copies differ by a segment or so in the ordinary way. */
-const NOTABLE_BYTES = 2 ** 30;
+/** Copies that are this near to the largest are written as one size. */
+const ALIKE = 0.98;
 
 export function mergeSizes(
   topic: string,
@@ -28,7 +27,7 @@ export function mergeSizes(
     return {};
   }
   const byPartition = group(copies, (copy) => copy.partition);
-  /** The largest copy stands for all. A partition that was not listed is like the others, if it is known to exist. */
+  /** Of the largest copy. A partition that was not listed is like the others, if it is known to exist. */
   function eachPartition(figure: (copy: Copy) => number | undefined, files: string): Sourced<number[]> | undefined {
     const figures = range(layout.partitions.value).map((partition) => max(byPartition.get(partition) ?? [], figure));
     const [usual, unseen] = [mean(figures), figures.filter((each) => each === undefined).length];
@@ -41,16 +40,6 @@ export function mergeSizes(
     );
   }
 
-  for (const [partition, own] of byPartition) {
-    const [least = 0, most = 0] = [min(own, (copy) => copy.bytes), max(own, (copy) => copy.bytes)];
-    if (most - least <= NOTABLE_BYTES || most < 1.25 * least) continue;
-    const broker = own.find((copy) => copy.bytes === most)?.broker;
-    findings.note(
-      `${topic}: the copies of partition ${partition} range from ${bytesText(least)} to ${bytesText(most)} on broker ${broker}. ` +
-        "The largest stands for all, so the other brokers start too full. A dead cleaner or a lagging replica does this.",
-    );
-    break;
-  }
   const current = eachPartition((copy) => copy.bytes, filesOf(copies.flatMap((copy) => copy.readings.slice(-1))));
   const growth = eachPartition(
     (copy) => growthPerSecond(copy.readings, intervalMs),
@@ -62,4 +51,16 @@ export function mergeSizes(
       "There are several snapshots of sizes, but no dates. Say how far apart they are with --interval, such as --interval 1h.",
     );
   return { current: current && { ...current, value: current.value.map(Math.round) }, growth };
+}
+
+/** Each partition's size, or each of its replicas' where they differ. One that is not listed is like the largest. */
+export function sizesByReplica(largest: number[], copies: Copy[], placement: number[][]): (number | number[])[] {
+  const byPartition = group(copies, (copy) => copy.partition);
+  return largest.map((bytes, partition) => {
+    const own = byPartition.get(partition) ?? [];
+    const each = (placement[partition] ?? []).map(
+      (broker) => own.find((copy) => copy.broker === broker)?.bytes ?? bytes,
+    );
+    return each.some((copyBytes) => copyBytes < ALIKE * bytes) ? each.map(Math.round) : bytes;
+  });
 }

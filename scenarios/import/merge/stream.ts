@@ -10,7 +10,7 @@ import { mergeOffsets } from "./offsets.js";
 import { type Evidence, mergeRate, mergeWeights } from "./rate.js";
 import type { TopicSettings } from "./settings.js";
 import { mergeShape, type Shape } from "./shape.js";
-import { mergeSizes } from "./sizes.js";
+import { mergeSizes, sizesByReplica } from "./sizes.js";
 import { mergeWriters } from "./writers.js";
 
 export interface Topic {
@@ -26,8 +26,7 @@ export interface Topic {
 
 export interface MergedStream {
   fields: Field[];
-  /** One copy of each partition. */
-  currentBytes: number[];
+  currentBytes: (number | number[])[];
   /** Set if the topic is far larger than a working cleaner would leave its stated keys. */
   bloated: boolean;
 }
@@ -48,11 +47,12 @@ export function mergeStream(topic: Topic, intervalMs: number | undefined, findin
   if (evidence.sample?.value.batches.count === 0) findings.lack("batches", name);
   const { writers, bloated, countedKeys } = mergeWriters({ ...evidence, topic: name, keyCount, shape, rate }, findings);
 
+  const currentBytes = sizesByReplica(evidence.current?.value ?? [], topic.copies, topic.placement?.value ?? []);
   const stated: Record<string, Sourced<Value> | undefined> = {
     partitions: layout.partitions,
     replicas: layout.replicas,
     placement: topic.placement,
-    currentSize: evidence.current,
+    currentSize: evidence.current && { ...evidence.current, value: currentBytes },
     weights: mergeWeights(evidence, countedKeys),
   };
   const guesses = Object.keys(stated).filter((field) => field !== "weights" && stated[field]?.assumed);
@@ -63,7 +63,7 @@ export function mergeStream(topic: Topic, intervalMs: number | undefined, findin
     ...guessesField(config.known ? guesses : [...guesses, "config"]),
     { name: "writers", items: writers },
   ];
-  return { fields, currentBytes: evidence.current?.value ?? [], bloated };
+  return { fields, currentBytes, bloated };
 }
 
 function largestSample(topic: string, facts: Fact[], findings: Findings): Sourced<Sample> | undefined {

@@ -1,5 +1,7 @@
 /** How often each key of a sample was written, in bounded memory. Only hashes are kept, never a key. */
+
 import { sum } from "d3-array";
+import { scramble } from "../../../sim/engine/random.js";
 
 const MOST_SLOTS = 2 ** 20;
 /** A slot holds: two halves of the hash, the writes (0 if empty), the lane, and the position of the first write. */
@@ -86,11 +88,4 @@ export class KeyCounter {
       this.used++;
     }
   }
-}
-
-/** Spreads every bit of a hash over all the others. */
-function scramble(hash: number): number {
-  const once = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
 }

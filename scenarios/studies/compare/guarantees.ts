@@ -1,8 +1,8 @@
 /** What a stream's rules promise, in words. A promise holds for any writer whose timestamps are true. */
 
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, YEAR_MS } from "../../../sim/engine/time.js";
 import type { Cluster, KeyedRetention, LogSettings, Scenario } from "../../../sim/scenario.js";
 import { bytesText, durationText } from "../../../sim/words.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../format/units.js";
 import { settingsAt } from "../plan.js";
 import type { Guarantee } from "../results.js";
 import { exactDurationText } from "../solve/ladder.js";
@@ -42,7 +42,7 @@ function gone(settings: LogSettings, cluster: Cluster): string {
         : `every record ${exactDurationText(ageBoundMs)} after the last write to its segment`) + ifCleanerRuns,
     Number.isFinite(byteCeiling) &&
       `all but the newest ${bytesText(byteCeiling + segmentBytes)} of each partition (the ceiling and a segment) ` +
-        `at each check${ifCleanerRuns}; no record by a set date`,
+        `at each check${ifCleanerRuns}${Number.isFinite(ageBoundMs) ? "" : "; no record by a set date"}`,
     removeAcknowledged && "a segment at the first check after every reader has acknowledged all of it",
     keyed && supersededGone(keyed, rollMs),
   ].filter(Boolean);
@@ -60,7 +60,7 @@ function supersededGone({ schedule, minLagMs, maxLagMs }: KeyedRetention, rollMs
 /** Rounded up to what `durationText` shows, so that the promise is never early. */
 function atMostText(ms: number): string {
   const [, shownMs] = [
-    [365 * DAY_MS, DAY_MS],
+    [YEAR_MS, DAY_MS],
     [DAY_MS, HOUR_MS],
     [HOUR_MS, MINUTE_MS],
   ].find(([fromMs]) => ms >= fromMs) ?? [0, SECOND_MS];

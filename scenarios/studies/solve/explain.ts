@@ -1,11 +1,13 @@
 /** A search's result in sentences. */
+
 import { min } from "d3-array";
 import type { RunResult, Verdict } from "../../../sim/result.js";
-import { bytesText, countText, durationText } from "../../../sim/words.js";
+import { assuredReplayMs } from "../../../sim/result.js";
+import { durationText, figureText, keysText } from "../../../sim/words.js";
 import { listText } from "../../format/errors.js";
 import { changesRules, isPlannedConfig, type Plan, settingsAt, streamNames } from "../plan.js";
 import { DISK } from "./disk.js";
-import { compactedToday, keysText, lostKeys } from "./keys.js";
+import { compactedToday, lostKeys } from "./keys.js";
 import { exactDurationText } from "./ladder.js";
 import type { Search, Trial } from "./lever.js";
 import { MOMENT } from "./moment.js";
@@ -22,8 +24,7 @@ export function answerSentences(plan: Plan, search: Search, result: RunResult): 
   const failure = beyond && unmet(beyond.helped);
   return [
     headline(plan, search),
-    beyond &&
-      `The next step, ${choiceText(search, beyond)}, fails: ${failure ? verdictText(failure) : "the size would pass the limit after the run's end"}.`,
+    beyond && failure && `The next step, ${choiceText(search, beyond)}, fails: ${verdictText(failure)}.`,
     !beyond &&
       trial.value === lever.values.at(-1) &&
       `That is as far as it goes. It was checked for the ${durationText(result.scenario.durationMs)} of this run only.`,
@@ -52,7 +53,7 @@ function headline(plan: Plan, search: Search): string {
 
 function costSentences(plan: Plan, result: RunResult): string[] {
   const streams = plan.streams.map((stream) => result.streams[stream]);
-  const afterMs = min(streams, (stream) => stream.shortestReplayWindowMs ?? stream.replayWindowMs) ?? 0;
+  const afterMs = min(streams, assuredReplayMs) ?? 0;
   const todayMs = min(plan.streams, (stream) => result.series.streams[stream].replayWindowMs[0]) ?? 0;
   const lost = lostKeys(result, plan.streams);
   const bounded = compactedToday(plan).some((stream) => {
@@ -111,9 +112,10 @@ export function unmet(verdicts: Verdict[]): Verdict | undefined {
 }
 
 function verdictText({ target, status, worst, limit }: Verdict): string {
-  const figure = { size: bytesText, replay: durationText, erase: durationText, "keep-keys": countText }[target.kind];
   const figures =
-    target.kind === "keep-keys" ? `${keysText(worst)} lost` : `${figure(worst)} at worst, against ${figure(limit)}`;
+    target.kind === "keep-keys"
+      ? `${keysText(worst)} lost`
+      : `${figureText(target, worst)} at worst, against ${figureText(target, limit)}`;
   return `${target.name} ${status === "relapses" ? "" : "is "}${status} (${figures})`;
 }
 

@@ -3,7 +3,6 @@ import { max, sum } from "d3-array";
 import type { Outcome } from "../../../sim/result.js";
 import { judge } from "../../../sim/simulate.js";
 import { NEGLIGIBLE_KEYS } from "../../../sim/verdict/lost-keys.js";
-import { countText } from "../../../sim/words.js";
 import { resolveScenario } from "../../format/resolve.js";
 import { type Plan, settingsAt, settingsToday, withDuration } from "../plan.js";
 import { replicaCount } from "../rule-spec.js";
@@ -35,9 +34,4 @@ export function keysAtRisk({ outcome, proposal }: Trial, among: number[]): numbe
 
 export function compactedToday(plan: Plan): number[] {
   return plan.streams.filter((stream) => settingsToday(plan, stream).keyed);
-}
-
-export function keysText(count: number): string {
-  if (count < 1) return "perhaps a live key";
-  return Math.round(count) === 1 ? "1 live key" : `${countText(count)} live keys`;
 }

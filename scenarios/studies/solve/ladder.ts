@@ -1,6 +1,7 @@
 /** The values that `solve` tries: round ones, each at most 5% above the one before where the unit allows. */
 
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, typedDuration } from "../../format/units.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../sim/engine/time.js";
+import { typedDuration } from "../../format/units.js";
 
 const MOST_STEP_SHARE = 0.05;
 

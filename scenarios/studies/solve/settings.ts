@@ -1,7 +1,8 @@
 /** A platform's settings as levers. */
+
 import { max, min, range, sum } from "d3-array";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../sim/engine/time.js";
 import type { LogSettings, Scope } from "../../../sim/scenario.js";
-import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../format/units.js";
 import type { Config, Knob, Setting } from "../../platforms/platform.js";
 import { type Rules, rulesOf } from "../../platforms/rules.js";
 import { platformValue, typedValue, unitFactor } from "../../platforms/settings.js";

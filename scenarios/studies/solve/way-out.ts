@@ -1,11 +1,11 @@
 /** When no value of a lever works: another that does, found and verified in the same way. */
-import { bytesText } from "../../../sim/words.js";
+import { bytesText, keysText } from "../../../sim/words.js";
 import type { Config, Knob } from "../../platforms/platform.js";
 import { settingFor, typedValue } from "../../platforms/settings.js";
 import { type Plan, settingsAt, streamNames } from "../plan.js";
 import { DISK, diskLever } from "./disk.js";
 import { choiceText, unmet } from "./explain.js";
-import { keysText, lostKeys } from "./keys.js";
+import { lostKeys } from "./keys.js";
 import { isRefusal, type Lever, type Search } from "./lever.js";
 import { fairShareBytes, settingLever, solvableSettings } from "./settings.js";
 

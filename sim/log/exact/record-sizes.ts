@@ -1,23 +1,12 @@
 import type { Random } from "../../engine/random.js";
 import type { Flow } from "../../writers/flow.js";
-import { contentBytes, payloadBytes, recordBytes } from "../../writers/record-bytes.js";
+import { uncompressedBytes } from "../../writers/record-bytes.js";
 import { meanSize, sizeSampler } from "../../writers/sizes.js";
 import { PLAIN, type Traits } from "./batch.js";
 import { KEYLESS, SIZE_MASK, TOMBSTONE } from "./tape.js";
 
 /** The size word of the record at a place in its batch. */
 export type RecordSizer = (place: number, tombstone: boolean) => number;
-
-/** A missing key or value has length -1. */
-export function uncompressedBytes(
-  key: number,
-  value: number,
-  headers: number,
-  place: number,
-  formatOverhead: boolean,
-): number {
-  return formatOverhead ? recordBytes(contentBytes(key, value, headers), place, 0) : payloadBytes(key, value, headers);
-}
 
 export function sizeWord(bytes: number, keyless: boolean, tombstone: boolean): number {
   return Math.min(bytes, SIZE_MASK) | (keyless ? KEYLESS : tombstone ? TOMBSTONE : 0);

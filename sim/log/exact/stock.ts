@@ -1,6 +1,6 @@
 import { sum } from "d3-array";
+import { greatestCommonDivisor } from "../../engine/numbers.js";
 import type { Random } from "../../engine/random.js";
-import { greatestCommonDivisor } from "../../writers/key-placement.js";
 import type { KeySpace } from "../../writers/key-space.js";
 import type { Stock } from "../../writers/opening.js";
 import { Batch, type Catalogue, type Sink } from "./batch.js";

@@ -1,8 +1,9 @@
 import { mean } from "d3-array";
+import { uncompressedBytes } from "../../writers/record-bytes.js";
 import { type Trace, TransactionRole } from "../../writers/writer.js";
 import { Batch, type Catalogue, type Sink, type Source, type Style } from "./batch.js";
 import type { KeyTable } from "./key-table.js";
-import { sizeWord, uncompressedBytes } from "./record-sizes.js";
+import { sizeWord } from "./record-sizes.js";
 import { MARKER_SIZE_WORD } from "./synthetic-source.js";
 
 /** Replays a trace. */

@@ -46,8 +46,9 @@ function lifecycle(flow: Flow, births: Curve, share: number): Survival {
     },
     // Unless hashing shuffles them, the stages take turns, so last values and tombstones are evenly spaced.
     holdingShare(size, surviving, withTombstones) {
-      if (share < 1) return undefined;
-      const turns = (size * surviving) / (withTombstones ? 1 : 1 - keys.deleted);
+      const lasting = withTombstones ? 1 : 1 - keys.deleted;
+      if (share < 1 || lasting === 0) return undefined;
+      const turns = (size * surviving) / lasting;
       const allMiss = (miss: number) => miss ** Math.floor(turns) * (1 - (turns % 1) * (1 - miss));
       return 1 - allMiss(keys.deleted) * (withTombstones ? allMiss(1 - keys.deleted) : 1);
     },

@@ -143,3 +143,16 @@ test("a compacted topic far larger than its sampled keys is not expected to shri
   const dead = await imported(files, { keyCount: 10 });
   expect(dead.scenario.changes).toMatchObject([{ kind: "uncleanable", uncleanable: true }]);
 });
+
+test("one bloated replica does not make the other brokers start full", async () => {
+  const { stream } = await imported(logDirs({ 1: { "a-0": 9e9, "a-1": 1e9 }, 2: { "a-0": 1e9, "a-1": 1e9 } }));
+  expect(stream.currentBytes).toEqual([[9e9, 1e9], 1e9]);
+});
+
+test("what is left out is a guess if two snapshots show it growing", async () => {
+  const snapshot = (usersBytes) => logDirs({ 1: { "orders-0": 5e9, "users-0": usersBytes } });
+  const assumed = async (laterBytes) =>
+    (await imported({ first: snapshot(500e9), second: snapshot(laterBytes) }, { topics: ["orders"] })).data.cluster
+      .assumed;
+  expect([await assumed(550e9), await assumed(500e9)]).toEqual([["otherBytes"], undefined]);
+});
