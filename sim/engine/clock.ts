@@ -1,6 +1,5 @@
 import FlatQueue from "flatqueue";
 import { Budget } from "./budget.js";
-import { nextOnGrid } from "./time.js";
 
 /** The order of things that fall on one millisecond. Samples come after all of them. */
 export const Rank = { change: 0, append: 1, unlink: 2, upload: 3, check: 4, cleaner: 5, judge: 6 } as const;
@@ -62,7 +61,8 @@ export class Clock {
   /** The first turn of a periodic task, at or after a time, that has not already gone by. */
   nextTurn(originMs: number, everyMs: number, fromMs: number, rank: Rank): number {
     const earliestMs = keyOf(this.now, rank, 0) <= this.key ? this.now + 1 : this.now;
-    return nextOnGrid(originMs, Math.max(1, everyMs), Math.max(fromMs, earliestMs));
+    const stepMs = Math.max(1, everyMs);
+    return originMs + Math.max(0, Math.ceil((Math.max(fromMs, earliestMs) - originMs) / stepMs)) * stepMs;
   }
 }
 

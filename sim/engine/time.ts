@@ -3,8 +3,3 @@ export const MINUTE_MS = 60 * SECOND_MS;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 export const YEAR_MS = 365 * DAY_MS;
-
-/** The first of origin, origin + step, ... that is at or after a time. */
-export function nextOnGrid(originMs: number, stepMs: number, fromMs: number): number {
-  return fromMs <= originMs ? originMs : originMs + Math.ceil((fromMs - originMs) / stepMs) * stepMs;
-}

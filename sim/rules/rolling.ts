@@ -30,7 +30,9 @@ export class RollRule {
 
   /** How much later than its first batch a batch may be stamped. */
   get maxSpanMs(): number {
-    return rollTimeMs(this.log.settings) - this.jitterMs;
+    const { settings, stream } = this.log;
+    // Passes have merged a compacted stream's existing data by size, however long it took to write.
+    return settings.keyed && !stream.opened ? Number.POSITIVE_INFINITY : rollTimeMs(settings) - this.jitterMs;
   }
 
   segmentStarted(): void {

@@ -1,12 +1,18 @@
 /** Why a size that stayed under its limit is still not `met`. */
-import { max } from "d3-array";
 import type { ClusterState } from "../log/cluster.js";
 import type { Log } from "../log/log.js";
 import type { DoubtCode, Finding } from "../result.js";
 import type { SizeTarget } from "../scenario.js";
 import { bytesText, durationText } from "../words.js";
 import type { Peaks } from "./margin.js";
-import { highestBytes, lastingBytesPerMs, RULES_HORIZON_MS, settled, trendHorizonMs } from "./outlook.js";
+import {
+  highestBytes,
+  lastingBytesPerMs,
+  RULES_HORIZON_MS,
+  settled,
+  statedBytesPerMs,
+  trendHorizonMs,
+} from "./outlook.js";
 import { totalIn } from "./places.js";
 import type { Trend } from "./trend.js";
 
@@ -69,18 +75,7 @@ function doubtBeyondRun(
       code: "run-too-short",
       message: `The run ends before a full saw-tooth after the deadline, and the rules let the size reach about ${bytesText(unseenBytes)} ${place.phrase}. Run it for longer.`,
     };
-  const bytesPerMs = Math.max(
-    trend.bytesPerMs,
-    total((log) => log.bytes * statedGrowthPerMs(log)),
-  );
+  const bytesPerMs = Math.max(trend.bytesPerMs, total(statedBytesPerMs));
   const climbs = leftMs(bytesPerMs) < trendHorizonMs(scenario) && reachable(() => true) > limitBytes;
   return climbs ? climbing(bytesPerMs, "Run it for longer to see whether it levels off.") : undefined;
-}
-
-function statedGrowthPerMs({ stream }: Log): number {
-  return (
-    max(stream.writes.flows, ({ writer: { growthPerMs, keys } }) =>
-      Math.max(growthPerMs, "count" in keys ? keys.growthPerMs : 0),
-    ) ?? 0
-  );
 }

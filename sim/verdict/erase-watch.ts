@@ -7,6 +7,7 @@ import { rollTimeMs } from "../rules/rolling.js";
 import type { Target } from "../scenario.js";
 import { durationText } from "../words.js";
 import { lever } from "./causes.js";
+import { lastingBytesPerMs, settled } from "./outlook.js";
 import { type Explanation, Watch } from "./watch.js";
 
 /** The forecast's passes can come this share of their interval later than it says. */
@@ -70,16 +71,36 @@ export class EraseWatch extends Watch {
         code: "within-error",
         message: `The longest wait, ${durationText(worst)}, is within the engine's error of the limit.`,
       });
-    else if (worst > 0 && this.worstAtMs === this.clock.now && !this.logs.every((log) => this.boundMs(log) <= limit))
+    else if (this.logs.some((log) => !this.guaranteed(log) && this.untested(log)))
       explanation.doubts.push({
         code: "run-too-short",
-        message: "The value that has waited longest is still readable when the run ends. Run it for longer.",
+        message:
+          "No rule sets a date, and the run ends before it shows how long values can come to wait. Run it for longer, or set an age bound or a maximum lag.",
       });
     return explanation;
   }
 
   private get logs(): Log[] {
     return this.streams.flatMap((stream) => stream.logs);
+  }
+
+  private guaranteed(log: Log): boolean {
+    const { keyed } = log.settings;
+    const byPass = keyed && keyed.schedule.kind !== "no-control" && !log.stalled;
+    return Math.min(this.boundMs(log), byPass ? keyed.maxLagMs : Number.POSITIVE_INFINITY) <= this.limit;
+  }
+
+  /** The longest wait is still under way, or none has been seen, or the waits will grow with the log. */
+  private untested(log: Log): boolean {
+    const { flows } = log.stream.writes;
+    const { now } = this.clock;
+    const supersedes = flows.some(
+      ({ writer: { keys, untilMs } }) => untilMs > now && keys.pattern !== "fresh" && keys.pattern !== "none",
+    );
+    if (this.worst > 0 && this.worstAtMs === now) return true;
+    return (
+      supersedes && log.bytes > 0 && (this.worst === 0 || !settled(log, this.target.byMs) || lastingBytesPerMs(log) > 0)
+    );
   }
 
   /** The longest that the age bound lets any record stay. */

@@ -5,7 +5,7 @@ import type { StreamState } from "../log/stream.js";
 import type { Target } from "../scenario.js";
 import { countText } from "../words.js";
 import { LostKeys, NEGLIGIBLE_KEYS } from "./lost-keys.js";
-import { highestBytes } from "./outlook.js";
+import { highestBytes, lastRateChangeMs } from "./outlook.js";
 import { type Explanation, Watch } from "./watch.js";
 
 /** No live key may lose its latest value. It fails from one expected key. */
@@ -51,7 +51,7 @@ export class KeysWatch extends Watch {
       explanation.doubts.push({
         code: "run-too-short",
         message:
-          "A rule that can remove live keys has not yet removed anything from some partition. Run it for longer.",
+          "A rule that can remove live keys has not yet had its full effect on some partition. Run it for longer.",
       });
     return explanation;
   }
@@ -69,12 +69,18 @@ export class KeysWatch extends Watch {
   }
 }
 
-/** A rule could yet take live keys from a log that it has so far left alone. */
+/** A rule could yet take live keys from a log that has so far kept them all. */
 function untried(log: Log): boolean {
   const { settings, census, clock, stream } = log;
-  if (log.start > log.startAtZero || census.liveKeys() === 0) return false;
+  if (census.liveKeys() === 0) return false;
   const { ageBoundMs, byteCeiling, removeAcknowledged } = settings;
   const outlived =
-    clock.now - stream.writes.span.fromMs > ageBoundMs && clock.now - census.oldestRecordMs() <= ageBoundMs;
-  return removeAcknowledged || (Number.isFinite(ageBoundMs) && !outlived) || highestBytes(log) >= byteCeiling;
+    clock.now - Math.max(stream.writes.span.fromMs, lastRateChangeMs(log, true)) > ageBoundMs &&
+    clock.now - census.oldestRecordMs() <= ageBoundMs;
+  const tried =
+    log.start > log.startAtZero &&
+    clock.now - lastRateChangeMs(log, true) > (Number.isFinite(ageBoundMs) ? ageBoundMs : 0);
+  return (
+    !tried && (removeAcknowledged || (Number.isFinite(ageBoundMs) && !outlived) || highestBytes(log) >= byteCeiling)
+  );
 }

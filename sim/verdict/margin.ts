@@ -4,13 +4,15 @@ import type { Log } from "../log/log.js";
 import type { SizeTarget } from "../scenario.js";
 import { meanRatePerMs } from "../writers/rate.js";
 import { meanSize, sizeVariance } from "../writers/sizes.js";
-import type { CloseCalls } from "./close-calls.js";
+import type { PassHistory } from "./pass-history.js";
 import { type Place, totalIn } from "./places.js";
 
 /** How far under Kafka's peak the engines' may be. See docs/accuracy.md. */
 const PEAK_ERROR = { uncompacted: 0.01, onePartition: 0.03, severalPartitions: 0.07, compressed: 0.1 };
 const DEVIATIONS = 4;
+/** Shares of its time that a cleaner spends in passes. */
 const BUSY = 0.05;
+const STRAINED = 0.25;
 
 /** The highest that a place held after the deadline, in the target's measure and in log bytes. */
 export interface Peaks {
@@ -21,8 +23,8 @@ export interface Peaks {
 
 export function marginBytes(
   { place, worstBytes, worstLogBytes }: Peaks,
-  { measure, byMs }: SizeTarget,
-  closeCalls: CloseCalls,
+  { measure }: SizeTarget,
+  passes: PassHistory,
 ): number {
   const logs = place.logs();
   if (logs.length === 0) return 0;
@@ -33,9 +35,9 @@ export function marginBytes(
   const measured =
     (bytes * weighed((log) => errorShare(log, forecast) * (log.bytes + 1))) / weighed((log) => log.bytes + 1);
   if (!forecast) return measured;
-  const phase = weighed((log) => closeCalls.extraBytes(log) + queueingBytes(log));
+  const phase = weighed((log) => passes.lateBytes(log) + queueingBytes(log));
   const overlap =
-    measure === "disk" ? overlapBytes(place, byMs, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
+    measure === "disk" ? overlapBytes(place, passes, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
   const sameWrites = (log: Log) => (place.where ? 1 : log.stream.replicas / log.stream.writes.cohorts.length);
   const oneOfEachStream = [...group(logs, (log) => log.stream).values()].map(([log]) => log);
   const chance = DEVIATIONS * Math.sqrt(bytes * (max(oneOfEachStream, (log) => lumpBytes(log) * sameWrites(log)) ?? 0));
@@ -45,24 +47,19 @@ export function marginBytes(
 function errorShare({ stream, broker, clock }: Log, forecast: boolean): number {
   if (stream.totals.passes === 0) return forecast ? PEAK_ERROR.uncompacted : 0;
   if (stream.writes.flows.some(({ writer }) => writer.compression > 1)) return PEAK_ERROR.compressed;
+  const busy = broker.cleaner.busyMs / (clock.now - clock.startMs);
   // The exact engine is exact but for how long a pass takes.
-  if (!forecast) return broker.cleaner.busyMs > BUSY * (clock.now - clock.startMs) ? PEAK_ERROR.onePartition : 0;
-  return stream.writes.cohorts.length > 1 ? PEAK_ERROR.severalPartitions : PEAK_ERROR.onePartition;
+  if (!forecast) return busy > BUSY ? PEAK_ERROR.onePartition : 0;
+  return stream.writes.cohorts.length > 1 || busy > STRAINED ? PEAK_ERROR.severalPartitions : PEAK_ERROR.onePartition;
 }
 
 /**
  * A pass's output sits beside the old files until they are unlinked, and chance decides how many passes do so at once.
  * This allows for a few more partitions than the forecast saw, as far as the cleaners could write them in that time.
  */
-function overlapBytes(place: Place, deadlineMs: number, seenBytes: number): number {
-  const compacted = place
-    .logs()
-    .filter(
-      ({ stream }) => stream.totals.passes > 0 && (stream.settings.keyed || stream.settingsChangedMs > deadlineMs),
-    );
-  const outputs = new Map(
-    compacted.map((log) => [log, Math.min(log.bytes, log.census.floorBytes() + log.closed.tombstoneBytes)]),
-  );
+function overlapBytes(place: Place, passes: PassHistory, seenBytes: number): number {
+  const compacted = place.logs().filter(({ stream }) => stream.totals.passes > 0);
+  const outputs = new Map(compacted.map((log) => [log, passes.outputBytes(log)]));
   const outputOf = (log: Log) => place.weightOf(log) * (outputs.get(log) ?? 0);
   const possible = sum(
     group(compacted, (log) => log.broker),

@@ -6,7 +6,7 @@ import { rollTimeMs } from "../rules/rolling.js";
 import { type KeyedRetention, localBounds, type Scenario } from "../scenario.js";
 import type { Flow } from "../writers/flow.js";
 import { keyCountAt } from "../writers/popularity.js";
-import { meanRatePerMs, mostRecordsIn, rateEdges } from "../writers/rate.js";
+import { fastestGrowthPerMs, meanRatePerMs, mostRecordsIn, rateEdges } from "../writers/rate.js";
 import { tombstoneShare } from "../writers/record-bytes.js";
 
 /** How far past the end a size is followed when its rules alone say where it goes. */
@@ -22,10 +22,7 @@ export function settled(log: Log, deadlineMs: number): boolean {
   const { stream, clock, settings, cycles, lastCycleMs } = log;
   const { flows, span } = stream.writes;
   const longest = (figure: (flow: Flow) => number) => max(flows, figure) ?? 0;
-  const edgesMs = flows.flatMap(({ writer }) =>
-    rateEdges(writer, span).filter((ms) => ms < clock.now && ms !== writer.untilMs),
-  );
-  const rateChangedMs = max(edgesMs.filter((ms) => ms > span.fromMs)) ?? Number.NEGATIVE_INFINITY;
+  const rateChangedMs = lastRateChangeMs(log, false);
   const rhythmMs = longest(({ writer }) => Math.max(writer.dailySwing && DAY_MS, writer.burst?.everyMs ?? 0));
   const { boundMs } = localBounds(settings);
   const agedMs = Number.isFinite(boundMs) ? boundMs + skewMs(log) : 0;
@@ -41,6 +38,30 @@ export function settled(log: Log, deadlineMs: number): boolean {
     !passesHeld(log) &&
     readersKeepUp(log)
   );
+}
+
+/** When a writer last started or stepped, or if that counts, stopped. */
+export function lastRateChangeMs({ stream, clock }: Log, withStops: boolean): number {
+  const { flows, span } = stream.writes;
+  const edgesMs = flows.flatMap(({ writer }) =>
+    rateEdges(writer, span).filter((ms) => withStops || ms !== writer.untilMs),
+  );
+  return max(edgesMs.filter((ms) => ms > span.fromMs && ms < clock.now)) ?? Number.NEGATIVE_INFINITY;
+}
+
+/** How fast stated growth adds to a log, on average over the horizon. */
+export function statedBytesPerMs(log: Log): number {
+  return (log.bytes * Math.expm1(statedGrowthPerMs(log) * growingForMs(log))) / growingForMs(log);
+}
+
+/** The horizon, but no further than a billionfold growth, so that figures stay finite. */
+function growingForMs(log: Log): number {
+  return Math.min(trendHorizonMs(log.stream.scenario), Math.log(1e9) / Math.max(0, statedGrowthPerMs(log)));
+}
+
+/** The fastest that its writers' rates or keys are stated to grow. */
+export function statedGrowthPerMs({ stream }: Log): number {
+  return max(stream.writes.flows, ({ writer }) => fastestGrowthPerMs(writer)) ?? 0;
 }
 
 /** How fast a log gains bytes that no rule will ever remove. */
@@ -118,9 +139,9 @@ function skewMs({ settings, stream }: Log): number {
 }
 
 /** The most that can be written to the log in a stretch of time, from now on. */
-function writtenIn(log: Log, lengthMs: number, bytesEach = (flow: Flow) => flow.recordBytes): number {
+export function writtenIn(log: Log, lengthMs: number, bytesEach = (flow: Flow) => flow.recordBytes): number {
   const { now } = log.clock;
-  const laterMs = now + trendHorizonMs(log.stream.scenario);
+  const laterMs = now + growingForMs(log);
   return ongoing(log, (flow) => {
     const most = (ms: number) => mostRecordsIn(flow.writer, Math.min(lengthMs, RULES_HORIZON_MS), ms);
     return Math.max(most(now), most(laterMs)) * bytesEach(flow);

@@ -4,6 +4,7 @@ import type { Log } from "../log/log.js";
 import type { StreamState } from "../log/stream.js";
 import type { Target } from "../scenario.js";
 import { durationText } from "../words.js";
+import { settled, statedGrowthPerMs, writtenIn } from "./outlook.js";
 import { type Explanation, Watch } from "./watch.js";
 
 /** Every write of the last so long must be readable. A log that is younger than that and whole has lost nothing. */
@@ -49,9 +50,9 @@ export class ReplayWatch extends Watch {
       const message = `${by} up to ${durationText(this.worst)} ago on partition ${log.replica.partition} of ${log.stream.spec.name}. ${remedy}.`;
       return { causes: [{ code: "history-removed", message }], doubts: [], notes: [] };
     }
-    const untried = this.logs.some((log) => log.cycles === 0 && log.bytes > 0 && this.mayCutShort(log));
+    const untried = this.logs.some((log) => log.bytes > 0 && this.mayCutShort(log));
     const message =
-      "The run ends before the rules have removed anything from some partition, and they may not keep this window. Run it for longer.";
+      "The run ends before the rules have had their full effect on some partition, and they may not keep this window. Run it for longer.";
     return { causes: [], doubts: untried ? [{ code: "run-too-short", message }] : [], notes: [] };
   }
 
@@ -63,10 +64,12 @@ export class ReplayWatch extends Watch {
     return Math.round(min(this.logs, (log) => log.replayWindowMs) ?? 0);
   }
 
-  private mayCutShort({ settings, replayWindowMs }: Log): boolean {
-    const { ageBoundMs, byteCeiling, keyed, removeAcknowledged } = settings;
-    const byAge = ageBoundMs < this.limit || (keyed !== undefined && keyed.minLagMs < this.limit);
-    return byAge || removeAcknowledged || (Number.isFinite(byteCeiling) && replayWindowMs < this.limit);
+  private mayCutShort(log: Log): boolean {
+    const { ageBoundMs, byteCeiling, keyed, removeAcknowledged } = log.settings;
+    const byOthers =
+      ageBoundMs < this.limit || (keyed !== undefined && keyed.minLagMs < this.limit) || removeAcknowledged;
+    const steady = settled(log, this.target.byMs) && statedGrowthPerMs(log) <= 0;
+    return (byOthers && log.cycles === 0) || (!steady && writtenIn(log, this.limit) > byteCeiling);
   }
 
   private see(log: Log, fromStart: boolean): boolean {

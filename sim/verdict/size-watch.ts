@@ -4,10 +4,10 @@ import type { ClusterState } from "../log/cluster.js";
 import type { Log } from "../log/log.js";
 import type { SizeTarget } from "../scenario.js";
 import { causesOf } from "./causes.js";
-import { CloseCalls } from "./close-calls.js";
 import { sizeDoubts } from "./doubts.js";
 import { fillersOf } from "./fillers.js";
 import { marginBytes, type Peaks } from "./margin.js";
+import { PassHistory } from "./pass-history.js";
 import { PeakHolding } from "./peak-holding.js";
 import { type Place, placesOf, replicaPlace, streamsOf, totalIn } from "./places.js";
 import { Trend } from "./trend.js";
@@ -26,7 +26,7 @@ export class SizeWatch extends Watch {
   private readonly atWorst: PeakHolding;
   /** A disk is fullest just after a release, when what had kept the bytes can no longer be seen. */
   private readonly atLargestLog = new PeakHolding(false);
-  private readonly closeCalls = new CloseCalls();
+  private readonly passes: PassHistory;
   private peakBytes = 0;
   private floorBytes = 0;
 
@@ -36,6 +36,8 @@ export class SizeWatch extends Watch {
   ) {
     super(target, target.limitBytes);
     this.wholeDisk = target.measure === "disk";
+    this.passes = new PassHistory(target.byMs);
+    for (const stream of streamsOf(cluster, target)) stream.observers.push(this.passes);
     this.atWorst = this.wholeDisk ? new PeakHolding(true) : this.atLargestLog;
   }
 
@@ -51,11 +53,6 @@ export class SizeWatch extends Watch {
         this.bytesAtZero.set(log, log.bytes);
       }
     this.tick();
-  }
-
-  override reachDeadline(): void {
-    super.reachDeadline();
-    for (const stream of streamsOf(this.cluster, this.target)) stream.observers.push(this.closeCalls);
   }
 
   override tick(): void {
@@ -85,7 +82,7 @@ export class SizeWatch extends Watch {
     const held = holding.heldOf(worst);
     const floorBytes = Math.round(Math.max(this.floorBytes, held.live));
     const highestLikely =
-      max(this.watched, (watched) => watched.worstBytes + marginBytes(watched, target, this.closeCalls)) ?? worst;
+      max(this.watched, (watched) => watched.worstBytes + marginBytes(watched, target, this.passes)) ?? worst;
     const doubts = breached ? [] : sizeDoubts(cluster, target, this.watched, worst, highestLikely);
     const figures = { limitBytes: limit, worstBytes: worst, floorBytes, held };
     const fills = target.scope === "broker" || target.scope === "cluster";

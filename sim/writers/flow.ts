@@ -1,7 +1,7 @@
 import { range, sum } from "d3-array";
 import { Curve, Knots } from "../engine/curve.js";
 import { sortedDistinct } from "../engine/numbers.js";
-import { rateEdges, recordsCurve, type Span } from "./rate.js";
+import { burstEdges, rateEdges, recordsCurve, type Span } from "./rate.js";
 import {
   BATCH_HEADER_BYTES,
   batchedBytesPerRecord,
@@ -15,6 +15,8 @@ type Lifecycle = Extract<Keys, { pattern: "lifecycle" }>;
 
 /** A lifecycle with more writes than this is summed over this many evenly spaced stages. */
 const MOST_STAGES = 64;
+/** Bursts are many, so the flow bends after each for only this many of the stages. */
+const BURST_STAGES = 6;
 
 /** Records of one shape over time, for one copy of a whole stream. */
 export class Flow {
@@ -95,8 +97,14 @@ function lifecycleFlow(writer: SyntheticWriter, keys: Lifecycle, span: Span, for
   const stages = Math.min(keys.writes, MOST_STAGES);
   const lastDelayMs = keys.lifetimeMs * (1 - 1 / keys.writes);
   const delays = range(stages).map((stage) => (stage * lastDelayMs) / Math.max(1, stages - 1));
-  const echoes = rateEdges(writer, span).flatMap((ms) => [...delays, keys.lifetimeMs].map((delay) => ms + delay));
-  const times = [...births.knots.times, ...echoes.map(Math.round).filter((ms) => ms < span.untilMs)];
+  const echoes = (edgesMs: number[], after: number[]) =>
+    edgesMs.flatMap((ms) => after.map((delayMs) => Math.round(ms + delayMs)));
+  const fewDelays = delays.filter((_, stage) => stage % Math.ceil(stages / BURST_STAGES) === 0);
+  const times = [
+    ...births.knots.times,
+    ...echoes(rateEdges(writer, span), [...delays, keys.lifetimeMs]),
+    ...echoes(burstEdges(writer, span), [...fewDelays, keys.lifetimeMs]),
+  ].filter((ms) => ms <= span.untilMs);
   const knots = new Knots(sortedDistinct(times));
   const bornBy = (ms: number, delayMs: number) => births.at(Math.min(ms, writer.untilMs) - delayMs);
   const values = (ms: number) => (sum(delays, (delay) => bornBy(ms, delay)) * keys.writes) / stages;

@@ -54,7 +54,8 @@ export class KeyPlacement {
     random: Random,
   ) {
     const { partitions } = epochs[0];
-    const lumpy = load && partitions > 1 && load.effectiveKeys(0) < EVEN_KEYS * partitions;
+    const most = epochs[epochs.length - 1].partitions;
+    const lumpy = load && most > 1 && load.effectiveKeys(0) < EVEN_KEYS * most;
     this.salt = random.int32();
     const drifts = !load && !weights && partitions > 1 && drift ** -2 < EVEN_KEYS;
     this.even = !lumpy && !drifts && !weights && epochs.length === 1;
@@ -143,7 +144,7 @@ export class KeyPlacement {
 
 function unevenShares(partitions: number, spread: number, random: Random): number[] {
   const noise = randomNormal.source(random)(1, spread);
-  return normalised(Array.from({ length: partitions }, () => Math.max(0, noise())));
+  return normalised(Array.from({ length: partitions }, () => Math.max(0.01, noise())));
 }
 
 function normalised(weights: number[]): number[] {

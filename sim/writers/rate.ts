@@ -1,7 +1,8 @@
 /** A synthetic writer's rate over time: steps, a daily swing, growth and bursts. */
+import { range } from "d3-array";
 import { Curve, Knots } from "../engine/curve.js";
 import { sortedDistinct } from "../engine/numbers.js";
-import { DAY_MS, MINUTE_MS, nextOnGrid } from "../engine/time.js";
+import { DAY_MS, MINUTE_MS } from "../engine/time.js";
 import type { SyntheticWriter } from "./writer.js";
 
 const SWING_STEP_MS = 30 * MINUTE_MS;
@@ -41,9 +42,14 @@ export function meanRatePerMs(writer: SyntheticWriter, ms: number): number {
   return (stepRatePerMs(writer, ms) + bursts) * Math.exp(writer.growthPerMs * ms);
 }
 
+/** Of its rate or of its keys. */
+export function fastestGrowthPerMs({ growthPerMs, keys }: SyntheticWriter): number {
+  return Math.max(growthPerMs, "count" in keys ? keys.growthPerMs : 0);
+}
+
 /** How finely a smoothly changing rate is cut into straight pieces. */
 export function smoothStepMs(writer: SyntheticWriter): number {
-  const growthPerMs = Math.max(Math.abs(writer.growthPerMs), "count" in writer.keys ? writer.keys.growthPerMs : 0);
+  const growthPerMs = Math.max(-writer.growthPerMs, fastestGrowthPerMs(writer), 0);
   const growthStepMs = Math.ceil(GROWTH_PER_STEP / growthPerMs);
   return writer.dailySwing > 0 ? Math.min(SWING_STEP_MS, growthStepMs) : growthStepMs;
 }
@@ -54,22 +60,27 @@ export function rateEdges(writer: SyntheticWriter, span: Span): number[] {
   return edges.filter((ms) => ms >= span.fromMs && ms <= span.untilMs);
 }
 
+/** The moments at which its bursts start and end. */
+export function burstEdges(writer: SyntheticWriter, span: Span): number[] {
+  const { burst } = writer;
+  return burst
+    ? [burst.atMs, burst.atMs + burst.lastsMs].flatMap((phaseMs) => repeats(writer, span, phaseMs, burst.everyMs))
+    : [];
+}
+
+/** The moments, while a writer runs, that are a whole number of periods from a phase. */
+function repeats(writer: SyntheticWriter, span: Span, phaseMs: number, everyMs: number): number[] {
+  const [fromMs, untilMs] = [Math.max(span.fromMs, writer.fromMs), Math.min(span.untilMs, writer.untilMs)];
+  return range(phaseMs + Math.ceil((fromMs - phaseMs) / everyMs) * everyMs, untilMs, everyMs);
+}
+
 /** Most writers of a cluster have the same knots, and finding a time among them is faster if there is one copy. */
 let lastKnots: Knots | undefined;
 
 function knotsOf(writer: SyntheticWriter, span: Span): Knots {
-  const times = rateEdges(writer, span);
-  const [fromMs, untilMs] = [Math.max(span.fromMs, writer.fromMs), Math.min(span.untilMs, writer.untilMs)];
-  const repeat = (phaseMs: number, everyMs: number) => {
-    const firstMs = phaseMs + nextOnGrid(Math.floor((fromMs - phaseMs) / everyMs) * everyMs, everyMs, fromMs - phaseMs);
-    for (let ms = firstMs; ms < untilMs; ms += everyMs) times.push(ms);
-  };
   const stepMs = smoothStepMs(writer);
-  if (Number.isFinite(stepMs)) repeat(0, stepMs);
-  if (writer.burst) {
-    repeat(writer.burst.atMs, writer.burst.everyMs);
-    repeat(writer.burst.atMs + writer.burst.lastsMs, writer.burst.everyMs);
-  }
+  const steps = Number.isFinite(stepMs) ? repeats(writer, span, 0, stepMs) : [];
+  const times = [...rateEdges(writer, span), ...burstEdges(writer, span), ...steps];
   const distinct = sortedDistinct(times);
   if (distinct.length !== lastKnots?.times.length || distinct.some((ms, i) => ms !== lastKnots?.times[i]))
     lastKnots = new Knots(distinct);

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { judge } from "../../sim/simulate.js";
 import { compactedScenario } from "./arbitraries.js";
-import { last, meanOf, run, scenarioOf } from "./support.js";
+import { column, last, meanOf, oneStream, run, scenarioOf } from "./support.js";
 import { ON_THE_THRESHOLD, WORKLOADS } from "./workloads.js";
 
 const BYTE_COLUMNS = ["disk", "log", "live", "superseded", "tombstone", "overhead", "pending", "index", "active"];
@@ -14,8 +14,8 @@ const targets = [{ stream: "s" }, { stream: "s", measure: "log" }, { scope: "bro
 
 /** How far each byte column's mean is off, as a share of the mean log. */
 function errorsOf(forecast, exact) {
-  const error = (column) => Math.abs(meanOf(forecast, column) - meanOf(exact, column)) / meanOf(exact, "logBytes");
-  return Object.fromEntries(BYTE_COLUMNS.map((column) => [column, error(`${column}Bytes`)]));
+  const error = (name) => Math.abs(meanOf(forecast, name) - meanOf(exact, name)) / meanOf(exact, "logBytes");
+  return Object.fromEntries(BYTE_COLUMNS.map((name) => [name, error(`${name}Bytes`)]));
 }
 
 /** With each limit one byte under the exact engine's peak, the forecast may say anything but `met`. */
@@ -27,7 +27,7 @@ function expectNoWrongMet(file, exact) {
 test.each(Object.entries(WORKLOADS))("the forecast agrees with the exact engine on %s", (_name, file) => {
   const [forecast, exact] = [run(file), run({ ...file, targets, engine: "exact" })];
   expect(last(exact, "passes")).toBeGreaterThanOrEqual(10);
-  for (const [column, error] of Object.entries(errorsOf(forecast, exact))) expect(error, column).toBeLessThan(0.02);
+  for (const [name, error] of Object.entries(errorsOf(forecast, exact))) expect(error, name).toBeLessThan(0.02);
   expect(meanOf(forecast, "liveKeys") / meanOf(exact, "liveKeys")).toBeCloseTo(1, 1);
   expectNoWrongMet(file, exact);
 });
@@ -53,4 +53,11 @@ test("on random scenarios the forecast is close, and never says met where the ex
     `${worstErrors.length} scenarios, ${over} over 2%; p50, p90, p99 and worst: ${percentiles.join("%, ")}%`,
   );
   expect(median(worstErrors)).toBeLessThan(0.01);
+});
+
+test("the later writes of lifecycles born in a burst come at the same times in both engines", () => {
+  const keys = { pattern: "lifecycle", writes: 3, lifetime: "40m", deleted: 1 };
+  const file = oneStream({ writers: [{ rate: "1/s", burst: { every: "6h", lasts: "10m", rate: "100/s" }, keys }] });
+  const [forecast, exact] = ["forecast", "exact"].map((engine) => column(run({ ...file, engine }), "writtenBytes"));
+  expect(max(forecast, (bytes, row) => Math.abs(bytes - exact[row]))).toBeLessThan(0.001 * exact.at(-1));
 });

@@ -246,3 +246,12 @@ test("each replica can open at a size of its own", () => {
   expectNear(brokers[0].logBytes[0], 110e6, 0.001);
   expectNear(brokers[1].logBytes[0], 30e6, 0.001);
 });
+
+test("a quiet compacted stream's existing data is in full segments, whatever its roll time", () => {
+  const file = oneStream({
+    config: { ...COMPACT, "segment.ms": "10m" },
+    writers: [{ rate: "1/m" }],
+    stream: { currentSize: "200MB" },
+  });
+  expectNear(at(run(file), "segments", 0), 200e6 / SEGMENT, 0.03);
+});

@@ -136,7 +136,7 @@ const generic = { platform: "generic" };
 
 test.each([
   ["a bound that is still far off", { config: { "retention.ms": "365d" } }, "50GB"],
-  ["a ceiling that is still far off", { config: { "retention.bytes": "100GB" } }, "50GB"],
+  ["a ceiling that is still far off", { config: { "retention.bytes": "100GB", "retention.ms": -1 } }, "50GB"],
   ["a minimum lag longer than the run", { config: { ...COMPACT, "min.compaction.lag.ms": "365d" } }, "50GB"],
   [
     "tombstones that outlast the run",
@@ -220,4 +220,32 @@ test("a guess bears on every target that measures it, and on no other", () => {
     "met",
     "uncertain",
   ]);
+});
+
+test.each([
+  [
+    "erasure, before the first deletion",
+    { eraseWithin: "1h" },
+    { config: COMPACT, writers: [{ keys: { pattern: "lifecycle", writes: 1, lifetime: "9d", deleted: 1 } }] },
+  ],
+  [
+    "erasure, before a cycle comes round",
+    { eraseWithin: "1h" },
+    { config: { "retention.ms": -1 }, writers: [{ keys: { pattern: "cycle", count: 1e7 } }] },
+  ],
+  [
+    "a replay window that growth is shrinking",
+    { replayAtLeast: "3h" },
+    { config: { "retention.bytes": "40MB" }, growth: "10%/mo" },
+  ],
+  [
+    "keys whose writer has just stopped",
+    { keepAllKeys: true },
+    {
+      config: { ...aged, "cleanup.policy": "compact,delete" },
+      writers: [{ until: "22h", keys: { pattern: "cycle", count: 9000 } }],
+    },
+  ],
+])("%s is uncertain", (_name, target, file) => {
+  expect(verdictOf(target, file).status).toBe("uncertain");
 });

@@ -119,6 +119,9 @@ export const WORKLOADS = {
       { at: "24h", replicas: 2 },
     ],
   }),
+  "few keys, spread from one partition": compacted([{ rate: "30/s", keys: uniform(400) }], {
+    changes: [{ at: "2h", partitions: 4 }],
+  }),
   "a timed pass": compacted([{}], {
     cluster: { platform: "generic" },
     config: { "compaction.schedule": "interval", "compaction.interval.ms": "3h" },

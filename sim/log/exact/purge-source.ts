@@ -13,27 +13,30 @@ export function purgeSource(
   random: Random,
   sink: Sink,
 ): Source | undefined {
-  const doomed: { offset: number; bytes: number; style: Style }[] = [];
+  const table = new KeyTable(census.liveKeys());
+  const sizes = new Int32Array(census.liveKeys());
+  let count = 0;
+  let lastStyle: Style | undefined;
   census.forEachLive(start, Number.POSITIVE_INFINITY, (offset, bytes, style) => {
-    if (random() < share) doomed.push({ offset, bytes, style });
+    if (random() >= share) return;
+    table.latest[2 * count] = offset + 1;
+    table.latest[2 * count + 1] = bytes + 1;
+    sizes[count++] = style.tombstoneBytes | TOMBSTONE;
+    lastStyle = style;
   });
-  if (doomed.length === 0) return undefined;
-  const table = new KeyTable(doomed.length);
-  for (const [slot, { offset, bytes }] of doomed.entries()) table.latest.set([offset + 1, bytes + 1], 2 * slot);
-  const sizes = Int32Array.from(doomed, ({ style }) => style.tombstoneBytes | TOMBSTONE);
-  const style = catalogue.style({ ...doomed[doomed.length - 1].style, ...PLAIN });
+  if (!lastStyle) return undefined;
+  const style = catalogue.style({ ...lastStyle, ...PLAIN });
   const batch = new Batch(style, table, partition, style.batch);
-  const dueMs = (sent: number) =>
-    atMs + Math.floor((overMs * Math.min(sizes.length, sent + style.batch)) / sizes.length);
+  const dueMs = (sent: number) => atMs + Math.floor((overMs * Math.min(count, sent + style.batch)) / count);
   let sent = 0;
   return {
     nextMs: dueMs(0),
     emit() {
-      for (let full = false; !full && sent < sizes.length; sent++) full = batch.add(sent, sizes[sent]);
+      for (let full = false; !full && sent < count; sent++) full = batch.add(sent, sizes[sent]);
       batch.timeMs = this.nextMs;
       sink(batch);
       batch.clear();
-      this.nextMs = sent < sizes.length ? dueMs(sent) : Number.POSITIVE_INFINITY;
+      this.nextMs = sent < count ? dueMs(sent) : Number.POSITIVE_INFINITY;
     },
   };
 }
