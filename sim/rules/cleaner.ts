@@ -54,6 +54,10 @@ export class Cleaner {
     return this.threads.length === 0;
   }
 
+  get backoffMs(): number {
+    return this.settings.backoffMs;
+  }
+
   get keyMapKeys(): number {
     return this.settings.keyMapKeys;
   }

@@ -2,7 +2,7 @@
 import { group, max, sum } from "d3-array";
 import type { Log } from "../log/log.js";
 import type { SizeTarget } from "../scenario.js";
-import { meanRatePerMs } from "../writers/rate.js";
+import { mostRecordsIn } from "../writers/rate.js";
 import { meanSize, sizeVariance } from "../writers/sizes.js";
 import type { PassHistory } from "./pass-history.js";
 import { type Place, totalIn } from "./places.js";
@@ -74,14 +74,16 @@ function overlapBytes(place: Place, passes: PassHistory, seenBytes: number): num
   return Math.max(0, Math.min(likely, possible - Math.max(0, seenBytes)));
 }
 
-/** Chance also decides how many of its broker's logs qualify just before a log does, and it grows while it waits. */
-function queueingBytes({ settings, broker, stream, replica, clock }: Log): number {
-  if (!settings.keyed) return 0;
-  const waitMs = broker.cleaner.waitPerPassMs * Math.ceil(Math.sqrt(broker.logs.length - 1));
-  return stream.writes.sumFor(
-    replica.partition,
-    clock.now,
-    (flow) => waitMs * meanRatePerMs(flow.writer, clock.now) * flow.recordBytes,
+/** Chance also decides whether a log just misses a look, and how many others qualify just before it. It grows meanwhile. */
+function queueingBytes(log: Log): number {
+  const { cleaner, logs } = log.broker;
+  if (!log.settings.keyed || log.stream.totals.passes === 0) return 0;
+  const waitMs = cleaner.backoffMs + cleaner.waitPerPassMs * Math.ceil(Math.sqrt(logs.length - 1));
+  const { now } = log.clock;
+  return log.stream.writes.sumFor(
+    log.replica.partition,
+    now,
+    ({ writer, recordBytes }) => mostRecordsIn(writer, waitMs, now) * recordBytes,
   );
 }
 

@@ -29,6 +29,8 @@ export class KeyClasses implements KeyLoad {
 
   constructor(
     patterns: CountedKeys[],
+    /** How many records each writer writes in all. */
+    records: number[],
     span: Span,
     private readonly busiest: number,
   ) {
@@ -41,7 +43,9 @@ export class KeyClasses implements KeyLoad {
         Math.max(GROWTH_PER_CLASS, (last / first) ** (1 / MOST_GROWTH_CLASSES)),
       );
       const slices = keys.pattern === "cycle" && patterns.length > 1 ? CLASSES_PER_CYCLE : 1;
-      const sliced = range(slices).map((slice) => Math.floor((slice * last) / slices));
+      const sliced = range(slices + 1).map((slice) =>
+        Math.floor((slice * (span.reachesBack ? last : Math.min(last, records[writer]))) / slices),
+      );
       const stated = [keyCountAt(keys, 0), last, Math.round(keys.existing ?? 0)];
       return [...stated, ...growth, ...sliced, ...popularities[writer].classEdges(last)];
     });

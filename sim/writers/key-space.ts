@@ -39,7 +39,15 @@ export class KeySpace {
     const patterns = flows.map((flow) => flow.writer.keys);
     const counted = patterns.filter((keys) => "count" in keys);
     const busiest = maxIndex(flows, (flow) => flow.bytes.total);
-    const classes = counted.length > 0 ? new KeyClasses(counted, span, busiest) : undefined;
+    const classes =
+      counted.length > 0
+        ? new KeyClasses(
+            counted,
+            flows.map(({ records }) => records.total),
+            span,
+            busiest,
+          )
+        : undefined;
     this.classes = classes;
     this.keyed = patterns[0].pattern !== "none";
     this.existing = max(patterns, (keys) => keys.existing && Math.round(keys.existing));

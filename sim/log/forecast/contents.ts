@@ -143,7 +143,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
     const fullMs = active.empty
       ? 0
       : partition.timeAtBytes(this.bytesBeforeActive + this.maxBytes, activeFromMs, clock.endMs);
-    const lastStampMs = this.firstStampMs + rolling.maxSpanMs;
+    const lastStampMs = this.firstStampMs + rolling.maxSpanMs / (this.log.stream.opened ? 1 : this.log.opening.squeeze);
     this.plannedMs = Number.POSITIVE_INFINITY;
     for (const lane of partition.lanes) {
       const skewMs = this.skewMs(lane);
