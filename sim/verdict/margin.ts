@@ -35,7 +35,7 @@ export function marginBytes(
   const measured =
     (bytes * weighed((log) => errorShare(log, forecast) * (log.bytes + 1))) / weighed((log) => log.bytes + 1);
   if (!forecast) return measured;
-  const phase = weighed((log) => passes.lateBytes(log) + queueingBytes(log));
+  const phase = weighed((log) => passes.lateBytes(log) + queueingBytes(log)) + alignmentBytes(place);
   const overlap =
     measure === "disk" ? overlapBytes(place, passes, bytes - worstLogBytes - weighed((log) => log.indexBytes)) : 0;
   const sameWrites = (log: Log) => (place.where ? 1 : log.stream.replicas / log.stream.writes.cohorts.length);
@@ -85,6 +85,16 @@ function queueingBytes(log: Log): number {
     now,
     ({ writer, recordBytes }) => mostRecordsIn(writer, waitMs, now) * recordBytes,
   );
+}
+
+/** Unlike partitions lose segments out of step, and chance decides how many are about to at once. */
+function alignmentBytes(place: Place): number {
+  const unlike = place
+    .logs()
+    .filter(({ settings, stream }) => !settings.keyed && stream.writes.spaces.some(({ placement }) => !placement.even));
+  const partitions = group(unlike, (log) => log.stream.partitions[log.replica.partition]);
+  const toothBytes = (logs: Log[]) => totalIn(place, (log) => Math.min(log.settings.segmentBytes, log.bytes), logs);
+  return partitions.size > 1 ? Math.sqrt(sum(partitions.values(), (logs) => toothBytes(logs) ** 2)) / 2 : 0;
 }
 
 /** The variance that one byte of writes brings, through record sizes and the partition that each record lands on. */
