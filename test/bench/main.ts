@@ -83,7 +83,7 @@ try {
     console.log(`Kafka's own code takes ${results.get("Kafka").seconds.toFixed(1)} s on default-sizes.\n`);
   console.log("| work | seconds | peak MB | against |\n|---|--:|--:|---|");
   for (const [name, args, baseline] of CASES.filter(([name]) => new RegExp(options.only).test(name))) {
-    const { seconds, megabytes } = results.set(name, measure(args)).get(name);
+    const { seconds, megabytes } = results.set(name, measure(args, name.endsWith("one core"))).get(name);
     const ratio = seconds / results.get(baseline)?.seconds;
     const against =
       ratio >= 1
