@@ -4,7 +4,7 @@ import type { Log } from "../log.js";
 import { segmentsBetween } from "../segment.js";
 import type { Style } from "./batch.js";
 import type { ExactSegment } from "./segment.js";
-import { BYTES, COUNT, HORIZON, LAST_OFFSET } from "./tape.js";
+import { BYTES, COUNT, LAST_OFFSET } from "./tape.js";
 
 export function isAbortMarker(words: Int32Array, header: number, { role }: Style): boolean {
   return role === TransactionRole.abort && words[header + COUNT] > 0;
@@ -29,7 +29,7 @@ export function mistakenForAborted(segment: ExactSegment, fromOffset: number, lo
     if (!isAbortMarker(words, header, style)) return false;
     mistaken.delete(style.producer);
     // An abort leaves the index when its marker gets a delete horizon.
-    if (offset >= logStart && words[header + HORIZON] === 0) aborted.add(style.producer);
+    if (offset >= logStart && !Number.isFinite(style.horizonMs)) aborted.add(style.producer);
     return false;
   });
   return mistaken;

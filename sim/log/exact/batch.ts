@@ -10,6 +10,8 @@ export interface Traits {
   producer: number;
   role: number;
   aborted: boolean;
+  /** The delete horizon that a pass has given it, or Infinity. */
+  horizonMs: number;
   compression: number;
   /** How many records a full batch has. */
   batch: number;
@@ -23,18 +25,24 @@ export interface Style extends Traits {
   recordWords: number;
 }
 
-export const PLAIN = { skewMs: 0, stamped: false, producer: -1, role: TransactionRole.none, aborted: false };
+export const PLAIN = {
+  skewMs: 0,
+  stamped: false,
+  producer: -1,
+  role: TransactionRole.none,
+  aborted: false,
+  horizonMs: Number.POSITIVE_INFINITY,
+};
 
 /** What all the tapes of one stream refer to. */
 export class Catalogue {
   readonly styles: Style[] = [];
-  readonly horizonsMs: number[] = [];
   readonly spareBlocks: Int32Array[] = [];
   private readonly known = new Map<string, Style>();
 
   style(traits: Traits): Style {
-    const { skewMs, stamped, producer, role, aborted, compression, batch, tombstoneBytes } = traits;
-    const name = [skewMs, stamped, producer, role, aborted, compression, batch, tombstoneBytes].join();
+    const { skewMs, stamped, producer, role, aborted, horizonMs, compression, batch, tombstoneBytes } = traits;
+    const name = [skewMs, stamped, producer, role, aborted, horizonMs, compression, batch, tombstoneBytes].join();
     let style = this.known.get(name);
     if (!style) {
       const [index, marker, recordWords] = [this.styles.length, role >= TransactionRole.commit, stamped ? 5 : 3];
@@ -44,6 +52,7 @@ export class Catalogue {
         producer,
         role,
         aborted,
+        horizonMs,
         compression,
         batch,
         tombstoneBytes,

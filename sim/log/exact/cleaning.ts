@@ -17,7 +17,8 @@ export class ExactCleaning {
   private readonly committing = new Set<number>();
   private readonly aborting = new Set<number>();
   private readonly forgottenAborts = new Map<number, number>();
-  private horizon = 0;
+  /** Each style with this pass's delete horizon. */
+  private readonly withHorizon = new Map<Style, Style>();
   private removedUpToMs = Number.NEGATIVE_INFINITY;
 
   constructor(
@@ -31,7 +32,7 @@ export class ExactCleaning {
     noteForgottenAborts(this.log, this.forgottenAborts);
     this.committing.clear();
     this.aborting.clear();
-    this.horizon = 0;
+    this.withHorizon.clear();
     return this.keyMap.build(fromOffset, first, end, capacity);
   }
 
@@ -57,8 +58,7 @@ export class ExactCleaning {
   ): false {
     const { catalogue, headerBytes } = this.partition;
     const { recordWords, marker } = style;
-    const horizon = words[header + tape.HORIZON];
-    const expired = horizon > 0 && catalogue.horizonsMs[horizon - 1] <= pass.startMs;
+    const expired = style.horizonMs <= pass.startMs;
     const aborted =
       style.aborted && words[header + tape.LAST_OFFSET] > (this.forgottenAborts.get(style.producer) ?? -1);
     const inTransaction = aborted || style.role === TransactionRole.abort ? this.aborting : this.committing;
@@ -104,13 +104,12 @@ export class ExactCleaning {
       const skewMs = maxTimestampMs - tape.readTime(words, header + tape.TIME);
       kept[keptHeader + tape.STYLE] = catalogue.style({ ...style, stamped: false, skewMs }).index;
     }
-    const stampsNow = horizon === 0 && count > 0 && (emptyTransaction || (flags & tape.TOMBSTONE) !== 0);
-    if (stampsNow) {
-      this.horizon ||= catalogue.horizonsMs.push(pass.horizonMs);
-      kept[keptHeader + tape.HORIZON] = this.horizon;
-    }
-    if (thinned || stampsNow)
-      kept[keptHeader + tape.BYTES] = headerBytes + this.rebuiltBytes(kept, keptHeader, keptEnd, style, recordBytes);
+    const needsHorizon = count > 0 && (emptyTransaction || (flags & tape.TOMBSTONE) !== 0);
+    const keptStyle = needsHorizon ? this.giveHorizon(style, pass) : style;
+    if (keptStyle !== style) kept[keptHeader + tape.STYLE] = keptStyle.index;
+    if (thinned || keptStyle !== style)
+      kept[keptHeader + tape.BYTES] =
+        headerBytes + this.rebuiltBytes(kept, keptHeader, keptEnd, keptStyle, recordBytes);
 
     const bytes = kept[keptHeader + tape.BYTES];
     output.noteBatch(
@@ -124,6 +123,13 @@ export class ExactCleaning {
     return false;
   }
 
+  private giveHorizon(style: Style, { horizonMs }: PassTerms): Style {
+    if (Number.isFinite(style.horizonMs)) return style;
+    const given = this.withHorizon.get(style) ?? this.partition.catalogue.style({ ...style, horizonMs });
+    this.withHorizon.set(style, given);
+    return given;
+  }
+
   private keepsHeader(lastOffset: number, { producer }: Style): boolean {
     const { endOffset, producers } = this.partition;
     return (
@@ -133,15 +139,15 @@ export class ExactCleaning {
 
   /** A rebuilt batch counts its timestamp deltas from its delete horizon, or else from its first survivor. */
   private rebuiltBytes(words: Int32Array, header: number, end: number, style: Style, recordBytes: number): number {
-    const { catalogue, headerBytes } = this.partition;
+    const { headerBytes } = this.partition;
+    const hasHorizon = Number.isFinite(style.horizonMs);
     if (style.compression > 1) {
       const fullBytes = (recordBytes * style.batch) / words[header + tape.COUNT];
       return Math.round(recordBytes * thinningFactor(style.compression, fullBytes, recordBytes));
     }
-    const horizon = words[header + tape.HORIZON];
-    if (headerBytes === 0 || (horizon === 0 && !style.stamped)) return recordBytes;
+    if (headerBytes === 0 || (!hasHorizon && !style.stamped)) return recordBytes;
     const first = header + tape.HEADER_WORDS;
-    const baseMs = horizon > 0 ? catalogue.horizonsMs[horizon - 1] : timestampOf(words, header, first, style);
+    const baseMs = hasHorizon ? style.horizonMs : timestampOf(words, header, first, style);
     let bytes = 0;
     for (let at = first; at < end; at += style.recordWords)
       bytes += restampedBytes(words[at + tape.SIZE] & tape.SIZE_MASK, timestampOf(words, header, at, style) - baseMs);

@@ -62,7 +62,6 @@ export class ExactPartition {
     words[tape.LAST_OFFSET] = encoded.lastOffset;
     words[tape.BYTES] = encoded.bytes;
     words[tape.STYLE] = style.index;
-    words[tape.HORIZON] = 0;
     tape.writeTime(words, tape.TIME, arrivalMs);
     encoded.maxTimestampMs = maxTimestampOf(words, 0, encoded.length, style);
 

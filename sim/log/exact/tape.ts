@@ -8,11 +8,9 @@ export const COUNT = 0;
 export const LAST_OFFSET = 1;
 export const BYTES = 2;
 export const STYLE = 3;
-/** 0, or 1 + an index into the stream's delete horizons. */
-export const HORIZON = 4;
 /** Its arrival, in two words. */
-export const TIME = 5;
-export const HEADER_WORDS = 7;
+export const TIME = 4;
+export const HEADER_WORDS = 6;
 
 // A record.
 export const OFFSET = 0;

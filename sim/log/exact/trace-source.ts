@@ -1,7 +1,7 @@
 import { mean } from "d3-array";
 import { uncompressedBytes } from "../../writers/record-bytes.js";
 import { type Trace, TransactionRole } from "../../writers/writer.js";
-import { Batch, type Catalogue, type Sink, type Source, type Style } from "./batch.js";
+import { Batch, type Catalogue, PLAIN, type Sink, type Source, type Style } from "./batch.js";
 import type { KeyTable } from "./key-table.js";
 import { sizeWord } from "./record-sizes.js";
 import { MARKER_SIZE_WORD } from "./synthetic-source.js";
@@ -65,8 +65,8 @@ export class TraceSource implements Source {
     const known = ((own + 1) * 4 + role) * 4 + (aborted ? 2 : 0) + (stamped ? 1 : 0);
     const producer = own < 0 ? -1 : this.firstProducer + own;
     this.styles[known] ??= this.catalogue.style({
+      ...PLAIN,
       ...this.purgeTraits,
-      skewMs: 0,
       compression: 1,
       stamped,
       producer,

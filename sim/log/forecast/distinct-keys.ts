@@ -35,7 +35,7 @@ export class DistinctKeysTables {
     const table = this.tabulate(counts);
     const logFirst = Math.log(firstExposure);
     return (exposure) => {
-      if (exposure <= firstExposure) return (table[0] * exposure) / firstExposure;
+      if (exposure <= firstExposure) return exposure && (table[0] * exposure) / firstExposure;
       const place = (Math.log(exposure) - logFirst) / STEP;
       if (place >= points - 1) return table[2 * points - 2];
       const i = 2 * (place | 0);
