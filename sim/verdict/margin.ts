@@ -4,6 +4,7 @@ import type { Log } from "../log/log.js";
 import type { SizeTarget } from "../scenario.js";
 import { mostRecordsIn } from "../writers/rate.js";
 import { meanSize, sizeVariance } from "../writers/sizes.js";
+import { fullSegmentBytes } from "./outlook.js";
 import type { PassHistory } from "./pass-history.js";
 import { type Place, totalIn } from "./places.js";
 
@@ -93,7 +94,7 @@ function alignmentBytes(place: Place): number {
     .logs()
     .filter(({ settings, stream }) => !settings.keyed && stream.writes.spaces.some(({ placement }) => !placement.even));
   const partitions = group(unlike, (log) => log.stream.partitions[log.replica.partition]);
-  const toothBytes = (logs: Log[]) => totalIn(place, (log) => Math.min(log.settings.segmentBytes, log.bytes), logs);
+  const toothBytes = (logs: Log[]) => totalIn(place, (log) => Math.min(fullSegmentBytes(log), log.bytes), logs);
   return partitions.size > 1 ? Math.sqrt(sum(partitions.values(), (logs) => toothBytes(logs) ** 2)) / 2 : 0;
 }
 

@@ -82,7 +82,7 @@ export function highestBytes(log: Log): number {
   const unchecked = bytes + writtenIn(log, RULES_HORIZON_MS);
   if (blocked(log) || (keyed && !log.broker.cleaner.keepsUp)) return unchecked;
 
-  const segment = Math.min(settings.segmentBytes, writtenIn(log, rollTimeMs(settings)));
+  const segment = fullSegmentBytes(log);
   const slack = segment + writtenIn(log, stream.cluster.checkEveryMs);
   const { boundMs, ceiling } = localBounds(settings);
   const aheadMs = Math.max(skewMs(log), log.head.largestTimestampMs - clock.now);
@@ -90,6 +90,11 @@ export function highestBytes(log: Log): number {
   if (settings.removeAcknowledged && readersKeepUp(log) && log.readers.length > 0) bounds.push(slack);
   if (keyed && !passesHeld(log)) bounds.push(compactedBytes(log, keyed) + 2 * segment);
   return Math.max(bytes, Math.min(...bounds));
+}
+
+/** How large a segment gets before its size or its age rolls it. */
+export function fullSegmentBytes(log: Log): number {
+  return Math.min(log.settings.segmentBytes, writtenIn(log, rollTimeMs(log.settings)));
 }
 
 /** The top of the saw-tooth, once every counted key has a value. */
