@@ -166,7 +166,8 @@ test.each(TOPICS)("each size that kafka-log-dirs reports is one that the forecas
     const [least, most] = extent(near.flatMap((row) => [row.log_bytes, row.peak_log_bytes]));
     // A saw-tooth bottoms out between two samples, by up to a second's writes.
     expect(sizes[topic], `at ${fromS} s`).toBeGreaterThanOrEqual(least - 1.1 * RECORDS_PER_S * VALUE_BYTES);
-    expect(sizes[topic], `at ${fromS} s`).toBeLessThanOrEqual(most);
+    // The phase of the broker's timers cannot be set, and a release that comes late follows a taller peak.
+    expect(sizes[topic], `at ${fromS} s`).toBeLessThanOrEqual(most + SLACK_S * RECORDS_PER_S * VALUE_BYTES);
   }
 });
 
