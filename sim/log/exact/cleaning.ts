@@ -57,7 +57,7 @@ export class ExactCleaning {
     pass: PassTerms,
   ): false {
     const { catalogue, headerBytes } = this.partition;
-    const { recordWords, marker } = style;
+    const { recordWords, marker, stamped } = style;
     const expired = style.horizonMs <= pass.startMs;
     const aborted =
       style.aborted && words[header + tape.LAST_OFFSET] > (this.forgottenAborts.get(style.producer) ?? -1);
@@ -77,14 +77,16 @@ export class ExactCleaning {
     let flags = 0;
     for (let at = discarded ? end : header + tape.HEADER_WORDS; at < end; at += recordWords) {
       const offset = words[at + tape.OFFSET];
-      const size = words[at + tape.SIZE];
-      if (offset < endPosition && (size & removable || outdated.has(offset))) continue;
+      const written = words[at + tape.SIZE];
+      const stays = offset >= endPosition ? 1 : written & removable ? 0 : 1 - outdated.count(offset);
+      // Every record is copied, and the next one overwrites it if it does not stay.
+      const size = written & -stays;
       kept[keptEnd + tape.OFFSET] = offset;
       kept[keptEnd + tape.SIZE] = size;
       kept[keptEnd + tape.PREVIOUS] = words[at + tape.PREVIOUS];
-      if (style.stamped) tape.writeTime(kept, keptEnd + tape.TIMESTAMP, tape.readTime(words, at + tape.TIMESTAMP));
-      keptEnd += recordWords;
-      count++;
+      if (stamped) tape.writeTime(kept, keptEnd + tape.TIMESTAMP, tape.readTime(words, at + tape.TIMESTAMP));
+      keptEnd += stays * recordWords;
+      count += stays;
       recordBytes += size & tape.SIZE_MASK;
       flags |= size;
       if (size < tape.KEYLESS || marker) continue;

@@ -44,7 +44,8 @@ export class ExactKeyMap {
           return true;
         }
         const previous = skipped.size > 0 ? this.pastSkipped(words[at + tape.PREVIOUS]) : words[at + tape.PREVIOUS];
-        if (previous < 0 || !outdated.add(previous) || previous < fromOffset) mapped++;
+        // The sign bit counts a key that was last written before the range, without a branch.
+        mapped += previous >= 0 && outdated.add(previous) ? (previous - fromOffset) >>> 31 : 1;
         if (previous < -1) outdated.add(linkedOffset(previous));
         lastMapped = words[at + tape.OFFSET];
       }

@@ -78,8 +78,13 @@ export class OffsetSet {
   private words = new Int32Array(8);
 
   has(offset: number): boolean {
+    return this.count(offset) === 1;
+  }
+
+  /** 1 or 0, for loops that cannot afford a branch that goes either way at random. */
+  count(offset: number): number {
     const word = offset >> 5;
-    return word < this.words.length && (this.words[word] & (1 << offset)) !== 0;
+    return word < this.words.length ? (this.words[word] >>> offset) & 1 : 0;
   }
 
   /** False if it was there already. */
