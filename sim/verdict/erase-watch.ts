@@ -8,7 +8,8 @@ import type { Target } from "../scenario.js";
 import { durationText } from "../words.js";
 import { lever } from "./causes.js";
 import { lastingBytesPerMs, settled } from "./outlook.js";
-import { type Explanation, Watch } from "./watch.js";
+import { StreamsWatch } from "./streams-watch.js";
+import type { Explanation } from "./watch.js";
 
 /** The forecast's passes can come this share of their interval later than it says. */
 const FORECAST_ERROR = 0.05;
@@ -19,19 +20,15 @@ interface Lingering {
 }
 
 /** No superseded or deleted value may stay readable, on any replica, for longer than the limit. */
-export class EraseWatch extends Watch {
+export class EraseWatch extends StreamsWatch {
   /** As found before the removal that is under way. A value counts as readable until its pass ends. */
   private readonly lingering = new Map<Log, Lingering>();
   private longestKeyMs = 0;
   private longestSinceSample = 0;
   private cause: Finding<CauseCode> | undefined;
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly streams: StreamState[],
-    target: Extract<Target, { kind: "erase" }>,
-  ) {
-    super(target, target.withinMs);
+  constructor(clock: Clock, streams: StreamState[], target: Extract<Target, { kind: "erase" }>) {
+    super(clock, streams, target, target.withinMs);
     const beforeRemoval = (log: Log) => this.see(log, this.find(log));
     const afterRemoval = (log: Log) => log.pass && this.see(log, this.find(log));
     for (const stream of streams) stream.observers.push({ beforeRemoval, afterRemoval });
@@ -78,10 +75,6 @@ export class EraseWatch extends Watch {
           "No rule sets a date, and the run ends before it shows how long values can come to wait. Run it for longer, or set an age bound or a maximum lag.",
       });
     return explanation;
-  }
-
-  private get logs(): Log[] {
-    return this.streams.flatMap((stream) => stream.logs);
   }
 
   private guaranteed(log: Log): boolean {

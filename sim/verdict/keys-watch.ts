@@ -6,18 +6,15 @@ import type { Target } from "../scenario.js";
 import { countText } from "../words.js";
 import { LostKeys, NEGLIGIBLE_KEYS } from "./lost-keys.js";
 import { highestBytes, lastRateChangeMs } from "./outlook.js";
-import { type Explanation, Watch } from "./watch.js";
+import { StreamsWatch } from "./streams-watch.js";
+import type { Explanation } from "./watch.js";
 
 /** No live key may lose its latest value. It fails from one expected key. */
-export class KeysWatch extends Watch {
+export class KeysWatch extends StreamsWatch {
   private readonly lost = new LostKeys();
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly streams: StreamState[],
-    target: Target,
-  ) {
-    super(target, 0);
+  constructor(clock: Clock, streams: StreamState[], target: Target) {
+    super(clock, streams, target, 0);
   }
 
   override begin(): void {
@@ -54,10 +51,6 @@ export class KeysWatch extends Watch {
           "A rule that can remove live keys has not yet had its full effect on some partition. Run it for longer.",
       });
     return explanation;
-  }
-
-  private get logs(): Log[] {
-    return this.streams.flatMap((stream) => stream.logs);
   }
 
   private see(log: Log): number {

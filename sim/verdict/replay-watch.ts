@@ -5,19 +5,16 @@ import type { StreamState } from "../log/stream.js";
 import type { Target } from "../scenario.js";
 import { durationText } from "../words.js";
 import { settled, statedGrowthPerMs, writtenIn } from "./outlook.js";
-import { type Explanation, Watch } from "./watch.js";
+import { StreamsWatch } from "./streams-watch.js";
+import type { Explanation } from "./watch.js";
 
 /** Every write of the last so long must be readable. A log that is younger than that and whole has lost nothing. */
-export class ReplayWatch extends Watch {
+export class ReplayWatch extends StreamsWatch {
   private shortestSinceSample = Number.POSITIVE_INFINITY;
   private culprit: { log: Log; fromStart: boolean } | undefined;
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly streams: StreamState[],
-    target: Extract<Target, { kind: "replay" }>,
-  ) {
-    super(target, target.atLeastMs);
+  constructor(clock: Clock, streams: StreamState[], target: Extract<Target, { kind: "replay" }>) {
+    super(clock, streams, target, target.atLeastMs);
   }
 
   override begin(): void {
@@ -54,10 +51,6 @@ export class ReplayWatch extends Watch {
     const message =
       "The run ends before the rules have had their full effect on some partition, and they may not keep this window. Run it for longer.";
     return { causes: [], doubts: untried ? [{ code: "run-too-short", message }] : [], notes: [] };
-  }
-
-  private get logs(): Log[] {
-    return this.streams.flatMap((stream) => stream.logs);
   }
 
   private get windowMs(): number {
