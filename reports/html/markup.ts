@@ -42,8 +42,8 @@ export function pairsMarkup(figures: Figure[]): Markup {
   return html`<div class="pairs">${figures.map(sectionMarkup)}</div>`;
 }
 
-export function statusMarkup(status: string): Markup {
-  return html`<span class="status ${status}">${status}</span>`;
+export function statusMarkup(status: string, label: string): Markup {
+  return html`<span class="status ${status}">${label}</span>`;
 }
 
 function chartMarkup(chart: Chart, title: string): Markup {
@@ -67,6 +67,6 @@ function tableMarkup({ headings, rows, wordColumns = 1 }: Table): Markup {
 
 function cellMarkup(cell: Cell): Part {
   if (typeof cell === "string") return cell;
-  if ("status" in cell) return statusMarkup(cell.status);
+  if ("status" in cell) return statusMarkup(cell.status, cell.label);
   return html`${percentText(cell.share)}<i class="share ${cell.share > 1 && "missed"}" style="--share: ${(100 * cell.share).toFixed(1)}%"></i>`;
 }

@@ -11,7 +11,7 @@ import { harmSections } from "../wording/harm.js";
 import { assumptionSections, runLine, uncertaintySections, warningSections } from "../wording/inputs.js";
 import { planHeadline, planNotes, planSections, settingSections } from "../wording/plan.js";
 import { comparisonBasis, comparisonHeadline, comparisonSection } from "../wording/rules.js";
-import { shownVerdicts, verdictSentence } from "../wording/verdicts.js";
+import { shownVerdicts, statusLabel, verdictSentence } from "../wording/verdicts.js";
 import { measuresAllReplicas } from "./charts.js";
 import { replaysFigure, ruleFigures, sizesFigure } from "./comparison-figures.js";
 import { html, Markup, pairsMarkup, sectionMarkup, statusMarkup } from "./markup.js";
@@ -89,7 +89,7 @@ function verdictsMarkup({ scenario, verdicts }: Outcome): Markup {
   const { shown, footnote } = shownVerdicts(verdicts, MOST.verdicts);
   const rows = shown.map(
     (verdict) =>
-      html`${statusMarkup(verdict.status)}<p><b>${verdict.target.name}:</b> ${verdictSentence(scenario, verdict)}</p>`,
+      html`${statusMarkup(verdict.status, statusLabel(verdict))}<p><b>${verdict.target.name}:</b> ${verdictSentence(scenario, verdict)}</p>`,
   );
   return html`${shown.length > 0 && html`<div class="verdicts">${rows}</div>`}
 ${footnote && html`<p class="footnote">${footnote}</p>`}`;

@@ -104,7 +104,7 @@ function tableText({ headings, rows, wordColumns = 1 }: Table, style: TextStyle)
 
 function cellText(cell: Cell, style: TextStyle): string {
   if (typeof cell === "string") return shortName(printable(cell));
-  if ("status" in cell) return paintStatus(cell.status, cell.status, style);
+  if ("status" in cell) return paintStatus(cell.label, cell.status, style);
   return "█".repeat(Math.round(WIDTHS.bar * cell.share)).padEnd(WIDTHS.bar) + percentText(cell.share).padStart(7);
 }
 

@@ -11,7 +11,7 @@ import { gateSections } from "../wording/gate.js";
 import { harmSections } from "../wording/harm.js";
 import { assumptionSections, runLine, uncertaintySections, warningSections } from "../wording/inputs.js";
 import type { Section } from "../wording/section.js";
-import { shownVerdicts, verdictSentence } from "../wording/verdicts.js";
+import { shownVerdicts, statusLabel, verdictSentence } from "../wording/verdicts.js";
 import { chartText } from "./chart.js";
 import { page, paint, paintStatus, paragraph, printable, sectionText, type TextStyle } from "./layout.js";
 
@@ -38,7 +38,7 @@ export function runText(run: RunStudy, style: TextStyle): string {
 
 export function verdictsText({ scenario, verdicts }: Outcome, style: TextStyle): string {
   const { shown, footnote } = shownVerdicts(verdicts, MOST.verdicts);
-  const leadWidth = Math.max(...shown.map(({ status }) => status.length)) + 2;
+  const leadWidth = Math.max(...shown.map((verdict) => statusLabel(verdict).length)) + 2;
   const lines = shown.map((verdict) => verdictText(scenario, verdict, leadWidth, style));
   return [...lines, ...(footnote ? [paragraph(footnote, style)] : [])].join("\n");
 }
@@ -79,7 +79,8 @@ export function planHintText({ verdicts }: Outcome, words: string[], style: Text
 
 function verdictText(scenario: Scenario, verdict: Verdict, leadWidth: number, style: TextStyle): string {
   const { status, target } = verdict;
+  const label = statusLabel(verdict);
   const sentence = `${target.name}: ${verdictSentence(scenario, verdict)}`;
-  const text = paragraph(sentence, style, status.padEnd(leadWidth));
-  return paint(paintStatus(status.toUpperCase(), status, style), "bold", style) + text.slice(status.length);
+  const text = paragraph(sentence, style, label.padEnd(leadWidth));
+  return paint(paintStatus(label.toUpperCase(), status, style), "bold", style) + text.slice(label.length);
 }

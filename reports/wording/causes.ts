@@ -28,9 +28,10 @@ export function causeSections(scenario: Scenario, verdict: Verdict, most: number
   return [...why, ...shortened(heldSection(scenario, verdict), Infinity), ...fillers];
 }
 
-function whyTitle({ target: { name }, status }: Verdict): string {
-  if (holds({ status })) return `What counts against ${name}`;
-  return `Why ${name} ${status === "relapses" ? status : `is ${status}`}`;
+function whyTitle(verdict: Verdict): string {
+  const { target, status } = verdict;
+  if (holds(verdict)) return `What counts against ${target.name}`;
+  return `Why ${target.name} ${status === "relapses" ? "fails" : `is ${status}`}`;
 }
 
 function heldSection(scenario: Scenario, verdict: SizeVerdict): Section {

@@ -2,7 +2,7 @@
 
 import { groups, sort } from "d3-array";
 import { countedText } from "../../scenarios/values/errors.js";
-import type { Verdict } from "../../sim/model/result.js";
+import type { Status, Verdict } from "../../sim/model/result.js";
 import type { Assumption, Scenario, Warning } from "../../sim/model/scenario.js";
 import { countText, durationText, figureText } from "../../sim/model/words.js";
 import type { TargetSpread, Uncertainty } from "../../studies/results.js";
@@ -67,6 +67,7 @@ export function uncertaintySections({ runs, targets, inputs }: Uncertainty, verd
 }
 
 function statusCounts({ name, statuses }: TargetSpread): string {
+  const label = (status: Status) => (status === "relapses" ? "met only at first" : status);
   const seen = statusesBestFirst.filter((status) => statuses[status] > 0);
-  return `${name}: ${seen.map((status) => `${countText(statuses[status])} ${status}`).join(", ")}.`;
+  return `${name}: ${seen.map((status) => `${countText(statuses[status])} ${label(status)}`).join(", ")}.`;
 }

@@ -6,7 +6,7 @@ import { monthlyCosts } from "../budget.js";
 import { costsOf, needsPlace, tabledVerdict, worstVerdict } from "../figures.js";
 import { lostKeysText } from "./costs.js";
 import { type Cell, type Table, tableOf } from "./section.js";
-import { placeName } from "./verdicts.js";
+import { placeName, statusLabel } from "./verdicts.js";
 
 type Run = Omit<Outcome, "scenario"> | RunResult;
 
@@ -78,9 +78,9 @@ export function failing({ verdicts }: Run): Verdict | undefined {
 }
 
 export function statusCell(run: Run | undefined): Cell {
-  if (!run) return { status: "not offered" };
+  if (!run) return { status: "not offered", label: "not offered" };
   const verdict = worstVerdict(run.verdicts);
-  return verdict ? { status: verdict.status } : "no target";
+  return verdict ? { status: verdict.status, label: statusLabel(verdict) } : "no target";
 }
 
 function underText(withinFromMs: number | null): string {

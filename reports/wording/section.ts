@@ -2,7 +2,7 @@
 import type { Status } from "../../sim/model/result.js";
 import { shareText } from "../../sim/model/words.js";
 
-export type Cell = string | { status: Status | "not offered" } | { share: number };
+export type Cell = string | { status: Status | "not offered"; label: string } | { share: number };
 
 export interface Table {
   /** A line break in a heading is where it may be folded. */

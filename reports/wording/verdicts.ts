@@ -22,6 +22,14 @@ export function placeName({ broker, dir, stream, partition }: Partial<Where>): s
   return partition === undefined ? disk : `partition ${partition} of ${stream}, on ${disk}`;
 }
 
+/** The status for a person. In files every later failure `relapses`, but only what was over its limit before can. */
+export function statusLabel({ target, status, size, worst, limit }: Verdict): string {
+  if (status !== "relapses") return status;
+  if (target.kind !== "size" || !size) return "fails";
+  if (target.shareOfDisk === 1) return "fills";
+  return size.peakBytes > Math.max(worst, limit) ? status : "goes over";
+}
+
 /** The worst few, and a word on the rest or on there being none. */
 export function shownVerdicts(verdicts: Verdict[], most: number): { shown: Verdict[]; footnote?: string } {
   const ordered = worstFirst(verdicts);

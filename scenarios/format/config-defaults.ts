@@ -22,7 +22,7 @@ export function assumeStreamDefaults(
     const force = periods.find(({ knobs, sources }) => !sources.has(knob) && acts(knob, knobs));
     return (force && stating(platform, force, knob)) || [];
   });
-  if (defaults.length > 0) reading.assume(path, `${name} has the default ${listText(defaults, "and")}.`);
+  if (defaults.length > 0) reading.assumeDefault(path, `${name} has the default ${listText(defaults, "and")}.`);
 }
 
 export function assumeBrokerDefaults(reading: Reading, platform: Platform, force: InForce, compacting: boolean): void {
@@ -31,5 +31,5 @@ export function assumeBrokerDefaults(reading: Reading, platform: Platform, force
     (knob) => ((compacting || KNOBS[knob].listed) && stating(platform, force, knob)) || [],
   );
   if (defaults.length > 0)
-    reading.assume(["cluster", "config"], `The brokers have the default ${listText(defaults, "and")}.`);
+    reading.assumeDefault(["cluster", "config"], `The brokers have the default ${listText(defaults, "and")}.`);
 }

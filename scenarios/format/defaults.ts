@@ -20,7 +20,8 @@ export function assumeClusterDefaults(
   const { cluster = {}, streams, history } = fields;
   const assume = (field: keyof typeof cluster, used: boolean, message: string) => {
     const guess = field.endsWith("Speed") ? { fields: [field], isDefault: true } : undefined;
-    if (used && cluster[field] === undefined) reading.assume(["cluster", field], message, undefined, guess);
+    if (used && cluster[field] === undefined)
+      reading.assume(["cluster", field], message, undefined, guess, guess ? undefined : "default");
   };
   assume("brokers", true, `The cluster has ${countedText(brokers, "broker")}, as many as the replicas need.`);
   const statesOther = Array.isArray(cluster.brokers) && cluster.brokers.some(statesOtherBytes);
@@ -43,19 +44,22 @@ export function assumeClusterDefaults(
     if (caveat) reading.assume(["cluster", "platform"], caveat);
   }
   if (cluster.brokers !== undefined && streams.some(({ placement, replicas }) => !placement && replicas < brokers)) {
-    reading.assume(["cluster", "brokers"], "Replicas with no stated placement are spread evenly over the brokers.");
+    reading.assumeDefault(
+      ["cluster", "brokers"],
+      "Replicas with no stated placement are spread evenly over the brokers.",
+    );
   }
   const hasChoiceOfDisk = ({ id, dir }: { id: number; dir?: string }) => dir === undefined && severalDisks.has(id);
   const severalDisks = new Set(all.filter(({ disks }) => disks.length > 1).map(({ id }) => id));
   if (severalDisks.size > 0 && streams.some(({ placement }) => placement?.flat().some(hasChoiceOfDisk) ?? true)) {
-    reading.assume(
+    reading.assumeDefault(
       ["cluster", "brokers"],
       "A replica with no stated directory is in the one that had the fewest partitions.",
     );
   }
   const isDescribed = ({ writers }: StreamFields) => writers.every(({ trace }) => trace === undefined);
   if (history === undefined && streams.some((stream) => stream.currentSize === undefined && isDescribed(stream))) {
-    reading.assume(["history"], "There is no history: a stream that states no existing data starts empty.");
+    reading.assumeDefault(["history"], "There is no history: a stream that states no existing data starts empty.");
   }
 }
 
@@ -76,5 +80,5 @@ export function assumeOtherDefaults(reading: Reading, fields: ScenarioFields, sc
     [fields.cluster?.sparseFiles, `sparseFiles ${cluster.sparseFiles}`],
     [fields.cluster?.utilisation, `utilisation ${typedShare(cluster.utilisation)}`],
   ].flatMap(([stated, text]) => (stated === undefined ? String(text) : []));
-  if (defaults.length > 0) reading.assume(["defaults"], `The run has the default ${listText(defaults, "and")}.`);
+  if (defaults.length > 0) reading.assumeDefault(["defaults"], `The run has the default ${listText(defaults, "and")}.`);
 }

@@ -65,7 +65,13 @@ function settle(
   if (!choose) {
     const doubt = !sure && low.value < high.value;
     const why = doubt ? WHY.unsure : WHY.sure;
-    reading.assume(path, `${range.path} is ${written[end]}, of the range ${text}: ${why}`, doubt || undefined);
+    reading.assume(
+      path,
+      `${range.path} is ${written[end]}, of the range ${text}: ${why}`,
+      doubt || undefined,
+      undefined,
+      "range",
+    );
   }
   const chosen = choose ? choose(range) : range.worse;
   const value = kind.range === "whole" ? Math.round(chosen) : chosen;

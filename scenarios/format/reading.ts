@@ -95,7 +95,7 @@ export class Reading {
     }
   }
 
-  assume(path: Path, message: string, unbounded?: true, guess?: Guess): void {
+  assume(path: Path, message: string, unbounded?: true, guess?: Guess, kind?: Assumption["kind"]): void {
     const stream = path[0] === "streams" ? this.field(path.slice(0, 2)).slice("streams.".length) : undefined;
     this.assumptions.push({
       path: this.field(path),
@@ -103,7 +103,12 @@ export class Reading {
       ...(stream && { stream }),
       ...(unbounded && { unbounded }),
       ...(guess && { guess }),
+      ...(kind && { kind }),
     });
+  }
+
+  assumeDefault(path: Path, message: string): void {
+    this.assume(path, message, undefined, undefined, "default");
   }
 
   warn(code: string, path: Path, text: string): void {

@@ -151,7 +151,9 @@ function usualDuration(
   for (let ms = watchMs / 2; ms >= DAY_MS / 2 && !affords(durationMs); ms /= 2)
     durationMs = Math.min(wantedMs, roundedUp(lastMs + ms, DAY_MS));
   const cut = ` Its rules need ${durationText(wantedMs)} to show their full effect, which would take long: state duration for that.`;
-  reading.assume(["duration"], `The run lasts ${durationText(durationMs)}.${durationMs < wantedMs ? cut : ""}`);
+  const lasts = `The run lasts ${durationText(durationMs)}.`;
+  if (durationMs < wantedMs) reading.assume(["duration"], lasts + cut);
+  else reading.assumeDefault(["duration"], lasts);
   return durationMs;
 }
 

@@ -82,7 +82,7 @@ function readReader(
 ): Reader {
   if (!rate) {
     const pace = lag?.value ? "keeps pace with the writers, and so keeps its lag" : "keeps up";
-    reading.assume([...path, "rate"], `${name} of ${stream} ${pace}, and catches up at once after an outage.`);
+    reading.assumeDefault([...path, "rate"], `${name} of ${stream} ${pace}, and catches up at once after an outage.`);
   }
   if (lag && from > 0) {
     reading.refuse([...path, "lag"], "a lag is for time zero, and this reader starts later; leave out lag or from");

@@ -34,7 +34,7 @@ export function readWriters(
     const writer = { name, ...readSynthetic(reading, fields, path, context) };
     checkWriter(reading, writer, path, context, fields.keys !== undefined);
     const defaults = writerDefaultsText(fields, writer, context);
-    if (defaults) reading.assume(path, `${subject} has ${defaults}.`);
+    if (defaults) reading.assumeDefault(path, `${subject} has ${defaults}.`);
     return [writer];
   });
 }

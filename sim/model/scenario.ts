@@ -42,6 +42,8 @@ export interface Assumption {
   message: string;
   /** The stream that it is about, if it is about one. */
   stream?: string;
+  /** A documented default, which a short report leaves out; or a range, settled at one end. */
+  kind?: "default" | "range";
   /** It is no mere default. Without `guess` it has no worse end, and targets that depend on it are at best `uncertain`. */
   unbounded?: boolean;
   guess?: Guess;

@@ -118,7 +118,7 @@ function verdictText({ target, status, worst, limit }: Verdict): string {
     target.kind === "keep-keys"
       ? `${keysText(worst)} lost`
       : `${figureText(target, worst)} at worst, against ${figureText(target, limit)}`;
-  return `${target.name} ${status === "relapses" ? "" : "is "}${status} (${figures})`;
+  return `${target.name} ${status === "relapses" ? "fails" : `is ${status}`} (${figures})`;
 }
 
 function capital(choice: string): string {

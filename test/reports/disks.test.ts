@@ -31,7 +31,7 @@ test("the summary lists every disk that goes over, the earliest first", () => {
 test("the verdict, the chart and the causes are about the first disk to fill, though another gets larger", () => {
   const text = unfolded(runText(uneven, plain));
   expect(text).toMatch(
-    /^RELAPSES diskPerBroker: broker 2:\/mnt\/b \(disk, one directory\) goes over the limit of 100 GB at Wed 6 Jan 08:\d\d and peaks at 40\d GB\. Also over the limit: broker 1 at Sat 9 Jan 08:\d\d\./,
+    /^FILLS diskPerBroker: broker 2:\/mnt\/b \(disk, one directory\) goes over the limit of 100 GB at Wed 6 Jan 08:\d\d and peaks at 40\d GB\. Also over the limit: broker 1 at Sat 9 Jan 08:\d\d\./,
   );
   expect(text).toMatch(/Size of broker 2:\/mnt\/b .* 100 GB [┤┼]\S* limit/);
   expect(text).toMatch(
@@ -93,7 +93,7 @@ test("a comparison says where each rule's figures are from, and what it costs a 
   expect(trim.disk_cost_per_month).toBeLessThan(kept.disk_cost_per_month);
   expect(comparisonSummary(compared).rules.at(-1).disk_cost_per_month).toBe(trim.disk_cost_per_month);
   const text = unfolded(comparisonText(compared, plain));
-  expect(text).toMatch(/broker 2:\/mnt\/b 100 GB .* trim relapses broker 1 1 TB .* against its limit/);
+  expect(text).toMatch(/broker 2:\/mnt\/b 100 GB .* trim fills broker 1 1 TB .* against its limit/);
   expect(text).toMatch(new RegExp(`a month .* ${Math.round(trim.disk_cost_per_month)} `));
 });
 

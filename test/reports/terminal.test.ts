@@ -80,7 +80,7 @@ test("with no target and no writes, there is still a chart and a way on", async 
 
 test("300 streams, each with a target, stay short, and a full disk is not lost among them", async () => {
   const text = runText(await run(fleetOf(300)), plain);
-  expect(text).toMatch(/^RELAPSES +diskPerBroker/);
+  expect(text).toMatch(/^FILLS +diskPerBroker/);
   expect(text.split("\n").length).toBeLessThan(130);
   expect(text).toMatch(/293 more in targets.csv: 293 not met/);
 });
