@@ -94,7 +94,8 @@ function takeOver(verdict: Verdict, later: Verdict, repeats: boolean): void {
       code,
       message: `After the run it comes to ${figureText(target, later.worst)}. ${message}`,
     });
-    Object.assign(verdict, { status: "uncertain", doubts: later.doubts.map(after), causes: later.causes });
+    const causes = later.causes.map(({ code, message }) => ({ code, message: `After the run: ${message}` }));
+    Object.assign(verdict, { status: "uncertain", doubts: later.doubts.map(after), causes });
   }
 }
 

@@ -5,7 +5,8 @@ import type { Comparison, RunStudy } from "../../studies/results.js";
 import { snakeCase } from "../figures.js";
 import { bandFigures, sampleTable, type Track } from "./samples.js";
 
-const headers = streamColumns.map((column) => snakeCase(column).replace(/_ms$/, "_s"));
+const columns = streamColumns.filter((column) => column !== "shortestReplayWindowMs");
+const headers = columns.map((column) => snakeCase(column).replace(/_ms$/, "_s"));
 
 export function seriesCsv(run: RunStudy): Iterable<string> {
   return sampleTable(["stream"], () => [[run, streamTracks(run, [])]]);
@@ -22,7 +23,7 @@ export function comparisonSeriesCsv({ rules }: Comparison): Iterable<string> {
 function streamTracks({ streams, series, uncertainty }: RunStudy, labels: string[]): Track[] {
   return series.streams.map((stream, index) => {
     const figures: Track["figures"] = {};
-    for (const [at, column] of streamColumns.entries())
+    for (const [at, column] of columns.entries())
       figures[headers[at]] = column.endsWith("Ms") ? stream[column].map((ms) => ms / 1000) : stream[column];
     if (stream.compactedDiskBytes) figures.compacted_disk_bytes = stream.compactedDiskBytes;
     const band = bandFigures("disk_bytes", uncertainty?.streamDiskBytes[index]);

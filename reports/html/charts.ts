@@ -3,8 +3,8 @@
 import { sum } from "d3-array";
 import type { RunResult, StreamColumn, StreamSeries, Verdict } from "../../sim/model/result.js";
 import { bytesText, figureText } from "../../sim/model/words.js";
-import { peaksOf, type SizeVerdict, totalOf } from "../figures.js";
-import { extremeSamples, extremes, thinnedTimes } from "../thinning.js";
+import { type SizeVerdict, totalOf } from "../figures.js";
+import { chartTimes, extremes, peaksAt, sizeThinning } from "../thinning.js";
 
 import { momentText } from "../wording/time.js";
 import type { Chart, Colour, Layer, Level } from "./page/chart.js";
@@ -30,12 +30,13 @@ export function seriesColour(index: number): Colour {
 }
 
 /** A chart of bytes with nothing in it yet but a verdict's deadline. */
-export function emptyChart({ scenario, series }: RunResult, verdict?: Verdict, points = MOST_POINTS): Chart {
+export function emptyChart(run: RunResult, verdict?: Verdict, points = MOST_POINTS): Chart {
+  const { scenario } = run;
   const byMs = verdict?.target.byMs ?? 0;
   return {
     start: scenario.start,
     unit: "bytes",
-    timeMs: thinnedTimes(series.timeMs, points),
+    timeMs: chartTimes(run, points),
     layers: [],
     levels: [],
     moments: byMs > 0 ? [{ label: `deadline ${momentText(scenario.start, byMs)}`, atMs: byMs, isDeadline: true }] : [],
@@ -56,8 +57,14 @@ export function lineLayer(label: string, colourIndex: number, values: Layer["val
 }
 
 export function peakLayer(run: RunResult, verdict: SizeVerdict | undefined, timesMs: number[]): Layer {
-  const values = extremes(run.series.timeMs, peaksOf(run, verdict), timesMs);
+  const values = peaksAt(run, verdict, timesMs);
   return { shape: "thin-line", label: "peak", colour: "ink", values };
+}
+
+/** What a verdict measures, as one line. */
+export function sizeLine(run: RunResult, verdict: SizeVerdict, timesMs: number[]): number[] {
+  const { value } = run.series.targets[run.verdicts.indexOf(verdict)];
+  return sizeThinning(run, verdict, timesMs)((sample) => value[sample]);
 }
 
 /** Whether a verdict measures all replicas, so that the streams' bytes stack up to its figure. */
@@ -71,39 +78,43 @@ export function stackLayers(run: RunResult, verdict: SizeVerdict | undefined, ti
   const stream = verdict?.target.stream;
   const streams = stream === undefined ? series.streams : [series.streams[stream]];
   const total = verdict ? series.targets[run.verdicts.indexOf(verdict)].value : series.cluster.diskBytes;
-  const samples = extremeSamples(series.timeMs, total, timesMs);
+  const thinned = sizeThinning(run, verdict, timesMs);
 
   const onDisk = verdict?.target.measure !== "log";
   const areas = (onDisk ? parts : parts.slice(0, -2)).map(([column, colour]): Layer => {
     const totals = totalOf(streams, column);
-    return { shape: "area", label: colour, colour, values: samples.map((sample) => totals[sample]) };
+    return { shape: "area", label: colour, colour, values: thinned((sample) => totals[sample]) };
   });
   const brokers = onDisk && stream === undefined ? run.scenario.cluster.brokers : [];
   const leftOutBytes = (sample: number) =>
     sum(brokers, ({ otherBytes }, index) => Math.min(otherBytes, series.brokers[index].diskBytes[sample]));
   const layers: Layer[] = [
     ...areas,
-    { shape: "area", label: "left out of the scenario", colour: "other", values: samples.map(leftOutBytes) },
+    { shape: "area", label: "left out of the scenario", colour: "other", values: thinned(leftOutBytes) },
     peakLayer(run, verdict, timesMs),
-    ...compactedLayers(streams, total, samples),
+    ...compactedLayers(streams, total, thinned),
   ];
   return layers.filter(({ values }) => values.some(Boolean));
 }
 
 /** The other edge of the band, where a store schedules its passes unseen. */
-function compactedLayers(streams: StreamSeries[], total: Float64Array, samples: number[]): Layer[] {
+function compactedLayers(
+  streams: StreamSeries[],
+  total: Float64Array,
+  thinned: ReturnType<typeof sizeThinning>,
+): Layer[] {
   if (!streams.some(({ compactedDiskBytes }) => compactedDiskBytes)) return [];
   const saved = (sample: number) =>
     sum(streams, ({ diskBytes, compactedDiskBytes = diskBytes }) => diskBytes[sample] - compactedDiskBytes[sample]);
-  const values = samples.map((sample) => Math.max(0, total[sample] - saved(sample)));
+  const values = thinned((sample) => Math.max(0, total[sample] - saved(sample)));
   return [{ shape: "line", label: "if just compacted", colour: "ink", values }];
 }
 
 /** The shortest replay window of these streams at each of the times. */
 export function replayWindowsMs({ series }: RunResult, streams: number[], timesMs: number[]): number[] {
   const shortest = new Float64Array(series.timeMs.length).fill(Infinity);
-  for (const { replayWindowMs } of streams.map((stream) => series.streams[stream]))
+  for (const { shortestReplayWindowMs } of streams.map((stream) => series.streams[stream]))
     for (let sample = 0; sample < shortest.length; sample++)
-      shortest[sample] = Math.min(shortest[sample], replayWindowMs[sample]);
+      shortest[sample] = Math.min(shortest[sample], shortestReplayWindowMs[sample]);
   return extremes(series.timeMs, shortest, timesMs, -1);
 }

@@ -3,7 +3,7 @@ import { greatest } from "d3-array";
 import type { RunResult } from "../../sim/model/result.js";
 import type { Comparison } from "../../studies/results.js";
 import { highest, peaksOf, tabledVerdict } from "../figures.js";
-import { extremes } from "../thinning.js";
+import { peaksAt } from "../thinning.js";
 import { statusCell } from "../wording/outcomes.js";
 import { guaranteeSections, offeredRules } from "../wording/rules.js";
 import { comparedMeasureText, measureText } from "../wording/verdicts.js";
@@ -25,9 +25,7 @@ const SMALL_CHART_POINTS = 250;
 export function sizesFigure(comparison: Comparison): Figure {
   const runs = offeredRules(comparison).map(({ result }) => result);
   const limits = runs.flatMap((run) => tabledVerdict(run)?.limit ?? []);
-  const chart = lineForEachRule(comparison, (run, timesMs) =>
-    extremes(run.series.timeMs, peaksOf(run, tabledVerdict(run)), timesMs),
-  );
+  const chart = lineForEachRule(comparison, (run, timesMs) => peaksAt(run, tabledVerdict(run), timesMs));
   return {
     title: `Size of ${comparedMeasureText(runs)} under each rule`,
     chart: { ...chart, levels: limitLines("limit", limits), height: HEIGHTS.main },

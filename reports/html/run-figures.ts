@@ -18,6 +18,7 @@ import {
   peakLayer,
   replayWindowsMs,
   seriesColour,
+  sizeLine,
   stackLayers,
 } from "./charts.js";
 import type { Figure } from "./markup.js";
@@ -43,7 +44,7 @@ export function sizeFigure(run: RunResult, verdict: SizeVerdict | undefined): Fi
   const chart = emptyChart(run, verdict);
   const layers: Layer[] =
     verdict && !measuresAllReplicas(verdict)
-      ? [lineLayer("peak", 0, peakLayer(run, verdict, chart.timeMs).values)]
+      ? [lineLayer("size", 0, sizeLine(run, verdict, chart.timeMs)), peakLayer(run, verdict, chart.timeMs)]
       : stackLayers(run, verdict, chart.timeMs);
   const levels = limitLevels(verdict);
   if (verdict && hasFloor(verdict)) {

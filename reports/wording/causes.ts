@@ -16,7 +16,7 @@ const heldLabels: Record<keyof Held, string> = {
   noKeyedRule: "superseded, but not compacted",
   tombstones: "tombstones",
   overhead: "batch headers and markers",
-  pending: "released but not yet unlinked",
+  pending: "on the disk, but not in the log",
   indexes: "indexes",
   other: "left out of the scenario",
 };

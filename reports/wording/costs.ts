@@ -62,7 +62,7 @@ function severalStreams({ streams, verdicts, harm }: RunStudy): Section {
       "disk at\nthe start": (stream) => bytesText(stream.diskBytesAtZero),
       "disk at\nthe end": (stream) => bytesText(stream.diskBytesAtEnd),
       "remote at\nthe end": streams.some(({ remoteBytes }) => remoteBytes > 0) && ((s) => bytesText(s.remoteBytes)),
-      "replay\nwindow": (stream) => durationText(assuredReplayMs(stream)),
+      "shortest\nreplay window": (stream) => durationText(assuredReplayMs(stream)),
       "live keys\nlost": !harm && (({ lostKeys }) => lostKeysText(lostKeys)),
     }),
   };

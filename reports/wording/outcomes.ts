@@ -59,7 +59,7 @@ export function outcomeTable(
     "under\nfrom": of("size", ({ withinFromMs }) => underText(withinFromMs)),
     "fails\nlater": of("laterMs", durationText),
     "disk at\nthe end": !rows.some(({ size }) => size) && of("costs", (costs) => bytesText(costs.diskBytesAtEnd)),
-    "replay\nwindow": of("costs", ({ replayWindowMs }) => durationText(replayWindowMs)),
+    "shortest\nreplay window": of("costs", ({ replayWindowMs }) => durationText(replayWindowMs)),
     "live keys\nlost": of("costs", ({ lostKeys }) => lostKeysText(lostKeys)),
     "to\nrebuild": of("costs", ({ rebuildBytes }) => bytesText(rebuildBytes)),
     "passes\nrewrote": of("costs", ({ rewrittenBytes }) => bytesText(rewrittenBytes)),

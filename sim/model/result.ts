@@ -89,7 +89,7 @@ export interface SizeDetail {
   compactedFloorBytes: number;
   /** How far over the worst figure the real size may be, by the engine's measured error. */
   marginBytes: number;
-  /** The measured bytes at the worst moment. They add up to `worst`. */
+  /** The measured bytes. They add up to `worst`. Where there are causes, the log is taken at its largest, as for them. */
   held: Held;
   /** The place that the verdict is about, for the broker and partition scopes. */
   where?: Where;
@@ -203,11 +203,12 @@ export const streamColumns = [
   "replayWindowMs",
   "oldestRecordMs",
   "remoteBytes",
+  "shortestReplayWindowMs",
 ] as const;
 
 export type StreamColumn = (typeof streamColumns)[number];
 
-/** Every column has one whole number a sample. A peak is the highest since the sample before. */
+/** Every column has one whole number a sample. A peak, and the shortest window, are since the sample before. */
 export interface Series {
   /** 0, the step, ... and the duration last. */
   timeMs: Float64Array;

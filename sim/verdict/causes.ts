@@ -60,7 +60,7 @@ const DIAGNOSES: Record<Suspect | "released-not-unlinked", Diagnosis> = {
     },
   ],
   tombstones: [
-    "is tombstones, which go only in a later pass, and only new writes bring a pass about",
+    "is tombstones and their batch headers, which go only in a later pass, and only new writes bring a pass about",
     ({ named }) => named.time("tombstoneAge", named.settings.keyed?.tombstoneMs),
   ],
   "ceiling-per-partition": [
@@ -109,19 +109,18 @@ function cleanerLimit({ named, cleaner, compactedLogs }: Facts): string {
 interface Figures {
   limitBytes: number;
   worstBytes: number;
-  logBytes: number;
   compactedFloorBytes: number;
   held: Held;
 }
 
 /**
- * `worst` and the figures are of the target's worst moment. A disk is fullest just after a release, when what had kept
- * the bytes can no longer be seen, so the logs are explained at their `largest`.
+ * `worst` is the target's worst moment. A disk is fullest just after a release, when what had kept
+ * the bytes can no longer be seen, so the logs are explained at their `largest`, as they are in `held`.
  */
 export function causesOf(
   { worst, largest }: Record<"worst" | "largest", PlaceHolding>,
   scenario: Scenario,
-  { limitBytes, worstBytes, logBytes, compactedFloorBytes, held }: Figures,
+  { limitBytes, worstBytes, compactedFloorBytes, held }: Figures,
 ): Finding<CauseCode>[] {
   const { phrase } = largest.place;
   const leastBytes = Math.max(
@@ -133,7 +132,6 @@ export function causesOf(
     const message = () => `${bytesText(bytes)} ${phrase} ${what}: ${holders(scenario, holding, bytes, share, detail)}.`;
     return { code, bytes, message };
   };
-  const doubledBytes = Math.min(held.pending, worstBytes - logBytes - held.other - held.indexes);
   const weighed: { code: CauseCode; bytes: number; message(): string }[] = [
     ...SUSPECTS.map((code) => weigh(code, largest, largest.totals[Holding[code]], (one) => one.totals[Holding[code]])),
     {
@@ -141,7 +139,7 @@ export function causesOf(
       bytes: held.other,
       message: () => `${bytesText(held.other)} ${phrase} is taken by what the scenario leaves out.`,
     },
-    weigh("released-not-unlinked", worst, doubledBytes, ({ pendingBytes }) => pendingBytes),
+    weigh("released-not-unlinked", worst, held.pending, ({ pendingBytes }) => pendingBytes),
   ];
   // No setting holds the live values, so they come last, unless they alone are too much.
   const causes = sort(

@@ -43,10 +43,12 @@ export class PlaceHolding {
       this.add(track, place.weights[at], sizeBefore(track, moment, inflows));
   }
 
-  /** In whole bytes that add up to a total. */
-  heldOf(totalBytes: number): Held {
+  /** In whole bytes that add up to a total. With the log at its `largest`, only what comes on top of that is pending. */
+  heldOf(totalBytes: number, largest: PlaceHolding = this): Held {
     const other = this.wholeDisk ? this.place.otherBytes : 0;
-    const column = (name: keyof typeof Holding) => this.totals[Holding[name]];
+    const column = (name: keyof typeof Holding) => largest.totals[Holding[name]];
+    const besides = clamp(totalBytes - other - column("logBytes"), 0, this.pendingBytes + this.indexBytes);
+    const indexes = Math.min(besides, this.indexBytes);
     const simulated = {
       live: column("live"),
       activeSegment: column("activeSegment"),
@@ -56,8 +58,8 @@ export class PlaceHolding {
       noKeyedRule: column("noKeyedRule"),
       tombstones: column("tombstoneBytes"),
       overhead: column("overhead"),
-      pending: this.pendingBytes,
-      indexes: this.indexBytes,
+      pending: besides - indexes,
+      indexes,
     };
     const parts = apportion(Object.values(simulated), totalBytes - other);
     return { ...simulated, ...Object.fromEntries(Object.keys(simulated).map((name, at) => [name, parts[at]])), other };

@@ -51,6 +51,7 @@ export class SeriesMaker {
         fell(peaks.peakDiskBytes[row], peaks.diskBytes[row]),
       );
       columns.replayWindowMs[row] = Math.max(0, columns.replayWindowMs[row]);
+      columns.shortestReplayWindowMs[row] = Math.max(0, columns.shortestReplayWindowMs[row]);
     }
     return columns;
   }
@@ -108,7 +109,8 @@ export class SeriesMaker {
     for (let column = 0; column < SAMPLE_WIDTH; column++)
       for (let row = 0, at = column * length; row < length; row++, at++) {
         const value = cells[row * SAMPLE_WIDTH + column];
-        if (column === Sampled.replayWindowMs) sums[at] = first ? value : Math.min(sums[at], value);
+        if (column === Sampled.replayWindowMs || column === Sampled.shortestReplayWindowMs)
+          sums[at] = first ? value : Math.min(sums[at], value);
         else if (column === Sampled.oldestRecordMs) sums[at] = Math.max(sums[at], value);
         else sums[at] += value < 2 ** 20 ? Math.round(value * GRAIN) / GRAIN : Math.round(value);
       }

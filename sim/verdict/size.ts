@@ -88,7 +88,9 @@ export class SizeJudge {
     }));
     const strain = Math.max(strainOf(likelyBytes, this.subject), max(reaches, (one) => strainOf(one.bytes, one)) ?? 0);
     const holding = new PlaceHolding(place, course.worstMoment, adder.inflows, wholeDisk);
-    const held = holding.heldOf(course.worstBytes);
+    const isExplained = over.length + doubts.length > 0;
+    const largest = isExplained ? new PlaceHolding(place, course.worstLogMoment, adder.inflows, false) : holding;
+    const held = holding.heldOf(course.worstBytes, largest);
     const floorOf = (liveBytes: number, counts: (stream: number, ms: number) => unknown) => {
       const floorWhen = (ms: number, bytes: number) =>
         Math.min(
@@ -99,14 +101,9 @@ export class SizeJudge {
       return Math.round(Math.max(liveBytes, atDeadline, floorWhen(scenario.durationMs, course.bytes)));
     };
     const floorBytes = floorOf(held.live, () => true);
-    const compactedLive = Math.min(held.live, holding.totals[Holding.compactedLive]);
+    const compactedLive = Math.min(held.live, largest.totals[Holding.compactedLive]);
     const compactedFloorBytes = floorOf(compactedLive, (stream, ms) => settingsAt(scenario, stream, ms).keyed);
-    const { worstBytes, worstLogBytes: logBytes } = course;
-    const causes = () => {
-      const largest = new PlaceHolding(place, course.worstLogMoment, adder.inflows, false);
-      const figures = { limitBytes, worstBytes, logBytes, compactedFloorBytes, held };
-      return causesOf({ worst: holding, largest }, scenario, figures);
-    };
+    const figures = { limitBytes, worstBytes: course.worstBytes, compactedFloorBytes, held };
     const verdict: Verdict = {
       target,
       ...standing,
@@ -117,7 +114,7 @@ export class SizeJudge {
       worstAtMs: Math.floor(course.worstMoment),
       doubts,
       notes: [],
-      causes: over.length + doubts.length > 0 ? causes() : [],
+      causes: isExplained ? causesOf({ worst: holding, largest }, scenario, figures) : [],
       size: {
         peakBytes: max(this.charted, (one) => one.course.peakBytes) ?? 0,
         floorBytes,

@@ -11,11 +11,17 @@ export class StreamSampler {
   /** By partition. The oldest record only ever gets younger, so an earlier answer often rules a partition out. */
   private readonly oldestMs = new Map<number, number>();
 
+  private shortestWindowMs = Number.POSITIVE_INFINITY;
+
   constructor(
     private readonly stream: StreamState,
     rows: number,
   ) {
     this.cells = new Float64Array(rows * SAMPLE_WIDTH);
+    const afterRemoval = ({ log }: Replica) => {
+      if (stream.clock.now >= 0) this.shortestWindowMs = Math.min(this.shortestWindowMs, log.replayWindowMs);
+    };
+    stream.observers.push({ afterRemoval });
   }
 
   sample(row: number): void {
@@ -39,6 +45,8 @@ export class StreamSampler {
       }
     }
     cells[at + Sampled.oldestRecordMs] = stream.clock.now - oldestMs;
+    cells[at + Sampled.shortestReplayWindowMs] = Math.min(this.shortestWindowMs, cells[at + Sampled.replayWindowMs]);
+    this.shortestWindowMs = Number.POSITIVE_INFINITY;
   }
 
   private addTotals(at: number, { log, copies }: Replica): void {
