@@ -32,4 +32,4 @@ export type * from "./sim/model/scenario.js";
 export { judge, simulate } from "./sim/simulate.js";
 export type { Backtest } from "./studies/backtest.js";
 export type * from "./studies/results.js";
-export { meetsEveryTarget } from "./studies/run.js";
+export { meetsEveryTarget } from "./studies/targets.js";

@@ -9,6 +9,8 @@ export function byForecast(scenario: Scenario): Scenario {
   return { ...scenario, engine: hasTraces(scenario) ? "exact" : "forecast" };
 }
 
+export const allChanges = ({ changes, laterChanges }: Scenario) => [...changes, ...laterChanges];
+
 /** It has no targets, and all of its changes up to the horizon are in `changes`. */
 export function alone(scenario: Scenario, stream: number): Scenario {
   const own = (change: Change): Change[] =>
@@ -16,7 +18,7 @@ export function alone(scenario: Scenario, stream: number): Scenario {
   return byForecast({
     ...scenario,
     streams: [scenario.streams[stream]],
-    changes: [...scenario.changes, ...scenario.laterChanges].flatMap(own),
+    changes: allChanges(scenario).flatMap(own),
     laterChanges: [],
     targets: [],
     assumptions: scenario.assumptions
@@ -28,7 +30,7 @@ export function alone(scenario: Scenario, stream: number): Scenario {
 
 /** With the changes that it does not reach left for later. */
 export function lasting(scenario: Scenario, durationMs: number): Scenario {
-  const all = [...scenario.changes, ...scenario.laterChanges];
+  const all = allChanges(scenario);
   return {
     ...scenario,
     durationMs,

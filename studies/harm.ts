@@ -1,9 +1,10 @@
-/** What new settings take from each stream, against leaving the settings as they are, and the two guards on that. */
+/** What new settings and planned deletions take from each stream, against leaving things as they are. */
+
 import { max, sum } from "d3-array";
 import { dequal } from "dequal";
 import type { ScenarioFields } from "../scenarios/format/schema.js";
 import { isInternalTopic } from "../scenarios/platforms/internal-topics.js";
-import { matcher, matching } from "../scenarios/values/patterns.js";
+import { isBounded } from "../scenarios/platforms/rules.js";
 import { clamp } from "../sim/engine/numbers.js";
 import { DAY_MS } from "../sim/engine/time.js";
 import { forecastSteps } from "../sim/limits.js";
@@ -17,13 +18,14 @@ import {
   settingsAt,
   type Target,
 } from "../sim/model/scenario.js";
-import { countText, keysText } from "../sim/model/words.js";
+import type { Writer } from "../sim/model/writer.js";
 import { retainedMs } from "../sim/rules/bounds.js";
 import { judge } from "../sim/simulate.js";
 import { steadyPace } from "../sim/writers/pace.js";
 import { ongoingRatePerMs } from "../sim/writers/rate.js";
-import { alone, bytesPerMs, lasting } from "./alone.js";
-import type { Block, Harm } from "./results.js";
+import { allChanges, alone, bytesPerMs, lasting } from "./alone.js";
+import type { Harm } from "./results.js";
+import { meetsEveryTarget } from "./targets.js";
 
 /** What one stream's run may cost, in segments started and rewritten: for the horizon's sake, and at most. */
 const STEPS = { cheap: 10_000, most: 400_000 };
@@ -32,18 +34,11 @@ export const FAR_MS = 30 * DAY_MS;
 /** Two runs differ by this share with no cause but where their segments end. */
 const NOISE = 0.01;
 
-export interface Allowances {
-  /** Lets the answer lose live keys of a stream that is compacted today. */
-  allowKeyLoss?: boolean;
-  /** Lets it make readers miss records: any, or those whose names match a pattern. */
-  allowReaderLoss?: boolean | string[];
-}
+const isPlanned = ({ kind, atMs }: Change) => (kind === "settings" || kind === "delete-records") && atMs >= 0;
 
-const isPlanned = (change: Change) => change.kind === "settings" && change.atMs >= 0;
-
-/** The streams whose settings change from time zero on. */
-export function changedStreams({ changes, laterChanges }: Scenario): number[] {
-  const planned = [...changes, ...laterChanges].filter(isPlanned);
+/** The streams whose settings change, or whose records are deleted, from time zero on. */
+export function changedStreams(scenario: Scenario): number[] {
+  const planned = allChanges(scenario).filter(isPlanned);
   return [...new Set(planned.flatMap((change) => ("stream" in change ? change.stream : [])))].sort((a, b) => a - b);
 }
 
@@ -70,16 +65,19 @@ function harmIn(after: Scenario, meantCompacted: boolean): Harm | undefined {
   const planned = plannedSettings(after).filter((settings) => !dequal(settings, today));
 
   const thinned = planned.some(({ keyed }) => keyed) && !meantCompacted;
-  const tightened = planned.some((settings) => isTighter(settings, today));
+  const undeletedMs = Math.min(...windowsAfterDeletions(after));
+  const tightened = planned.some((settings) => isTighter(settings, today)) || undeletedMs < today.ageBoundMs;
   const { name, readers, writers } = after.streams[0];
   // Smaller segments and earlier passes let a bound act sooner, on what it was free to take all along.
-  const exposed = planned.some((one) => hasBound(one) && (readers.length > 0 || one.keyed));
+  // So does an end to compaction, as the log then grows into its ceiling.
+  const exposed = planned.some((one) => hasBound(one) && (readers.length > 0 || one.keyed || today.keyed));
   if (!thinned && !tightened && !exposed) return undefined;
 
   const harm = { stream: name, compactedToday: today.keyed !== undefined };
   const isPlain = [today, ...planned].every(isAgedOnly) && readers.length === 0 && writers.every(isKeyless);
   // What is remote goes at once when tiering is turned off, and the window then grows again.
   const boundMs = Math.min(
+    undeletedMs,
     ...planned.map((one) => (dropsRemote(one, today) ? localBounds(today).boundMs : one.ageBoundMs)),
   );
   if ((isPlain && today.ageBoundMs <= before.horizonMs) || (tightened && isInternalTopic(name))) {
@@ -107,49 +105,22 @@ export function historyLost(harm: Harm[], { streams }: ScenarioFields): number {
   );
 }
 
-export function checkAllowances({ streams }: Scenario, { allowReaderLoss }: Allowances): void {
-  const names = streams.flatMap(({ readers }) => readers.map(({ name }) => name));
-  if (Array.isArray(allowReaderLoss)) matching(names, allowReaderLoss, "--allow-reader-loss", "reader");
-}
-
-export function mayMiss(reader: string, { allowReaderLoss = false }: Allowances): boolean {
-  return Array.isArray(allowReaderLoss) ? allowReaderLoss.some((pattern) => matcher(pattern)(reader)) : allowReaderLoss;
-}
-
-/** What a harm takes that it may not. */
-export function blocksOf(harm: Harm[], allowances: Allowances): Block[] {
-  return harm.flatMap(({ stream, compactedToday, lostKeys, readers }) => [
-    ...(isInternalTopic(stream) ? [{ stream, text: `bounds ${stream}, which holds Kafka's own state` }] : []),
-    ...(compactedToday && lostKeys > 0 && !allowances.allowKeyLoss
-      ? [
-          {
-            stream,
-            text: `loses ${keysText(lostKeys)} of ${stream}, which is compacted today`,
-            option: "--allow-key-loss",
-          },
-        ]
-      : []),
-    ...readers
-      .filter(({ name, missesToday }) => !missesToday && !mayMiss(name, allowances))
-      .map(({ name, missedRecords }) => ({
-        stream,
-        text: `makes ${name} miss ${countText(missedRecords)} records of ${stream}`,
-        option: "--allow-reader-loss",
-      })),
-  ]);
-}
-
 function plannedSettings({ changes }: Scenario): LogSettings[] {
   return changes.flatMap((change) =>
     change.kind === "settings" && change.atMs >= 0 ? settingsAt({ streams: [], changes }, 0, change.atMs) : [],
   );
 }
 
-const hasBound = ({ ageBoundMs, byteCeiling, removeAcknowledged }: LogSettings) =>
-  Number.isFinite(Math.min(ageBoundMs, byteCeiling)) || removeAcknowledged;
+function windowsAfterDeletions({ changes }: Scenario): number[] {
+  return changes.flatMap((change) =>
+    change.kind === "delete-records" && isPlanned(change) ? Math.max(0, change.atMs - change.beforeMs) : [],
+  );
+}
+
+const hasBound = (settings: LogSettings) => isBounded(settings) || settings.removeAcknowledged;
 const isAgedOnly = ({ keyed, byteCeiling, removeAcknowledged }: LogSettings) =>
   !keyed && !removeAcknowledged && byteCeiling === Number.POSITIVE_INFINITY;
-const isKeyless = (writer: Scenario["streams"][number]["writers"][number]) =>
+const isKeyless = (writer: Writer) =>
   writer.kind === "synthetic" && writer.keys.pattern === "none" && writer.clockSkewMs === 0;
 
 function isTighter(settings: LogSettings, than: LogSettings): boolean {
@@ -205,26 +176,27 @@ function measured(
 /** What a bound promises, and not the part of a segment that happens to outlast it. */
 function windowMs({ scenario, streams: [stream] }: Outcome): number {
   const unseenMs = stream.shortestReplayWindowMs === null ? scenario.horizonMs - scenario.durationMs : 0;
-  return Math.min(assuredReplayMs(stream) + unseenMs, settingsAt(scenario, 0, Number.POSITIVE_INFINITY).ageBoundMs);
+  return Math.min(assuredReplayMs(stream) + unseenMs, lastSettings({ scenario }).ageBoundMs);
 }
+
+const lastSettings = ({ scenario }: Pick<Outcome, "scenario">) => settingsAt(scenario, 0, Infinity);
 
 function keysLost(was: Outcome, is: Outcome): number {
   const [before, after] = [was, is].map(({ streams }) => streams[0].lostKeys);
-  const [keptBefore, keptAfter] = [was, is].map(({ verdicts }) => verdicts.every(({ status }) => status === "met"));
   if (after > (1 + NOISE) * before) return after - before;
-  return keptBefore && !keptAfter ? NEGLIGIBLE_KEYS : 0;
+  return meetsEveryTarget(was) && !meetsEveryTarget(is) ? NEGLIGIBLE_KEYS : 0;
 }
 
 /** A reader that is ever further behind than the window is saved only by where a segment happens to end. */
 function readersMissing(was: Outcome, is: Outcome, afterMs: number): Harm["readers"] {
   const perMs = ongoingRatePerMs(is.scenario.streams[0].writers, 0);
-  const boundMs = ({ scenario }: Outcome) => settingsAt(scenario, 0, Number.POSITIVE_INFINITY).ageBoundMs;
-  const removesAll = !settingsAt(is.scenario, 0, Number.POSITIVE_INFINITY).keyed;
+  // Compaction keeps older records than its window says, and a deletion shortens the window only once.
+  const isSteady = !lastSettings(is).keyed && windowsAfterDeletions(is.scenario).length === 0;
   const missed = ({ readers }: StreamOutcome, reader: number) => readers[reader].missedRecords;
   return is.streams[0].readers.flatMap(({ name, peakLagMs }, reader) => {
     const [before, after] = [was, is].map(({ streams }) => missed(streams[0], reader));
-    const keptMs = removesAll ? afterMs : boundMs(is);
-    const atRisk = before === 0 && keptMs < (removesAll ? windowMs(was) : boundMs(was));
+    const keptMs = isSteady ? afterMs : lastSettings(is).ageBoundMs;
+    const atRisk = before === 0 && keptMs < (isSteady ? windowMs(was) : lastSettings(was).ageBoundMs);
     const missedRecords = after > (1 + NOISE) * before ? after - before : Number(atRisk) * (peakLagMs - keptMs) * perMs;
     return missedRecords >= 1
       ? {

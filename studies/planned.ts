@@ -1,15 +1,16 @@
 /** A scenario's planned changes, and edits that put other changes in their place. History is never touched. */
 
+import { ACTIONS, isBrokerConfig } from "../scenarios/format/changes.js";
 import { platformOf } from "../scenarios/format/config.js";
 import { isRange } from "../scenarios/format/ranges.js";
 import type { Edit, Resolved, TypedScenario } from "../scenarios/format/resolve.js";
-import type { ChangeFields } from "../scenarios/format/schema.js";
+import type { ChangeFields, ScenarioFields } from "../scenarios/format/schema.js";
 import type { ConfigEntry } from "../scenarios/format/values.js";
 import { isInternalTopic } from "../scenarios/platforms/internal-topics.js";
 import { type Knob, type Knobs, knobsWhere, SAME_AS_TOTAL } from "../scenarios/platforms/knobs.js";
-import type { Config, Platform } from "../scenarios/platforms/platform.js";
+import type { Config, Platform, Setting } from "../scenarios/platforms/platform.js";
 import { isRemovalRule, type Rules, settingsFor, settingValues } from "../scenarios/platforms/rules.js";
-import { commandValue, findSetting, isRealSetting, parseSetting } from "../scenarios/platforms/settings.js";
+import { commandValue, findSetting, parseSetting } from "../scenarios/platforms/settings.js";
 import { InputError, indexOfName } from "../scenarios/values/errors.js";
 import { type LogSettings, type Scenario, settingsAt } from "../sim/model/scenario.js";
 
@@ -28,8 +29,8 @@ export interface WrittenChange {
   fields: ChangeFields;
   /** Absent for a change to the brokers. */
   stream?: number;
-  /** The settings that it plans: none if it is history. The knob is absent for one that does not bear on size. */
-  planned: { entry: ConfigEntry; knob?: Knob }[];
+  /** The settings that it plans: none if it is history. `setting` is absent for one that does not bear on size. */
+  planned: { entry: ConfigEntry; setting?: Setting }[];
 }
 
 /** New values for one stream's settings. */
@@ -50,9 +51,10 @@ export function planOf(typed: TypedScenario, names: string[] = [], edit: Edit = 
   const known = scenario.streams.map(({ name }) => name);
   const changes = typed.fields.changes.map((fields): WrittenChange => {
     const { at, config = [], stream: name } = fields;
-    const forBrokers = config.some(([setting]) => !isRealSetting(platform, "stream", setting));
+    const forBrokers = name === undefined && config.length > 0 && isBrokerConfig(platform, known.length, config);
     const implied = known.length === 1 && !forBrokers ? 0 : undefined;
-    const settings = config.map((entry) => ({ entry, knob: findSetting(platform, "stream", entry[0])?.knob }));
+    const level = forBrokers ? "broker" : "stream";
+    const settings = config.map((entry) => ({ entry, setting: findSetting(platform, level, entry[0]) }));
     return { fields, stream: name === undefined ? implied : known.indexOf(name), planned: at < 0 ? [] : settings };
   });
   const choices = [
@@ -96,7 +98,9 @@ export function freesSpace({ at, purge, deleteRecordsBefore, placement, reassign
 
 /** Whether it is a planned change to the removal rules of a stream in question. */
 export function changesRules({ streams }: Plan, { stream, planned }: WrittenChange): boolean {
-  return stream !== undefined && streams.includes(stream) && planned.some(({ knob }) => isRemovalRule(knob));
+  return (
+    stream !== undefined && streams.includes(stream) && planned.some(({ setting }) => isRemovalRule(setting?.knob))
+  );
 }
 
 /** Leaves out the planned settings that `isReplaced` picks, and adds more changes. */
@@ -108,28 +112,41 @@ export function replanned(
   const kept = changes.flatMap((change): ChangeFields[] => {
     if (!isPlannedConfig(change)) return [change.fields];
     return leftOf(
-      change,
-      change.planned.filter(({ knob }) => !isReplaced(change, knob)),
+      change.fields,
+      change.planned.filter(({ setting }) => !isReplaced(change, setting?.knob)),
     );
   });
   return { changes: [...kept, ...added] };
 }
 
-/** Without the settings that are planned for some streams. `undefined` stands for the brokers. */
+/** Leaves out every planned setting. */
+export const inPlaceOfPlanned = (plan: Plan, added: ChangeFields[] = []) => replanned(plan, () => true, added);
+
+/** Without the settings and the deletions that are planned for some streams. `undefined` stands for the brokers. */
 export function withoutPlanned(plan: Plan, streams: (number | undefined)[]): Plan {
-  const isDropped = (change: WrittenChange) => isPlannedConfig(change) && streams.includes(change.stream);
+  const deletes = ({ at, deleteRecordsBefore }: ChangeFields) => at >= 0 && deleteRecordsBefore !== undefined;
+  const isDropped = (change: WrittenChange) =>
+    (isPlannedConfig(change) || deletes(change.fields)) && streams.includes(change.stream);
   if (!plan.changes.some(isDropped)) return plan;
   const changes = plan.changes.flatMap((change) => {
     if (!isDropped(change)) return change;
-    return leftOf(change, []).map((fields) => ({ ...change, fields, planned: [] }));
+    const { deleteRecordsBefore: _, ...others } = change.fields;
+    return leftOf(others, []).map((fields) => ({ ...change, fields, planned: [] }));
   });
   return { ...plan, ...plan.typed.resolved({ ...plan.base, changes: changes.map(({ fields }) => fields) }), changes };
 }
 
-function leftOf({ fields }: WrittenChange, planned: WrittenChange["planned"]): ChangeFields[] {
+function leftOf(fields: ChangeFields, planned: WrittenChange["planned"]): ChangeFields[] {
   if (planned.length > 0) return [{ ...fields, config: planned.map(({ entry }) => entry) }];
-  const { at, stream, origin, config: _, ...actions } = fields;
-  return Object.keys(actions).length > 0 ? [{ at, stream, origin, ...actions }] : [];
+  const { config: _, ...others } = fields;
+  return ACTIONS.some((action) => action in others) ? [others] : [];
+}
+
+/** For settings that cannot change during a run, which are taken to have been so all along. */
+export function withClusterConfig({ cluster }: ScenarioFields, entries: ConfigEntry[]): Pick<Edit, "cluster"> {
+  if (entries.length === 0) return {};
+  const others = cluster?.config?.filter(([name]) => entries.every(([other]) => other !== name)) ?? [];
+  return { cluster: { ...cluster, config: [...others, ...entries] } };
 }
 
 export function changesOf({ scenario, platform }: Plan, steps: Step[]): ChangeFields[] {
@@ -163,20 +180,16 @@ export function withRules(plan: Plan, rulesFor: (stream: number) => Rules): Edit
 }
 
 /** A range, or an override to remove, has no one value. */
-export function plannedValues({ platform }: Plan, { planned }: WrittenChange) {
-  return planned.flatMap(({ entry: [name, written] }) => {
+export function plannedValues({ planned }: Pick<WrittenChange, "planned">) {
+  return planned.flatMap(({ entry: [name, written], setting }) => {
     if (written === null || isRange(written)) return [];
-    const setting = findSetting(platform, "stream", name);
     return { name, setting, value: setting ? parseSetting(setting, written) : String(written) };
   });
 }
 
 /** A written change's settings as the platform takes them. */
-export function commandConfig(plan: Plan, change: WrittenChange): Config {
+export function commandConfig(change: Pick<WrittenChange, "planned">): Config {
   return Object.fromEntries(
-    plannedValues(plan, change).map(({ name, setting, value }) => [
-      name,
-      setting ? commandValue(setting, value) : value,
-    ]),
+    plannedValues(change).map(({ name, setting, value }) => [name, setting ? commandValue(setting, value) : value]),
   );
 }

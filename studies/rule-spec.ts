@@ -1,5 +1,3 @@
-/** A rule as the command line spells it: `keyed`, `age=3d`, `bytes=20GB/partition`, `ack`, `none`, or several with `+`. */
-import { sum } from "d3-array";
 import type { Rules } from "../scenarios/platforms/rules.js";
 import { InputError, located, quoted } from "../scenarios/values/errors.js";
 import { parseDuration, parseSize } from "../scenarios/values/units.js";
@@ -41,15 +39,11 @@ function parseCeiling(value: string): (stream: Stream) => Partial<Rules> {
   const [size, ...rest] = value.split("/").map((part) => part.trim());
   const [bytes, scope] = [notNegative(parseSize(size)), rest.join("/").toLowerCase()];
   if (scope === "partition") return () => ({ byteCeiling: bytes });
-  if (scope === "stream") return (stream) => ({ byteCeiling: Math.floor(bytes / replicaCount(stream)) });
+  if (scope === "stream") return ({ placement }) => ({ byteCeiling: Math.floor(bytes / placement.flat().length) });
   throw new InputError(
     `a byte ceiling must name its scope; write bytes=${size}/partition for each partition, as retention.bytes means it, ` +
       `or bytes=${size}/stream for all partitions and replicas together`,
   );
-}
-
-export function replicaCount({ placement }: Stream): number {
-  return sum(placement, (brokers) => brokers.length);
 }
 
 function notNegative(bound: number): number {

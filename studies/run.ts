@@ -1,8 +1,8 @@
 import type { Draft } from "../scenarios/format/draft.js";
 import { TypedScenario } from "../scenarios/format/resolve.js";
 import type { OperatorFile } from "../scenarios/import/read-facts.js";
-import type { Outcome } from "../sim/model/result.js";
-import { type Allowances, changedStreams, harmOf } from "./harm.js";
+import type { Allowances } from "./allowances.js";
+import { changedStreams, harmOf } from "./harm.js";
 import { bareHost, type ParallelOptions, warmUpFor } from "./host.js";
 import { simulateInParts } from "./in-parts.js";
 import type { RunStudy } from "./results.js";
@@ -36,8 +36,4 @@ export async function run(draft: Draft, options: RunOptions = {}, host = bareHos
   const unchanged = () => simulateInParts(typed.resolved().scenario, { workers }, host);
   if (gating && applied) result.gate = await gating.gateOf(applied, result, options, unchanged);
   return result;
-}
-
-export function meetsEveryTarget({ verdicts }: Pick<Outcome, "verdicts">): boolean {
-  return verdicts.every(({ status }) => status === "met");
 }

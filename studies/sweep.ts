@@ -1,7 +1,7 @@
 import { range, sum } from "d3-array";
 import { type Draft, withValues } from "../scenarios/format/draft.js";
 import { type ResolveOptions, resolveScenario } from "../scenarios/format/resolve.js";
-import { InputError, quoted } from "../scenarios/values/errors.js";
+import { catching, InputError, quoted } from "../scenarios/values/errors.js";
 import type { Scenario } from "../sim/model/scenario.js";
 import { countText } from "../sim/model/words.js";
 import { judge } from "../sim/simulate.js";
@@ -15,7 +15,7 @@ export interface SweepOptions extends ParallelOptions {
   vary: Record<string, (string | number | boolean)[]>;
 }
 
-export interface Grid {
+interface Grid {
   draft: Draft;
   axes: [path: string, values: string[]][];
 }
@@ -58,11 +58,9 @@ function valuesAt({ axes }: Grid, index: number): string[] {
 
 function scenarioAt(grid: Grid, index: number, options: ResolveOptions): Scenario {
   const entries = valuesAt(grid, index).map((value, axis) => [grid.axes[axis][0], value]);
-  try {
-    return resolveScenario(withValues(grid.draft, Object.fromEntries(entries)), options);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
+  const read = () => resolveScenario(withValues(grid.draft, Object.fromEntries(entries)), options);
+  return catching(read, ({ problems }) => {
     const point = entries.map(([path, value]) => `${path} = ${quoted(value)}`).join(", ");
-    throw new InputError([...error.problems, { message: `this was in the run with ${point}` }]);
-  }
+    throw new InputError([...problems, { message: `this was in the run with ${point}` }]);
+  });
 }

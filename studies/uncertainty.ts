@@ -15,7 +15,7 @@ const MOST_RUNS = 10_000;
 /** Every run's series are held until the bands are taken. */
 const MOST_HELD_SAMPLES = 1e8;
 
-export interface Draws {
+interface Draws {
   draft: Draft;
   edit: Edit;
   seeds: number[];
@@ -23,7 +23,7 @@ export interface Draws {
   shares: Map<string, number[]>;
 }
 
-export interface Drawn {
+interface Drawn {
   verdicts: Pick<Verdict, "status" | "worst">[];
   /** How near it came to failing. */
   strain: number;

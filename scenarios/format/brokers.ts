@@ -157,12 +157,12 @@ export class Roster {
     const advice = dirs.length > 0 ? suggestion(dir, dirs) : "list it under the broker's disks in cluster.brokers";
     throw new InputError(`broker ${id} has no directory ${quoted(dir)}; ${advice}`);
   }
+}
 
-  /** How many of `holders` are in the rack of `broker`. A broker with no rack shares none. */
-  rackMates(broker: number, holders: number[]): number {
-    const { rack } = this.brokers[broker];
-    return rack === undefined ? 0 : holders.filter((holder) => this.brokers[holder].rack === rack).length;
-  }
+/** How many of `holders` are in the rack of `broker`. A broker with no rack shares none. */
+export function rackMates(brokers: Broker[], broker: number, holders: number[]): number {
+  const { rack } = brokers[broker];
+  return rack === undefined ? 0 : holders.filter((holder) => brokers[holder].rack === rack).length;
 }
 
 /** The result of a look-up in the roster, or undefined once it has been refused. */

@@ -1,4 +1,5 @@
 import { KNOBS, type Knobs } from "../platforms/knobs.js";
+import type { Platform } from "../platforms/platform.js";
 import { isRealSetting } from "../platforms/settings.js";
 import { listText } from "../values/errors.js";
 import { lookUp } from "./brokers.js";
@@ -12,7 +13,7 @@ import { readStreamEvents } from "./stream-events.js";
 import { type Opening, Timeline } from "./timeline.js";
 import type { ConfigEntry } from "./values.js";
 
-const ACTIONS = [
+export const ACTIONS = [
   "config",
   "cleanerSpeed",
   "cleaner",
@@ -56,7 +57,7 @@ function readChange(reading: Reading, timeline: Timeline, change: ChangeFields, 
     return;
   }
   const names = timeline.opening.streams.map(({ fields }) => fields.name);
-  const forBrokers = config && change.stream === undefined && isBrokerConfig(timeline.opening, config);
+  const forBrokers = config && change.stream === undefined && isBrokerConfig(platform, names.length, config);
   const wholeCleaner = cleaner && change.stream === undefined && change.partition === undefined;
   if (forBrokers) configureBrokers(reading, timeline, change, path);
   if (cleanerSpeed !== undefined) timeline.setCleanerSpeed(atMs, cleanerSpeed);
@@ -80,11 +81,11 @@ function readChange(reading: Reading, timeline: Timeline, change: ChangeFields, 
 }
 
 /** For a config that names no stream. Unknown names are taken for a stream's only where there is just one. */
-function isBrokerConfig({ platform, streams }: Opening, config: ConfigEntry[]): boolean {
+export function isBrokerConfig(platform: Platform, streams: number, config: ConfigEntry[]): boolean {
   const names = config.map(([name]) => name);
   const isBrokers = (name: string) => isRealSetting(platform, "broker", name) || name.startsWith("log.");
   if (names.some((name) => isRealSetting(platform, "stream", name) && !isBrokers(name))) return false;
-  return streams.length > 1 || names.some(isBrokers);
+  return streams > 1 || names.some(isBrokers);
 }
 
 function checkFieldsAgree(reading: Reading, change: ChangeFields, path: Path): void {

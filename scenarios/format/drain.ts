@@ -2,7 +2,7 @@
 import { group, least, range, sum } from "d3-array";
 import type { Change, Scenario, Stream } from "../../sim/model/scenario.js";
 import { InputError, quoted } from "../values/errors.js";
-import { diskSizes } from "./brokers.js";
+import { diskSizes, rackMates } from "./brokers.js";
 import { likelyBytes, type Stretch } from "./likely-size.js";
 import type { Dealer, Seating } from "./placement.js";
 
@@ -38,7 +38,7 @@ export function drained(dealer: Dealer, soFar: SoFar, leaving: number, atMs: num
   for (const { stream, partition, bytes } of replicas.sort((a, b) => b.bytes - a.bytes)) {
     const seating = wanted.get(stream) ?? [...seatings[stream]];
     const staying = seating[partition].map(({ broker }) => broker).filter((broker) => broker !== leaving);
-    const mates = (broker: number) => roster.rackMates(broker, staying);
+    const mates = (broker: number) => rackMates(brokers, broker, staying);
     const free = open.filter((broker) => !staying.includes(broker));
     const broker = least(free, (a, b) => mates(a) - mates(b) || held[a] / room[a] - held[b] / room[b]);
     if (broker === undefined || (mates(broker) > 0 && mates(leaving) === 0)) {

@@ -3,7 +3,7 @@
 import { least, minIndex, range, sum } from "d3-array";
 import type { Layout } from "../../sim/model/scenario.js";
 import { countText } from "../../sim/model/words.js";
-import { lookUp, type Roster, type Seat } from "./brokers.js";
+import { lookUp, type Roster, rackMates, type Seat } from "./brokers.js";
 import { checkOneEach, differ } from "./checks.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
@@ -125,7 +125,8 @@ export class Dealer {
     const topUp = (seats: Seat[]) => {
       const holders = seats.map(({ broker }) => broker);
       while (replicas !== undefined && holders.length < copies) {
-        const order = (broker: number) => this.roster.rackMates(broker, holders) * MOST_REPLICAS + held[broker];
+        const order = (broker: number) =>
+          rackMates(this.roster.brokers, broker, holders) * MOST_REPLICAS + held[broker];
         const free = open.filter((broker) => !holders.includes(broker));
         const broker = least(free, (a, b) => order(a) - order(b) || a - b) ?? 0;
         holders.push(broker);
@@ -151,7 +152,9 @@ export class Dealer {
     for (let mates = 0; holders.length < copies; ) {
       const turn = this.turns.findIndex(
         (broker) =>
-          this.isOpen(broker, atMs) && !holders.includes(broker) && this.roster.rackMates(broker, holders) <= mates,
+          this.isOpen(broker, atMs) &&
+          !holders.includes(broker) &&
+          rackMates(this.roster.brokers, broker, holders) <= mates,
       );
       if (turn < 0) mates++;
       else {

@@ -22,9 +22,13 @@ export function rulesOf({ keyed, ageBoundMs, byteCeiling, removeAcknowledged }: 
   return { keyed: keyed !== undefined, ageBoundMs, byteCeiling, removeAcknowledged };
 }
 
-function policyOf({ keyed, ageBoundMs, byteCeiling }: Rules): Policy {
-  if (!keyed) return "delete";
-  return Number.isFinite(Math.min(ageBoundMs, byteCeiling)) ? "compact,delete" : "compact";
+export function isBounded({ ageBoundMs, byteCeiling }: Pick<Rules, "ageBoundMs" | "byteCeiling">): boolean {
+  return Math.min(ageBoundMs, byteCeiling) < Infinity;
+}
+
+function policyOf(rules: Rules): Policy {
+  if (!rules.keyed) return "delete";
+  return isBounded(rules) ? "compact,delete" : "compact";
 }
 
 /** Why the platform refuses to go straight from one policy to another, if it does. */

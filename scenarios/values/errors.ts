@@ -26,14 +26,28 @@ export function problemText({ file, line, field, message }: Problem): string {
   return [place, field, message].filter(Boolean).join(": ");
 }
 
-/** Runs `read`, and says where any bad input that it meets came from. */
-export function located<T>(place: Omit<Problem, "message">, read: () => T): T {
+/** The result of `read` or, if it meets bad input, of `otherwise`. */
+export function catching<T, Else = never>(read: () => T, otherwise: (error: InputError) => Else): T | Else {
   try {
     return read();
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.problems.map((problem) => ({ ...place, ...problem })));
+    if (error instanceof InputError) return otherwise(error);
+    throw error;
   }
+}
+
+export const unlessBad = <T>(read: () => T) => catching(read, () => undefined);
+
+/** Runs `read`, and throws any bad input that it meets in other words. */
+export function reworded<T>(read: () => T, reword: (problem: Problem) => Problem): T {
+  return catching(read, ({ problems }) => {
+    throw new InputError(problems.map(reword));
+  });
+}
+
+/** Runs `read`, and says where any bad input that it meets came from. */
+export function located<T>(place: Omit<Problem, "message">, read: () => T): T {
+  return reworded(read, (problem) => ({ ...place, ...problem }));
 }
 
 const LONGEST_QUOTE = 80;

@@ -1,4 +1,5 @@
 /** The set that `compare` picks by itself. */
+
 import { max } from "d3-array";
 import { USUAL_THROTTLE_BYTES_PER_SECOND } from "../../scenarios/format/moves.js";
 import { isInternalTopic } from "../../scenarios/platforms/internal-topics.js";
@@ -8,16 +9,16 @@ import { InputError } from "../../scenarios/values/errors.js";
 import { typedDuration, typedSize } from "../../scenarios/values/units.js";
 import { settingsAt } from "../../sim/model/scenario.js";
 import { here } from "../../sim/simulate.js";
-import type { Allowances } from "../harm.js";
+import type { Allowances } from "../allowances.js";
 import { freesSpace, isPlannedConfig, type Plan, settingsToday, streamNames } from "../planned.js";
 import { NO_RULES } from "../rule-spec.js";
 import type { BoundKnob } from "../search/bounds.js";
 import { changesIn, moveOf, pairText } from "../search/changes.js";
 import { editOf, isEmpty } from "../search/choice.js";
 import { search, toTheHorizon } from "../search/search.js";
-import { wantsLess } from "../search/trials.js";
 import { searchAlong } from "../solve/lever.js";
 import { settingLever } from "../solve/settings.js";
+import { wantsLess } from "../targets.js";
 import { asIsRow, hasRun, type Row, ruleRow } from "./rows.js";
 
 /** A bound to find, or a search of `plan`: for what loses nothing, for the least harm, and for that without moves. */

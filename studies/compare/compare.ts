@@ -5,12 +5,13 @@ import { TypedScenario } from "../../scenarios/format/resolve.js";
 import { holds } from "../../sim/model/result.js";
 import { durationText } from "../../sim/model/words.js";
 import { simulate } from "../../sim/simulate.js";
-import { type Allowances, blocksOf, checkAllowances, harmOf, historyLost } from "../harm.js";
+import { type Allowances, blocksOf, checkAllowances } from "../allowances.js";
+import { harmOf, historyLost } from "../harm.js";
 import { allResults, bareHost, type Job, type ParallelOptions, roughCostMs } from "../host.js";
 import { type Plan, planOf, resolved, streamNames } from "../planned.js";
 import type { ComparedRule, Comparison } from "../results.js";
 import { parseRuleSpec } from "../rule-spec.js";
-import { meetsEveryTarget } from "../run.js";
+import { passes } from "../targets.js";
 import { type Finding, findingsFor, foundRows, plainRows } from "./automatic.js";
 import { guaranteeOf } from "./guarantees.js";
 import { alternativeRows, asIsRow, hasRun, longestMs, type Row, ruleRow } from "./rows.js";
@@ -94,14 +95,11 @@ export async function compare(draft: Draft, options: CompareOptions = {}, host =
     expectedTaskMs,
   });
   const found = done.splice(rows.length);
-  const bounds = sort(
+  const foundRules = sort(
     found.flatMap(({ rules }) => rules),
     ({ rule }) => rule.includes("+"),
-  ).filter(
-    (row, at, all) =>
-      !row.offered || !row.found || !all.slice(0, at).some((one) => one.offered && dequal(one.found, row.found)),
   );
-  const rules = [...done.flatMap((one) => one.rules), ...bounds];
+  const rules = [...done.flatMap((one) => one.rules), ...foundRules.filter(isFirstFound)];
   return {
     name: plan.scenario.name,
     streams: table.streams,
@@ -111,6 +109,11 @@ export async function compare(draft: Draft, options: CompareOptions = {}, host =
   };
 }
 
+/** Two searches may find the same changes. */
+function isFirstFound(row: ComparedRule, at: number, all: ComparedRule[]): boolean {
+  return !row.offered || !row.found || !all.slice(0, at).some((one) => one.offered && dequal(one.found, row.found));
+}
+
 /** Of rows that cost the same, the first changes least. */
 function recommendedOf(rules: ComparedRule[], { typed, scenario }: Plan): string | null {
   const fitting = rules.flatMap((row) =>
@@ -118,10 +121,8 @@ function recommendedOf(rules: ComparedRule[], { typed, scenario }: Plan): string
   );
   const [best] = sort(
     fitting,
-    ({ result }) =>
-      !meetsEveryTarget(result) &&
-      result.verdicts.some(({ doubts }) => doubts.some(({ code }) => code !== "assumed-input")),
-    ({ result: { harm = [] } }) => harm.some((one) => blocksOf([one], {}).length > 0),
+    ({ result }) => !result.verdicts.every((verdict) => passes(verdict, ["assumed-input"])),
+    ({ result: { harm = [] } }) => blocksOf(harm, {}).length > 0,
     ({ result: { harm = [] } }) => historyLost(harm, typed.fields),
     ({ result: { harm = [] } }) => sum(harm, ({ lostKeys }) => lostKeys),
   );

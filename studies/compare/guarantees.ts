@@ -54,7 +54,6 @@ function gone(settings: LogSettings, cluster: Cluster): string {
 
 function supersededGone({ schedule }: KeyedRetention, dueMs: number): string {
   if (schedule.kind === "no-control") return "no superseded value by a set date: the store decides when to compact";
-
   if (!Number.isFinite(dueMs)) return "no superseded value by a set date: only once a pass reaches its closed segment";
   return `a superseded value within ${atMostText(dueMs)} and a pass, but only while writes go on and the cleaner keeps up`;
 }

@@ -1,10 +1,10 @@
 /** What `compare` runs: rules that were asked for and the scenario's alternatives. */
 import { max } from "d3-array";
 import { type Edit, withOrigins } from "../../scenarios/format/resolve.js";
-import type { Rules } from "../../scenarios/platforms/rules.js";
-import { InputError, quoted } from "../../scenarios/values/errors.js";
+import { isBounded, type Rules } from "../../scenarios/platforms/rules.js";
+import { catching, InputError, quoted } from "../../scenarios/values/errors.js";
 import type { Stream } from "../../sim/model/scenario.js";
-import { NotOffered, type Plan, refuseInternal, replanned, resolved, withRules } from "../planned.js";
+import { inPlaceOfPlanned, NotOffered, type Plan, refuseInternal, resolved, withRules } from "../planned.js";
 import type { ComparedRule } from "../results.js";
 
 export type Row = { rule: string } & (
@@ -13,24 +13,24 @@ export type Row = { rule: string } & (
 );
 
 export function ruleRow(plan: Plan, rule: string, rulesFor: (stream: Stream) => Rules): Row {
-  try {
+  const row = (): Row => {
     const rules = plan.streams.map((stream) => rulesFor(plan.scenario.streams[stream]));
-    if (rules.some(({ ageBoundMs, byteCeiling }) => Math.min(ageBoundMs, byteCeiling) < Infinity)) refuseInternal(plan);
+    if (rules.some(isBounded)) refuseInternal(plan);
     const edit = withRules(plan, (stream) => rules[plan.streams.indexOf(stream)]);
     resolved(plan, edit);
     return { rule, edit };
-  } catch (error) {
+  };
+  return catching(row, (error) => {
     if (error instanceof NotOffered) return { rule, reason: error.message };
-    if (!(error instanceof InputError)) throw error;
     throw new InputError(
       error.problems.map((problem) => ({ ...problem, message: `under the rule ${quoted(rule)}, ${problem.message}` })),
     );
-  }
+  });
 }
 
 /** With none of the planned settings. */
 export function asIsRow(plan: Plan): Row {
-  return { rule: "as-is", edit: replanned(plan, () => true, []) };
+  return { rule: "as-is", edit: inPlaceOfPlanned(plan) };
 }
 
 /** Peaks and totals compare only over one length of time, and the default duration depends on the rules. */
@@ -44,7 +44,7 @@ export function alternativeRows(plan: Plan): Row[] {
   return (plan.typed.fields.alternatives ?? []).map(({ name: rule, changes }, index) => {
     const reason = lacking.find(({ field }) => field?.startsWith(`alternatives.${rule}.changes.`))?.message;
     const own = withOrigins(changes, ["alternatives", index, "changes"]);
-    return reason ? { rule, reason } : { rule, edit: replanned(plan, () => true, own) };
+    return reason ? { rule, reason } : { rule, edit: inPlaceOfPlanned(plan, own) };
   });
 }
 

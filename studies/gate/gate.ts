@@ -1,12 +1,11 @@
 import type { Outcome, Verdict } from "../../sim/model/result.js";
 import { durationText } from "../../sim/model/words.js";
-import { type Allowances, blocksOf, FAR_MS } from "../harm.js";
+import { type Allowances, blocksOf } from "../allowances.js";
+import { FAR_MS } from "../harm.js";
 import type { Gate, RunStudy } from "../results.js";
 import type { Applied } from "./apply.js";
 
 export { applyFiles } from "./apply.js";
-
-/** A cluster that grows is over some day, and that alone must not stop every change until then. */
 
 /** `unchanged` runs the scenario without the change, and is called only if that can decide. */
 export async function gateOf(
@@ -19,6 +18,7 @@ export async function gateOf(
     ({ text, option }) => `It ${text}.${option ? ` ${option} accepts that.` : ""}`,
   );
   const gate = { applied, blocks: [...unjudged, ...harms], notes: [...notes] };
+  // A cluster that grows is over some day, and that alone must not stop every change until then.
   const isFar = ({ firstBreachMs }: Verdict) => firstBreachMs !== null && firstBreachMs > FAR_MS;
   const before = applied.length > 0 && run.verdicts.some(isFar) ? await unchanged() : run;
   for (const [index, verdict] of run.verdicts.entries()) {

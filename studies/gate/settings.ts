@@ -1,4 +1,5 @@
 /** Which settings the files really change, for the brokers and for each stream. */
+
 import { platformOf } from "../../scenarios/format/config.js";
 import type { Edit } from "../../scenarios/format/resolve.js";
 import type { ChangeFields, ScenarioFields } from "../../scenarios/format/schema.js";
@@ -10,7 +11,8 @@ import { kafka } from "../../scenarios/platforms/kafka.js";
 import { KNOBS, type Knob, type KnobValue, SAME_AS_TOTAL } from "../../scenarios/platforms/knobs.js";
 import type { Level, Platform, Setting } from "../../scenarios/platforms/platform.js";
 import { findSetting, parseSetting, typedValue } from "../../scenarios/platforms/settings.js";
-import { InputError } from "../../scenarios/values/errors.js";
+import { unlessBad } from "../../scenarios/values/errors.js";
+import { withClusterConfig } from "../planned.js";
 import type { AppliedChange } from "../results.js";
 
 export interface Ledger {
@@ -32,8 +34,7 @@ type Given = Map<Knob, Value & { written: KnobValue; file: string }>;
 
 export class SettingChanges {
   readonly ofBrokers: ChangeFields[] = [];
-  /** A setting that cannot change during a run is taken to have been so all along. */
-  readonly cluster: Pick<Edit, "cluster"> = {};
+  readonly cluster: Pick<Edit, "cluster">;
   private readonly platform: Platform;
   private readonly brokersToday: Values;
   /** What the files make of the brokers' settings. */
@@ -52,9 +53,7 @@ export class SettingChanges {
     const isFixed = ([name]: ConfigEntry) => KNOBS[findSetting(kafka, "broker", name)?.knob ?? "policy"].fixedForARun;
     const [fixed, config] = [entries.filter(isFixed), entries.filter((entry) => !isFixed(entry))];
     if (config.length > 0) this.ofBrokers.push({ at: 0, config });
-    if (fixed.length === 0) return;
-    const kept = fields.cluster?.config?.filter(([name]) => !fixed.some(([other]) => other === name)) ?? [];
-    this.cluster.cluster = { ...fields.cluster, config: [...kept, ...fixed] };
+    this.cluster = withClusterConfig(fields, fixed);
   }
 
   ofStream(index: number, facts: Fact[], definition?: FactOf<"topic">): ConfigEntry[] {
@@ -179,10 +178,5 @@ const valueText = (setting: Setting, value?: KnobValue) =>
   value === undefined ? "a range" : typedValue(setting, value);
 
 function meaningOf(setting: Setting, written: unknown): KnobValue | undefined {
-  try {
-    return parseSetting(setting, written);
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  return unlessBad(() => parseSetting(setting, written));
 }

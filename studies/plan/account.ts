@@ -7,14 +7,13 @@ import type { ChangeFields } from "../../scenarios/format/schema.js";
 import { isInternalTopic } from "../../scenarios/platforms/internal-topics.js";
 import { needsRestart } from "../../scenarios/platforms/kafka-tools.js";
 import { applyCommand } from "../../scenarios/platforms/rules.js";
-import { findSetting, parseSetting } from "../../scenarios/platforms/settings.js";
 import { listText } from "../../scenarios/values/errors.js";
 import { holds } from "../../sim/model/result.js";
 import { localBounds, settingsAt } from "../../sim/model/scenario.js";
 import { commandConfig, type Plan, settingsToday } from "../planned.js";
 import type { Obstacle, PlanStudy } from "../results.js";
 import { isBound } from "../search/bounds.js";
-import { changeOf, moveOf } from "../search/changes.js";
+import { changeOf, changesTo, moveOf } from "../search/changes.js";
 import type { Move } from "../search/choice.js";
 import type { Found } from "../search/search.js";
 import { crowded, isPastHelp, type Limit, type Trial } from "../search/trials.js";
@@ -97,11 +96,8 @@ function plannedOf(plan: Plan, left: ChangeFields[]): PlanStudy["planned"] {
     const { config = [] } = left.find(({ origin }) => origin === fields.origin) ?? {};
     const planned = change.planned.filter(({ entry }) => config.includes(entry));
     const name = stream === undefined ? "the brokers" : scenario.streams[stream].name;
-    const settings = commandConfig(plan, { ...change, planned });
-    const changes = Object.entries(settings).flatMap(([name, value]) => {
-      const setting = findSetting(platform, stream === undefined ? "broker" : "stream", name);
-      return setting ? changeOf(plan, { stream, setting, value: parseSetting(setting, value) }) : [];
-    });
+    const settings = commandConfig({ planned });
+    const changes = changesTo(plan, stream, settings);
     const isPlain = stream !== undefined && changes.length === planned.length;
     const command = isPlain ? applyCommand(platform, name, [settings], settingsToday(plan, stream)) : null;
     const texts = planned.map(({ entry: [setting, written] }) =>
@@ -132,6 +128,9 @@ function remedyTexts(
   ].filter((text) => typeof text === "string");
 }
 
+/** The margin is counted only where it is what does not fit, so that the figure compares with that of a run. */
+const shownBytes = ({ peak, load, limit }: Limit) => (peak > limit ? peak : load);
+
 /** What the nearest try leaves in the place that is furthest from fitting. */
 export function obstacleOf({ plan, trial, goal }: Found): Omit<Obstacle, "ifAllowed"> {
   const { verdicts, scenario, failing } = trial;
@@ -151,7 +150,7 @@ export function obstacleOf({ plan, trial, goal }: Found): Omit<Obstacle, "ifAllo
   );
   return {
     verdict,
-    place: fullest && { where: fullest.where, bytes: fullest.load, limitBytes: fullest.limit },
+    place: fullest && { where: fullest.where, bytes: shownBytes(fullest), limitBytes: fullest.limit },
     streams: largest
       .slice(0, LARGEST)
       .map(([stream, { bytes }]) => ({ name: scenario.streams[stream].name, bytes, why: whyOf(stream) })),

@@ -2,14 +2,14 @@
 
 import { bisectLeft, max, sum } from "d3-array";
 import { holds } from "../../sim/model/result.js";
-import type { Scenario, SizeTarget } from "../../sim/model/scenario.js";
+import type { Scenario, SizeTarget, Target } from "../../sim/model/scenario.js";
 import { weighing } from "../../sim/simulate.js";
 import type { Judged, Simulation } from "../../sim/simulation.js";
 import { byForecast } from "../alone.js";
 import type { PlanStudy } from "../results.js";
 import { ladder, SIZE_STEPS_BYTES } from "../search/ladder.js";
-import { passes } from "../search/trials.js";
 import { LARGEST_BYTES } from "../search/values.js";
+import { passes } from "../targets.js";
 
 const ROUNDS = 10;
 const SIZES = ladder(1e6, LARGEST_BYTES, SIZE_STEPS_BYTES);
@@ -24,8 +24,7 @@ const NEVER_FULL = {
 } as const;
 
 export function* diskInstead(asItIs: Scenario): Simulation<PlanStudy["diskInstead"]> {
-  const isOfDisk = (target: Scenario["targets"][number]): target is SizeTarget =>
-    target.kind === "size" && target.shareOfDisk !== undefined;
+  const isOfDisk = (target: Target): target is SizeTarget => target.kind === "size" && target.shareOfDisk !== undefined;
   const targets = asItIs.targets.some(isOfDisk)
     ? asItIs.targets
     : [...asItIs.targets, { ...NEVER_FULL, untilMs: asItIs.horizonMs }];

@@ -5,21 +5,22 @@ import { USUAL_THROTTLE_BYTES_PER_SECOND } from "../../scenarios/format/moves.js
 import { isFields } from "../../scenarios/format/paths.js";
 import { TypedScenario } from "../../scenarios/format/resolve.js";
 import type { OperatorFile } from "../../scenarios/import/read-facts.js";
-import { InputError, located, quoted } from "../../scenarios/values/errors.js";
+import { InputError, located, quoted, reworded } from "../../scenarios/values/errors.js";
 import { matching } from "../../scenarios/values/patterns.js";
 import { parseSpeed } from "../../scenarios/values/units.js";
 import { holds } from "../../sim/model/result.js";
 import type { Scenario } from "../../sim/model/scenario.js";
 import type { Simulation } from "../../sim/simulation.js";
-import { type Allowances, checkAllowances, harmOf } from "../harm.js";
+import { type Allowances, checkAllowances } from "../allowances.js";
+import { harmOf } from "../harm.js";
 import { bareHost, type Host, type ParallelOptions, warmUpFor } from "../host.js";
 import { inParts, simulateInParts } from "../in-parts.js";
-import { freesSpace, type Plan, planOf, replanned, resolved } from "../planned.js";
+import { freesSpace, inPlaceOfPlanned, type Plan, planOf, resolved } from "../planned.js";
 import type { PlanStudy, RunStudy } from "../results.js";
 import type { RunOptions } from "../run.js";
-import { ifAllowed } from "../search/allowances.js";
 import { choiceText } from "../search/changes.js";
 import { editOf } from "../search/choice.js";
+import { ifAllowed } from "../search/if-allowed.js";
 import { type Found, type SearchOptions, search, toTheHorizon, trialCounter } from "../search/search.js";
 import { accountOf, obstacleOf } from "./account.js";
 import { diskInstead } from "./disk-instead.js";
@@ -51,7 +52,7 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
   const doing = <Result>(steps: Simulation<Result>) => inParts(steps, { workers }, host);
   const onTrial = trialCounter(onProgress && ((share) => onProgress(SEARCH_SHARE * share)));
   const means: SearchOptions = { ...options, throttle: throttleOf(options), onTrial };
-  const unplanned = replanned(own, () => true, []).changes?.filter((change) => !freesSpace(change));
+  const unplanned = inPlaceOfPlanned(own).changes?.filter((change) => !freesSpace(change));
   const common = {
     name: own.scenario.name,
     diskInstead: await doing(diskInstead(resolved(own, { changes: unplanned }))),
@@ -121,32 +122,18 @@ function planFor(draft: Draft, options: PlanOptions, host: Host): Plan {
   }
   const whole = planOf(typed, [], { duration: durationMs });
   checkAllowances(whole.scenario, options);
-  const kept = new Set(
-    matching(
-      streams.map((stream) => stream.name),
-      keep,
-      "--keep",
-      "stream",
-    ),
-  );
-  return { ...whole, streams: [...streams.keys()].filter((stream) => !kept.has(streams[stream].name)) };
+  const names = streams.map((stream) => stream.name);
+  const kept = new Set(matching(names, keep, "--keep", "stream"));
+  return { ...whole, streams: [...names.keys()].filter((stream) => !kept.has(names[stream])) };
 }
 
 /** A fault in the target that the options add is theirs, and not the file's. */
 function blamingOptions<Result>(target: string, read: () => Result): Result {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(
-      error.problems.map((problem) => {
-        const isOurs = problem.field?.includes(target);
-        return isOurs
-          ? { field: problem.field?.endsWith(".by") ? "--by" : "--under", message: problem.message }
-          : problem;
-      }),
-    );
-  }
+  return reworded(read, (problem) =>
+    problem.field?.includes(target)
+      ? { field: problem.field.endsWith(".by") ? "--by" : "--under", message: problem.message }
+      : problem,
+  );
 }
 
 function throttleOf({ throttle, noMoves }: PlanOptions): number | undefined {

@@ -43,15 +43,13 @@ function fieldsAt(data: Draft["data"], place: Path): Record<string, unknown> {
 
 const configOf = (entries: ConfigEntry[]) => Object.fromEntries(entries.map(([name, written]) => [name, written]));
 
-/** One of the scenario's own stays as it was written, less the settings that the plan replaces. */
-function writtenChange(
-  data: Draft["data"],
-  { origin, at, config, placement, throttle, ...rest }: ChangeFields,
-): object {
+/** One of the scenario's own stays as it was written, less what the plan replaces or drops. */
+function writtenChange(data: Draft["data"], change: ChangeFields): object {
+  const { origin, at, config, placement, throttle, ...rest } = change;
   const settings = config && { config: configOf(config) };
   if (origin) {
-    const { config: _, ...own } = fieldsAt(data, origin);
-    return { ...own, ...settings };
+    const own = Object.entries(fieldsAt(data, origin)).filter(([name]) => name !== "config" && name in change);
+    return { ...Object.fromEntries(own), ...settings };
   }
   return {
     at: at && typedDuration(at),

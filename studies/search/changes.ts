@@ -1,7 +1,9 @@
 /** A choice in the platform's own names, for people and for scripts. */
+
 import { groups, sort } from "d3-array";
 import { KNOBS, type KnobValue, SAME_AS_TOTAL } from "../../scenarios/platforms/knobs.js";
-import { commandValue, typedValue } from "../../scenarios/platforms/settings.js";
+import type { Config } from "../../scenarios/platforms/platform.js";
+import { commandValue, findSetting, parseSetting, typedValue } from "../../scenarios/platforms/settings.js";
 import { countedText, listText } from "../../scenarios/values/errors.js";
 import type { Plan } from "../planned.js";
 import type { ReplicaMove, SettingChange } from "../results.js";
@@ -22,6 +24,14 @@ export function changeOf({ scenario, knobsAt }: Plan, { stream, setting, value }
     fromText: textOf(from),
     toText: textOf(value),
   };
+}
+
+/** Of a stream or, with none, of the brokers. */
+export function changesTo(plan: Plan, stream: number | undefined, config: Config): SettingChange[] {
+  return Object.entries(config).flatMap(([name, value]) => {
+    const setting = findSetting(plan.platform, stream === undefined ? "broker" : "stream", name);
+    return setting ? changeOf(plan, { stream, setting, value: parseSetting(setting, value) }) : [];
+  });
 }
 
 /** The brokers' first, and then by stream. */

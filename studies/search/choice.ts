@@ -1,5 +1,7 @@
 /** A set of changes that the search may propose, and the edit that makes them. */
+
 import { groups } from "d3-array";
+import type { Seat as Dealt } from "../../scenarios/format/brokers.js";
 import type { Edit } from "../../scenarios/format/resolve.js";
 import type { ChangeFields } from "../../scenarios/format/schema.js";
 import type { ConfigEntry } from "../../scenarios/format/values.js";
@@ -7,7 +9,7 @@ import { KNOBS, type Knob, type KnobValue } from "../../scenarios/platforms/knob
 import type { Setting } from "../../scenarios/platforms/platform.js";
 import { typedValue } from "../../scenarios/platforms/settings.js";
 import type { Layout, Scenario } from "../../sim/model/scenario.js";
-import { type Plan, replanned, type WrittenChange } from "../planned.js";
+import { type Plan, replanned, type WrittenChange, withClusterConfig } from "../planned.js";
 
 /** A new value for a stream's setting or, with no stream, the brokers'. */
 export interface Turn {
@@ -16,11 +18,7 @@ export interface Turn {
   value: KnobValue;
 }
 
-/** Both are indexes: into the cluster's brokers, and into that broker's disks. */
-export interface Seat {
-  broker: number;
-  disk: number;
-}
+export type Seat = Required<Dealt>;
 
 export interface Move {
   stream: number;
@@ -76,10 +74,7 @@ export function editOf(plan: Plan, { turns, moves, restartsCleaner }: Choice, at
   const isReplaced = ({ stream }: WrittenChange, knob?: Knob) => turned.has(`${stream} ${knob}`);
   const restarts = restartsCleaner ? restartsOf(scenario, atMs) : [];
   const edit = replanned(plan, isReplaced, [...settings, ...restarts, ...placements(scenario, moves)]);
-  if (fixed.length === 0) return edit;
-  const { cluster } = typed.fields;
-  const others = (cluster?.config ?? []).filter(([name]) => fixed.every(({ setting }) => setting.name !== name));
-  return { ...edit, cluster: { ...cluster, config: [...others, ...fixed.map(entryOf)] } };
+  return { ...edit, ...withClusterConfig(typed.fields, fixed.map(entryOf)) };
 }
 
 /** For the cleaners that have stopped by a time, and the logs that they have given up on. A restart mends both. */

@@ -1,7 +1,8 @@
 /** From one set of planned changes to the least harmful choice that works: each kind of change only if it is needed. */
+
 import type { Scenario } from "../../sim/model/scenario.js";
 import type { Simulation } from "../../sim/simulation.js";
-import type { Allowances } from "../harm.js";
+import type { Allowances } from "../allowances.js";
 import { type Bound, type BoundKnob, boundsFor } from "./bounds.js";
 import { sameSetting, withTurns } from "./choice.js";
 import { Cutter, needsOf } from "./cut.js";

@@ -1,11 +1,14 @@
-/** What a change to one stream may not take: see harm.ts. A target on replay or kept keys guards its streams too. */
-import { measuredStream, type Reader, type Scenario, settingsAt } from "../../sim/model/scenario.js";
+/** What a change to one stream may not take: see allowances.ts. A target on replay or kept keys guards its streams too. */
+
+import { type Reader, type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { judge } from "../../sim/simulate.js";
 import { ongoingRatePerMs } from "../../sim/writers/rate.js";
+import { type Allowances, blocksOf, mayMiss } from "../allowances.js";
 import { alone, lasting } from "../alone.js";
-import { type Allowances, blocksOf, harmTo, mayMiss } from "../harm.js";
+import { harmTo } from "../harm.js";
+import { covers, passes, wantsLess } from "../targets.js";
 import type { Choice } from "./choice.js";
-import { type Goal, isRefusal, passes, type Trial, type Trials, wantsLess } from "./trials.js";
+import { type Goal, isRefusal, type Trial, type Trials } from "./trials.js";
 
 /** Whether a choice may do what it does to one stream. */
 export type Guard = (choice: Choice, stream: number) => boolean;
@@ -21,9 +24,7 @@ export function guardFor(trials: Trials, own: Scenario, allowances: Allowances):
 }
 
 function isAllowed(changed: Scenario, stream: number, own: Scenario, allowances: Allowances, goal: Goal): boolean {
-  const guarding = [...changed.targets.entries()].filter(
-    ([, target]) => !wantsLess(target) && stream === (measuredStream(target) ?? stream),
-  );
+  const guarding = [...changed.targets.entries()].filter(([, target]) => !wantsLess(target) && covers(target, stream));
   const targets = guarding.map(([, target]) => ({
     ...target,
     stream: 0,
@@ -50,7 +51,7 @@ function isAllowed(changed: Scenario, stream: number, own: Scenario, allowances:
 /** An age bound below this is sure to be refused, which spares the runs that would show it. */
 export function shortestAllowedMs({ scenario, streams }: Trial, stream: number, allowances: Allowances): number {
   const replays = scenario.targets.map((target) =>
-    target.kind === "replay" && stream === (measuredStream(target) ?? stream) ? target.atLeastMs : 0,
+    target.kind === "replay" && covers(target, stream) ? target.atLeastMs : 0,
   );
   // One that is still away or falling behind at the end of the run may miss records under today's settings too.
   const { readers, writers } = scenario.streams[stream];

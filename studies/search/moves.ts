@@ -1,8 +1,10 @@
 /** Picks the fewest bytes to move off crowded disks, to where there is room and time to copy them. */
+
 import { least, max, range, sort, sum } from "d3-array";
+import { rackMates } from "../../scenarios/format/brokers.js";
 import { type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { largestCopy } from "../../sim/writers/opening.js";
-import { bytesPerMs } from "../alone.js";
+import { allChanges, bytesPerMs } from "../alone.js";
 import type { Plan } from "../planned.js";
 import { type Move, type Seat, seatsOf } from "./choice.js";
 import type { Limit } from "./trials.js";
@@ -77,7 +79,7 @@ class Mover {
     });
     // A move restates its stream's layout, so it would undo a change before it, and a later placement would undo it.
     const placed = typed.fields.changes.filter(({ at, placement, reassign }) => at >= 0 && (placement ?? reassign));
-    const relaid = [...scenario.changes, ...scenario.laterChanges].flatMap((change) => {
+    const relaid = allChanges(scenario).flatMap((change) => {
       if (change.kind !== "placement" || change.atMs < 0) return [];
       return change.atMs <= copying.atMs || placed.some(({ at }) => at === change.atMs) ? change.stream : [];
     });
@@ -120,7 +122,7 @@ class Mover {
       const sizes = weights ?? (Array.isArray(currentBytes) ? currentBytes.map(largestCopy) : []);
       const here = this.seatsOf(stream).flatMap((seats, partition) =>
         seats
-          .filter((seat) => covers(place, seat))
+          .filter((seat) => contains(place, seat))
           .map((from) => ({ stream, partition, from, bytes: sizes[partition] ?? 1 })),
       );
       const total = sum(here, (one) => one.bytes) || 1;
@@ -132,19 +134,16 @@ class Mover {
   private destination(replica: Replica, source: Place): Seat | undefined {
     const { stream, partition, from, bytes } = replica;
     if (this.moved.has(`${stream} ${partition}`)) return undefined;
-    const { brokers } = this.scenario.cluster;
     const holders = this.seatsOf(stream)[partition].map(({ broker }) => broker);
     const staying = holders.filter((broker) => broker !== from.broker);
-    const mates = (broker: number) =>
-      staying.filter((other) => brokers[broker].rack !== undefined && brokers[other].rack === brokers[broker].rack)
-        .length;
+    const mates = (broker: number) => rackMates(this.scenario.cluster.brokers, broker, staying);
     const spare = (this.copying.bytesPerSecond / 1000) * COPYING_SHARE - this.ratePerMs(replica, source);
     const possible = this.open.filter(
       (to) =>
-        !covers(source, to) &&
+        !contains(source, to) &&
         !staying.includes(to.broker) &&
         mates(to.broker) <= mates(from.broker) &&
-        to.places.every((place) => place.room >= bytes || covers(place, from)) &&
+        to.places.every((place) => place.room >= bytes || contains(place, from)) &&
         this.fetched[to.broker] <= spare &&
         (to.broker === from.broker || this.sent[holders[0]] <= spare),
     );
@@ -180,7 +179,7 @@ class Mover {
   }
 
   private placesOf(seat: Seat): Place[] {
-    return this.places.filter((place) => covers(place, seat));
+    return this.places.filter((place) => contains(place, seat));
   }
 
   private seatsOf(stream: number): Seat[][] {
@@ -190,7 +189,7 @@ class Mover {
   }
 }
 
-const covers = (place: Place, { broker, disk }: Seat) => place.broker === broker && (place.disk ?? disk) === disk;
+const contains = (place: Place, { broker, disk }: Seat) => place.broker === broker && (place.disk ?? disk) === disk;
 
 /** The fewest bytes in which some replicas make up an amount, and the first of those. They come largest first. */
 function fewestOf(replicas: Replica[], amount: number): { bytes: number; first?: Replica } {

@@ -1,13 +1,15 @@
 /** The one search for the least harmful changes that meet every target. `plan`, `solve` and `compare` all ask it. */
+
 import { max, sort } from "d3-array";
 import { holds, type Verdict } from "../../sim/model/result.js";
 import type { Scenario } from "../../sim/model/scenario.js";
 import type { Simulation } from "../../sim/simulation.js";
-import { type Allowances, blocksOf, changedStreams, FAR_MS, harmOf, historyLost } from "../harm.js";
+import { type Allowances, blocksOf } from "../allowances.js";
+import { changedStreams, FAR_MS, harmOf, historyLost } from "../harm.js";
 import { type Plan, withoutPlanned } from "../planned.js";
 import { isEmpty } from "./choice.js";
 import { type Fit, fit, Kind, type Means } from "./fit.js";
-import { crowded, type Goal, isPastHelp, type Trial, Trials } from "./trials.js";
+import { crowded, type Goal, isNearer, isPastHelp, type Trial, Trials } from "./trials.js";
 
 const USUAL_TRIALS = 6;
 
@@ -26,13 +28,15 @@ export interface Found extends Fit {
 
 export interface SearchOptions extends Means {
   atMs?: number;
+  /** No target has to hold for longer. Default: a far breach is passed over. */
+  untilMs?: number;
   onTrial?(): void;
 }
 
-/** It changes only `plan.streams`, and passes over a far breach. */
+/** It changes only `plan.streams`. If nothing works, it gives what came nearest. */
 export function* search(plan: Plan, options: SearchOptions): Simulation<Found> {
   const goal: Goal = {
-    untilMs: nearMs(plan),
+    untilMs: options.untilMs ?? nearMs(plan),
     tolerated: plan.scenario.targets.map(() => ["assumed-input"]),
     atMs: options.atMs ?? 0,
   };
@@ -52,8 +56,10 @@ export function* search(plan: Plan, options: SearchOptions): Simulation<Found> {
     (stream) => stream !== undefined && heldBy(first.start, stream) >= heldBy(dropped.start, stream),
   );
   const mixed = idle.length > 0 && idle.length < planned.length - 1 ? [yield* from(withoutPlanned(safe, idle))] : [];
-  const working = [first, ...mixed, dropped].filter(({ trial }) => trial.works);
-  const [best = dropped] = sort(
+  const all = [first, ...mixed, dropped];
+  const nearest = all.reduceRight((best, one) => (isNearer(one.trial, best.trial, 0) ? one : best));
+  const working = all.filter(({ trial }) => trial.works);
+  const [best = nearest] = sort(
     working,
     ({ kind }) => kind === Kind.allowed,
     harmIn,

@@ -1,11 +1,12 @@
 /** Tries choices against the targets, and says how far each place is from fitting. */
+
 import { greatest, groups, max, min, sum } from "d3-array";
-import { InputError } from "../../scenarios/values/errors.js";
+import { InputError, unlessBad } from "../../scenarios/values/errors.js";
 import { withSlowMoves } from "../../sim/doubts.js";
 import { TooMuchWork } from "../../sim/engine/budget.js";
 import { clamp } from "../../sim/engine/numbers.js";
 import type { DoubtCode, StreamOutcome, Verdict } from "../../sim/model/result.js";
-import { measuredStream, type Scenario, settingsAt, type Target } from "../../sim/model/scenario.js";
+import { type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { agedOutMs, supersededMs } from "../../sim/rules/bounds.js";
 import { weighing } from "../../sim/simulate.js";
 import type { Judged, Simulation } from "../../sim/simulation.js";
@@ -13,6 +14,7 @@ import type { Load } from "../../sim/verdict/loads.js";
 import { byForecast } from "../alone.js";
 import { roughCostMs } from "../host.js";
 import { type Plan, resolved } from "../planned.js";
+import { covers, passes, wantsLess, worstWithMargin } from "../targets.js";
 import { type Choice, editOf, NO_CHOICE, nameOf } from "./choice.js";
 
 /** How many trials a search may have made and still refine its answer. It goes by cost, so that it is the same on any machine. */
@@ -27,7 +29,10 @@ export interface Limit {
   name: string;
   where?: Load["where"];
   limit: number;
+  /** With the margin, unless the goal tolerates that doubt. */
   load: number;
+  /** What was seen, with no margin. */
+  peak: number;
   /** When it has that load. */
   atMs: number;
   /** When it has to fit. */
@@ -58,11 +63,6 @@ export interface Goal {
   atMs: number;
 }
 
-/** Replay windows and kept keys only suffer from a stricter value, so the most generous one is their best chance too. */
-export function wantsLess({ kind }: Target): boolean {
-  return kind === "size" || kind === "erase";
-}
-
 /** Nothing is lengthened, and no change acts at once. */
 export function isPastHelp({ target, firstBreachMs }: Verdict, { atMs }: Goal): boolean {
   return !wantsLess(target) || (firstBreachMs !== null && firstBreachMs <= atMs);
@@ -70,10 +70,6 @@ export function isPastHelp({ target, firstBreachMs }: Verdict, { atMs }: Goal): 
 
 export function isRefusal(error: unknown): error is Error {
   return error instanceof InputError || error instanceof TooMuchWork;
-}
-
-export function passes({ status, doubts }: Verdict, tolerated: DoubtCode[]): boolean {
-  return status === "met" || (status === "uncertain" && doubts.every(({ code }) => tolerated.includes(code)));
 }
 
 function heldUntil(scenario: Scenario, untilMs: number): Scenario {
@@ -109,12 +105,7 @@ export class Trials {
 
   /** Nothing if the platform refuses it. */
   scenarioOf(choice: Choice): Scenario | undefined {
-    try {
-      return resolved(this.plan, editOf(this.plan, choice, this.goal.atMs));
-    } catch (error) {
-      if (isRefusal(error)) return undefined;
-      throw error;
-    }
+    return unlessBad(() => resolved(this.plan, editOf(this.plan, choice, this.goal.atMs)));
   }
 
   /** With no change. What is wrong with that is the user's to hear. */
@@ -178,12 +169,13 @@ function limitsIn({ scenario, verdicts, loads }: Judged, index: number, withMarg
         where,
         limit: limitBytes,
         load: withMargin ? likelyBytes : worstBytes,
+        peak: worstBytes,
         atMs: worstAtMs,
         byMs: dueMs(overFromMs),
         streams,
       })),
     );
-  const covered = [...scenario.streams.keys()].filter((stream) => stream === (measuredStream(target) ?? stream));
+  const covered = [...scenario.streams.keys()].filter((stream) => covers(target, stream));
   return [
     (target.kind === "erase" ? covered : []).map((stream) => {
       const settings = settingsAt(scenario, stream, target.untilMs);
@@ -194,6 +186,7 @@ function limitsIn({ scenario, verdicts, loads }: Judged, index: number, withMarg
         name: `${index} ${stream}`,
         limit,
         load,
+        peak: load,
         atMs: Infinity,
         byMs: dueMs(firstBreachMs),
         streams,
@@ -204,9 +197,7 @@ function limitsIn({ scenario, verdicts, loads }: Judged, index: number, withMarg
 
 /** So much is to spare that a cut has gone too far, which is worth more trials whatever they cost. */
 export function isRoomy({ verdicts }: Trial): boolean {
-  return verdicts.every(
-    ({ target, worst, limit, size }) => !wantsLess(target) || worst + (size?.marginBytes ?? 0) < ROOMY * limit,
-  );
+  return verdicts.every((one) => !wantsLess(one.target) || worstWithMargin(one) < ROOMY * one.limit);
 }
 
 export const excessOf = ({ load, limit }: Limit) => load - limit;

@@ -1,16 +1,17 @@
 /** A search's result in sentences. */
 
 import { max } from "d3-array";
+import { isBounded } from "../../scenarios/platforms/rules.js";
 import { listText } from "../../scenarios/values/errors.js";
 import { typedDuration } from "../../scenarios/values/units.js";
 import { holds, type Verdict } from "../../sim/model/result.js";
 import { settingsAt } from "../../sim/model/scenario.js";
 import { durationText, figureText, keysText } from "../../sim/model/words.js";
 import { blocksText } from "../harm-words.js";
-import { changesRules, isPlannedConfig, type Plan, settingsToday, streamNames } from "../planned.js";
+import { changesRules, freesSpace, isPlannedConfig, type Plan, settingsToday, streamNames } from "../planned.js";
 import type { Block, RunStudy } from "../results.js";
 import { DISK } from "./disk.js";
-import type { Search, Trial } from "./lever.js";
+import type { Attempt, Search } from "./lever.js";
 import { MOMENT } from "./moment.js";
 import type { Proposal } from "./proposal.js";
 
@@ -27,7 +28,7 @@ export interface Answer {
 export const whenText = (atMs: number) => (atMs === 0 ? "now" : `${typedDuration(atMs)} from time zero`);
 
 /** Such as `retention.ms=36h`. */
-export function leverText({ lever }: Search, { value }: Trial): string {
+export function leverText({ lever }: Search, { value }: Attempt): string {
   const { text } = lever.spell(value);
   if (lever.name === MOMENT) return `the change at ${value === 0 ? "time zero" : text}`;
   return `${lever.name}=${text}${Number.isFinite(value) ? "" : " (no limit)"}`;
@@ -53,9 +54,7 @@ function headline(plan: Plan, search: Search): string {
   const { text } = lever.spell(trial.value);
   if (lever.name === DISK) return `A disk of ${text}${lever.scope} is the smallest that meets every target.`;
   if (lever.name === MOMENT) {
-    const wait = plan.scenario.start
-      ? `${text}, ${typedDuration(trial.value)} from time zero`
-      : `${typedDuration(trial.value)} from time zero`;
+    const wait = `${plan.scenario.start ? `${text}, ` : ""}${whenText(trial.value)}`;
     return trial.value === 0
       ? "The change meets every target only if it is made at once."
       : `The change can wait until ${wait}, and still meet every target.`;
@@ -66,10 +65,9 @@ function headline(plan: Plan, search: Search): string {
 }
 
 function boundSentences(plan: Plan, { scenario, harm = [] }: RunStudy): string[] {
-  const bounded = plan.streams.some((stream) => {
-    const { ageBoundMs, byteCeiling } = settingsAt(scenario, stream, Infinity);
-    return settingsToday(plan, stream).keyed && Number.isFinite(Math.min(ageBoundMs, byteCeiling));
-  });
+  const bounded = plan.streams.some(
+    (stream) => settingsToday(plan, stream).keyed && isBounded(settingsAt(scenario, stream, Infinity)),
+  );
   return bounded && harm.every(({ lostKeys }) => lostKeys === 0)
     ? ["No live key is lost, but one that stops being written will be, once the bound reaches it."]
     : [];
@@ -82,6 +80,9 @@ function planSentences(plan: Plan, { lever }: Search): string[] {
   return [
     ...(replaced.length > 0 ? ["This replaces the scenario's own planned change of rules."] : []),
     ...(planned.length > replaced.length ? ["It counts on the scenario's other planned settings being applied."] : []),
+    ...(plan.changes.some(({ fields }) => freesSpace(fields))
+      ? ["It counts on the moves and deletions that the scenario plans."]
+      : []),
   ];
 }
 

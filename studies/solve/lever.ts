@@ -1,11 +1,13 @@
 /** Something that `solve` can turn, and the search along it. */
+
 import { max, min, minIndex } from "d3-array";
 import { type DoubtCode, holds, type Outcome, type Verdict } from "../../sim/model/result.js";
 import { weighing } from "../../sim/simulate.js";
 import type { Simulation } from "../../sim/simulation.js";
 import { type Plan, resolved } from "../planned.js";
 import { lastWorking } from "../search/last-working.js";
-import { isRefusal, passes, wantsLess } from "../search/trials.js";
+import { isRefusal } from "../search/trials.js";
+import { passes, wantsLess, worstWithMargin } from "../targets.js";
 import type { Proposal } from "./proposal.js";
 
 const MOST_RESCALES = 3;
@@ -31,7 +33,7 @@ export interface Lever {
   spell(value: number): { value: number; text: string };
 }
 
-export interface Trial {
+export interface Attempt {
   value: number;
   proposal: Proposal;
   outcome: Outcome;
@@ -43,15 +45,15 @@ export interface Search {
   lever: Lever;
   /** Whether `trial` meets the targets that the lever helps. If not, it is the strictest. */
   found: boolean;
-  trial: Trial;
+  trial: Attempt;
   /** The next more generous value, which fails. */
-  beyond?: Trial;
+  beyond?: Attempt;
 }
 
 /** A doubt that even the strictest value leaves is not one to give anything up for, so the answer then has it too. */
 export function* searchAlong(plan: Plan, lever: Lever, onTrial?: () => void): Simulation<Search> {
   const { values } = lever;
-  const tried = new Map<number, Trial | Error>();
+  const tried = new Map<number, Attempt | Error>();
   let tolerated: DoubtCode[] = ["assumed-input"];
   function* trialAt(rung: number) {
     if (!tried.has(rung)) {
@@ -76,7 +78,7 @@ export function* searchAlong(plan: Plan, lever: Lever, onTrial?: () => void): Si
 }
 
 /** Where to start, and how far off that may be. Size is often near to proportional to the value. */
-function* firstGuess({ values, firstTry, rescale }: Lever, trialAt: (rung: number) => Simulation<Trial | undefined>) {
+function* firstGuess({ values, firstTry, rescale }: Lever, trialAt: (rung: number) => Simulation<Attempt | undefined>) {
   const rungNear = (value: number) => minIndex(values, (rung) => Math.abs(rung - value));
   let [guess, lastLoad] = [rungNear(firstTry), Number.NaN];
   for (let round = 0; rescale && round < MOST_RESCALES; round++) {
@@ -91,7 +93,7 @@ function* firstGuess({ values, firstTry, rescale }: Lever, trialAt: (rung: numbe
 }
 
 /** A value that cannot be simulated cannot be recommended. */
-function* attempt(plan: Plan, lever: Lever, value: number): Simulation<Trial | Error> {
+function* attempt(plan: Plan, lever: Lever, value: number): Simulation<Attempt | Error> {
   try {
     const proposal = lever.propose(value);
     const { scenario, verdicts, streams, warnings } = yield* weighing(resolved(plan, proposal.edit));
@@ -103,10 +105,10 @@ function* attempt(plan: Plan, lever: Lever, value: number): Simulation<Trial | E
   }
 }
 
-function validTrial(tried: Trial | Error | undefined): Trial | undefined {
+function validTrial(tried: Attempt | Error | undefined): Attempt | undefined {
   return tried instanceof Error ? undefined : tried;
 }
 
-function loadOf({ helped }: Trial): number {
-  return max(helped, ({ worst, limit, size }) => (worst + (size?.marginBytes ?? 0)) / Math.max(1, limit)) || 1;
+function loadOf({ helped }: Attempt): number {
+  return max(helped, (verdict) => worstWithMargin(verdict) / Math.max(1, verdict.limit)) || 1;
 }

@@ -48,7 +48,7 @@ function mover(plan: Plan): (atMs: number) => Proposal {
       moved.includes(change) ? { ...change.fields, at: movedMs(change) } : change.fields,
     );
     const steps = moved.flatMap((change) => {
-      const config = commandConfig(plan, change);
+      const config = commandConfig(change);
       return change.stream === undefined || Object.keys(config).length === 0
         ? []
         : [{ stream: change.stream, atMs: movedMs(change), config }];

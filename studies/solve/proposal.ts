@@ -6,7 +6,7 @@ import type { Edit } from "../../scenarios/format/resolve.js";
 import type { Knob, Knobs } from "../../scenarios/platforms/knobs.js";
 import type { Config } from "../../scenarios/platforms/platform.js";
 import { configOf, isRemovalRule, type Rules, settingValues } from "../../scenarios/platforms/rules.js";
-import { InputError } from "../../scenarios/values/errors.js";
+import { unlessBad } from "../../scenarios/values/errors.js";
 import { settingsAt } from "../../sim/model/scenario.js";
 import {
   changesOf,
@@ -29,7 +29,7 @@ export interface Proposal {
   trimmed?(): Proposal;
 }
 
-export interface Answer {
+interface Wanted {
   rulesFor(stream: number): Rules;
   /** Settings that the command names even if they are in force already. */
   knobs: Partial<Knobs>;
@@ -40,7 +40,7 @@ export interface Answer {
  * Whatever else the replaced change would have set, such as a segment size, becomes part of the answer: the command
  * must not depend on a change that will no longer be made.
  */
-export function propose(plan: Plan, { rulesFor, knobs, atMs }: Answer): Proposal {
+export function propose(plan: Plan, { rulesFor, knobs, atMs }: Wanted): Proposal {
   const replaced = sort(
     plan.changes.filter((change) => changesRules(plan, change)),
     ({ fields }) => fields.at,
@@ -48,7 +48,7 @@ export function propose(plan: Plan, { rulesFor, knobs, atMs }: Answer): Proposal
   const plannedFor = (stream: number) => replaced.filter((change) => change.stream === stream);
   const steps = plan.streams.flatMap((stream) => {
     const carried = plannedFor(stream)
-      .flatMap((change) => plannedValues(plan, change))
+      .flatMap((change) => plannedValues(change))
       .flatMap(({ setting, value }) => (setting && !isRemovalRule(setting.knob) ? [[setting.knob, value]] : []));
     return ruleSteps(plan, stream, rulesFor(stream), atMs).map((step, index, all) =>
       index < all.length - 1 ? step : { ...step, knobs: { ...step.knobs, ...Object.fromEntries(carried), ...knobs } },
@@ -65,17 +65,14 @@ export function propose(plan: Plan, { rulesFor, knobs, atMs }: Answer): Proposal
   // A rule that was to change is restated, in case that change has been made already.
   const isKept = (stream: number, knob: Knob) =>
     knob in knobs ||
-    (isRemovalRule(knob) && plannedFor(stream).some(({ planned }) => planned.some((one) => one.knob === knob)));
-  const effect = (own: Step[]) => {
-    try {
+    (isRemovalRule(knob) &&
+      plannedFor(stream).some(({ planned }) => planned.some(({ setting }) => setting?.knob === knob)));
+  // The platform may refuse these steps without the setting that was left out.
+  const effect = (own: Step[]) =>
+    unlessBad(() => {
       const scenario = resolved(plan, withSteps(own).edit);
       return plan.streams.map((stream) => [atMs, Infinity].map((ms) => settingsAt(scenario, stream, ms)));
-    } catch (error) {
-      // The platform refuses these steps without the setting that was left out.
-      if (error instanceof InputError) return undefined;
-      throw error;
-    }
-  };
+    });
   return { ...withSteps(steps), trimmed: () => withSteps(withoutIdleSettings(plan, steps, isKept, effect)) };
 }
 

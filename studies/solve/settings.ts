@@ -8,12 +8,12 @@ import { platformValue, typedValue } from "../../scenarios/platforms/settings.js
 import { DAY_MS } from "../../sim/engine/time.js";
 import { type Scope, settingsAt } from "../../sim/model/scenario.js";
 import { type Plan, settingsToday } from "../planned.js";
-import { NO_RULES, replicaCount } from "../rule-spec.js";
+import { NO_RULES } from "../rule-spec.js";
 import { LARGEST_BYTES, onStreams, valuesOf, valuesToday } from "../search/values.js";
 import type { Lever } from "./lever.js";
 import { propose } from "./proposal.js";
 
-export interface SettingOptions {
+interface SettingOptions {
   atMs: number;
   /** The rules beside the one that is solved for. Default: those of today. */
   beside?: Rules;
@@ -67,21 +67,17 @@ function floorText({ platform }: Plan, { min, advised }: Setting, strictest: num
 }
 
 /** What each replica in question could hold, if they shared the tightest size target evenly. */
-function fairShareBytes(plan: Plan): number {
-  const { targets, streams } = plan.scenario;
-  const shares = targets.flatMap((target) => {
-    if (target.kind !== "size") return [];
-    return (
-      target.limitBytes /
-      sum(plan.streams, (stream) => replicaCount(streams[stream]) * shareOfStream(plan, stream, target.scope))
-    );
-  });
-  return min(shares) ?? LARGEST_BYTES;
+function fairShareBytes({ scenario: { targets, streams }, streams: inQuestion }: Plan): number {
+  const replicasIn = (scope: Scope) =>
+    sum(inQuestion, (stream) => measuredReplicas(streams[stream].placement.flat(), scope));
+  return (
+    min(targets, (target) => (target.kind === "size" ? target.limitBytes / replicasIn(target.scope) : null)) ??
+    LARGEST_BYTES
+  );
 }
 
-/** How much of a stream a scope measures, if it is spread evenly. */
-function shareOfStream({ scenario }: Plan, stream: number, scope: Scope): number {
-  const { placement } = scenario.streams[stream];
-  if (scope === "partition") return 1 / placement.flat().length;
-  return scope === "broker" ? 1 / new Set(placement.flat()).size : 1;
+/** How many of a stream's replicas a scope measures, if they are spread evenly. */
+function measuredReplicas(holders: number[], scope: Scope): number {
+  if (scope === "partition") return 1;
+  return holders.length / (scope === "broker" ? new Set(holders).size : 1);
 }

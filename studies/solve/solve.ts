@@ -4,7 +4,6 @@ import { USUAL_THROTTLE_BYTES_PER_SECOND } from "../../scenarios/format/moves.js
 import { TypedScenario } from "../../scenarios/format/resolve.js";
 import type { Setting } from "../../scenarios/platforms/platform.js";
 import { applyCommand } from "../../scenarios/platforms/rules.js";
-import { findSetting, parseSetting } from "../../scenarios/platforms/settings.js";
 import { InputError, located, quoted, suggestion } from "../../scenarios/values/errors.js";
 import { parseTime } from "../../scenarios/values/times.js";
 import { typedDuration } from "../../scenarios/values/units.js";
@@ -12,16 +11,16 @@ import { holds } from "../../sim/model/result.js";
 import { durationText } from "../../sim/model/words.js";
 import { weighing } from "../../sim/simulate.js";
 import type { Simulation } from "../../sim/simulation.js";
-import { type Allowances, blocksOf, checkAllowances, harmOf } from "../harm.js";
+import { type Allowances, blocksOf, checkAllowances } from "../allowances.js";
+import { harmOf } from "../harm.js";
 import { bareHost, type ParallelOptions } from "../host.js";
 import { inParts, simulateInParts } from "../in-parts.js";
 import { type Plan, planOf, refuseInternal, resolved, settingsToday, streamNames, withoutPlanned } from "../planned.js";
-import type { RunStudy, SettingChange, Solution } from "../results.js";
-import { meetsEveryTarget } from "../run.js";
+import type { RunStudy, Solution } from "../results.js";
 import { isBound } from "../search/bounds.js";
-import { changeOf } from "../search/changes.js";
+import { changesTo } from "../search/changes.js";
 import { trialCounter } from "../search/search.js";
-import { wantsLess } from "../search/trials.js";
+import { meetsEveryTarget, wantsLess } from "../targets.js";
 import { DISK, diskLever, LARGEST_DISK_BYTES, withDisk } from "./disk.js";
 import { type Answer, answerSentences, failureSentences, TODAY_WILL_DO } from "./explain.js";
 import { type Lever, searchAlong } from "./lever.js";
@@ -63,7 +62,13 @@ export async function solve(draft: Draft, options: SolveOptions, host = bareHost
 
   const { allowKeyLoss, allowReaderLoss } = options;
   const onTrial = trialCounter(options.onProgress);
-  const means = { allowKeyLoss, allowReaderLoss, throttle: USUAL_THROTTLE_BYTES_PER_SECOND, onTrial };
+  const means = {
+    allowKeyLoss,
+    allowReaderLoss,
+    throttle: USUAL_THROTTLE_BYTES_PER_SECOND,
+    untilMs: Infinity,
+    onTrial,
+  };
   const doing = <Result>(steps: Simulation<Result>) => inParts(steps, {}, host);
   const resultOf = async ({ edit }: Proposal): Promise<RunStudy> => {
     const scenario = resolved(plan, edit);
@@ -79,7 +84,9 @@ export async function solve(draft: Draft, options: SolveOptions, host = bareHost
       value: solved ? lever.spell(value).value : null,
       valueText: solved ? lever.spell(value).text : null,
       settings: Object.assign({}, ...steps.map(({ config }) => config)),
-      changes: changesOf(plan, steps),
+      changes: steps
+        .flatMap(({ stream, config }) => changesTo(plan, stream, config))
+        .filter(({ from, to }) => from !== to),
       atMs: proposal.atMs,
       command: steps.length > 0 ? commandFor(plan, proposal) : null,
       explanation: [...sentences, ...doubts.map(({ message }) => `It is not certain. ${message}`)],
@@ -107,16 +114,6 @@ export async function solve(draft: Draft, options: SolveOptions, host = bareHost
     result,
     solved,
   );
-}
-
-function changesOf(plan: Plan, steps: Proposal["steps"]): SettingChange[] {
-  const all = steps.flatMap(({ stream, config }) =>
-    Object.entries(config).flatMap(([name, value]) => {
-      const setting = findSetting(plan.platform, "stream", name);
-      return setting ? changeOf(plan, { stream, setting, value: parseSetting(setting, value) }) : [];
-    }),
-  );
-  return all.filter(({ from, to }) => from !== to);
 }
 
 function momentOf({ scenario }: Plan, at: string | undefined): number {

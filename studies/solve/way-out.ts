@@ -1,14 +1,16 @@
 /** When no value of a lever works: what does, by the search of `plan`, or with a larger disk. */
+
 import { holds } from "../../sim/model/result.js";
 import { bytesText } from "../../sim/model/words.js";
 import type { Simulation } from "../../sim/simulation.js";
 import { harmOf } from "../harm.js";
 import { blocksText, harmsText } from "../harm-words.js";
 import type { Plan } from "../planned.js";
-import { ifAllowed } from "../search/allowances.js";
 import { choiceText } from "../search/changes.js";
 import { isEmpty } from "../search/choice.js";
+import { ifAllowed } from "../search/if-allowed.js";
 import { type SearchOptions, search } from "../search/search.js";
+import { worstWithMargin } from "../targets.js";
 import { DISK, diskLever } from "./disk.js";
 import { leverText, unmet } from "./explain.js";
 import { type Search, searchAlong } from "./lever.js";
@@ -39,7 +41,7 @@ export function* whatWouldWork(
     return `What would work, if it is done at time zero: ${choiceText(allowed.found.plan, allowed.found.trial.choice)}. But it ${blocksText(allowed.blocks)}`;
   const verdict = unmet(verdicts);
   if (!verdict) return "No other change that was tried meets them without that: it takes a higher limit, or less data.";
-  const needed = verdict.worst + (verdict.size?.marginBytes ?? 0);
+  const needed = worstWithMargin(verdict);
   const limit =
     verdict.size && needed > verdict.limit
       ? ` ${verdict.target.name} would need a limit above ${bytesText(needed)}.`

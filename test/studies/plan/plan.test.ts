@@ -143,6 +143,15 @@ describe("guards", () => {
     expect(windows({ result: await run(cluster([tiered], "1TB", { changes })) })).toEqual({ t: 1 });
   });
 
+  test("an end to compaction loses the keys that the ceiling then takes", async () => {
+    const config = { "cleanup.policy": "compact,delete", "retention.bytes": "5GB" };
+    const capped = stream("capped", -1, { config, writer: { keys: { pattern: "zipf", count: "1M", exponent: 1 } } });
+    const changes = [{ at: 0, config: { "cleanup.policy": "delete" } }];
+    const { harm, streams } = await run(cluster([capped], "1TB", { changes }));
+    expect(streams[0].lostKeys).toBeGreaterThan(400_000);
+    expect(harm[0].lostKeys / streams[0].lostKeys).toBeCloseTo(1, 1);
+  });
+
   test("Kafka's own topics are never given a bound", async () => {
     const file = cluster([table("__consumer_offsets")], "80GB");
     const made = await plan(file, { allowKeyLoss: true, allowNewBounds: true });
@@ -296,6 +305,38 @@ describe("planned changes that a plan must not take over", () => {
   });
 });
 
+describe("a planned deletion", () => {
+  const changes = [{ at: "1d", stream: "s", partition: 0, deleteRecordsBefore: 0 }];
+  const readAfter = (at) => stream("s", 10, { readers: [{ name: "batch", outages: [{ at, lasts: "3d" }] }] });
+
+  test("costs what it leaves of the window, and nothing to a reader that falls behind only later", async () => {
+    const { harm } = await run(cluster([readAfter("2d")], "70GB", { changes }));
+    expect(harm).toMatchObject([{ replayWindowMs: { from: 10 * DAY_MS, to: DAY_MS }, readers: [] }]);
+  });
+
+  test("costs nothing if retention has taken those records already", async () => {
+    const { harm } = await run(
+      cluster([stream("s", 10)], "1TB", { changes: [{ at: 0, deleteRecordsBefore: "-11d" }] }),
+    );
+    expect(harm).toEqual([]);
+  });
+
+  test("is not taken over if a reader would miss records", async () => {
+    const file = cluster([readAfter("-1d")], "70GB", { changes });
+    // A day of 10 GB in records of 1 KB.
+    expect((await run(file)).harm[0].readers[0].missedRecords / 1e7).toBeCloseTo(1, 1);
+    const made = await plan(file);
+    expect([pairs(made), made.dropsPlanned, made.result.harm[0].readers]).toEqual([["s retention.ms"], true, []]);
+    expect(made.scenarioText).not.toContain("deleteRecordsBefore");
+    expect((await solve(file, { for: "retention.ms" })).value).toBeNull();
+  });
+
+  test("is named where an answer counts on it", async () => {
+    const { explanation } = await solve(cluster([stream("s", 10)], "70GB", { changes }), { for: "retention.ms" });
+    expect(explanation.join(" ")).toMatch(/^Set .* counts on the moves and deletions/);
+  });
+});
+
 describe("planned changes that a plan counts on", () => {
   test("a move is a step to do by hand, and no part of the disk that would do instead", async () => {
     const streams = [stream("s", 10, { partitions: 2, placement: [[1], [1]] })];
@@ -350,6 +391,23 @@ describe("answers", () => {
     });
     const { value } = await solve(file, { for: "diskPerBroker" });
     expect((await plan(file)).diskInstead.bytes / value).toBeCloseTo(1, 1);
+  });
+
+  test("the nearest try is no further than the scenario as it is", async () => {
+    const streams = [stream("a", -1), stream("b", -1)];
+    for (const changes of [[], [{ at: 0, stream: "b", config: { "retention.ms": "1d" } }]]) {
+      const file = cluster(streams, "60GB", { changes, horizon: "6d" });
+      const { obstacle, result } = await plan(file);
+      expect(obstacle.place.bytes).toBeGreaterThan(60e9);
+      expect(obstacle.place.bytes).toBeLessThanOrEqual(1.001 * result.verdicts[0].worst);
+    }
+  });
+
+  test.each(["215GB", "320GB"])("a bound for several streams holds %s to the horizon", async (diskPerBroker) => {
+    const file = { ...cluster([stream("a", 10), stream("b", 10)]), growth: "50%/mo", horizon: "45d", targets: [] };
+    const options = { for: "retention.ms", streams: ["a", "b"] };
+    const { changes, result } = await solve({ ...file, cluster: { brokers: 1, diskPerBroker } }, options);
+    expect([changes.length > 0, statusesOf(result)]).toEqual([true, ["met"]]);
   });
 
   test("solve says first that today's settings do", async () => {

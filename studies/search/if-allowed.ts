@@ -1,7 +1,9 @@
 /** What it would take to fit, where nothing that is allowed does. */
+
 import { settingsAt } from "../../sim/model/scenario.js";
 import type { Simulation } from "../../sim/simulation.js";
-import { blocksOf, harmOf } from "../harm.js";
+import { blocksOf } from "../allowances.js";
+import { harmOf } from "../harm.js";
 import type { Plan } from "../planned.js";
 import type { Block } from "../results.js";
 import { type Found, type SearchOptions, search } from "./search.js";
