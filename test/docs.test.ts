@@ -76,7 +76,7 @@ const QUOTED = {
   "active-segment": ({ targets: [small] }) => [`${GB(small.peak_bytes)} over a floor of ${MB(small.floor_bytes)}`],
   "switch-moves-nothing"(_, { series }) {
     const { firstMs } = series.reclaims.find(({ reason }) => reason === "keyed");
-    return [`only grows for ${Math.round((firstMs - 2 * HOUR) / MINUTE)} minutes`];
+    return [`nothing is freed for ${Math.round((firstMs - 2 * HOUR) / MINUTE)} minutes`];
   },
   "pass-falls-behind": ({ targets: [steady] }) => [
     `${TB(steady.peak_bytes)} over a floor of ${GB(steady.floor_bytes)}`,
