@@ -5,12 +5,23 @@ import type { Scenario } from "../sim/model/scenario.js";
 
 /** `run`: one simulation, with every range at its worse end. */
 export interface RunStudy extends RunResult {
+  /** What was run, so that a page can run it again. */
+  source: RunSource;
   /** With `runs`: how the result spreads over the ranges. */
   uncertainty?: Uncertainty;
   /** With planned changes of settings, or `apply`. */
   harm?: Harm[];
   /** With `apply`. */
   gate?: Gate;
+}
+
+/** A scenario as it would be written, with all that a study changed in it. */
+export interface RunSource {
+  data: Record<string, unknown>;
+  /** The text of each file that it names, by path. */
+  files: Record<string, string>;
+  /** The paths of its traces, which are not among them: a trace is large, and holds the keys of real records. */
+  traces: string[];
 }
 
 export interface Gate {

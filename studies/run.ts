@@ -7,6 +7,7 @@ import { bareHost, type ParallelOptions, warmUpFor } from "./host.js";
 import { simulateInParts } from "./in-parts.js";
 import type { RunStudy } from "./results.js";
 import { checkRuns, uncertaintyOf } from "./uncertainty.js";
+import { sourceOf } from "./written.js";
 
 export interface RunOptions extends ParallelOptions, Allowances {
   /** Also makes this many runs with every range drawn at random, each with a seed of its own. */
@@ -28,7 +29,8 @@ export async function run(draft: Draft, options: RunOptions = {}, host = bareHos
   if (runs !== undefined) checkRuns(runs, scenario);
   const startMs = performance.now();
   const progress = runs === undefined ? { onProgress } : {};
-  const result: RunStudy = { ...(await simulateInParts(scenario, { workers, ...progress }, host)), ...harm };
+  const simulated = await simulateInParts(scenario, { workers, ...progress }, host);
+  const result: RunStudy = { ...simulated, ...harm, source: sourceOf(typed, edit, host.readFile) };
   if (runs !== undefined) {
     const batch = { count: runs, workers, onProgress, expectedTaskMs: performance.now() - startMs };
     result.uncertainty = await uncertaintyOf({ draft, edit, scenario, ranges }, batch, host);

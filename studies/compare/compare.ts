@@ -12,6 +12,7 @@ import { type Plan, planOf, resolved, streamNames } from "../planned.js";
 import type { ComparedRule, Comparison } from "../results.js";
 import { parseRuleSpec } from "../rule-spec.js";
 import { passes } from "../targets.js";
+import { sourceOf } from "../written.js";
 import { type Finding, findingsFor, foundRows, plainRows } from "./automatic.js";
 import { guaranteeOf } from "./guarantees.js";
 import { alternativeRows, asIsRow, hasRun, longestMs, type Row, ruleRow } from "./rows.js";
@@ -47,7 +48,11 @@ export const compareJob: Job<Table, Pick<Comparison, "rules" | "notes">> = {
       // An alternative is as much the user's own plan as the scenario's changes are.
       const isOwn = plan.typed.fields.alternatives?.some(({ name }) => name === row.rule);
       const harm = harmOf(scenario, isOwn ? scenario : plan.scenario);
-      const result = { ...simulate(scenario), harm };
+      const result = {
+        ...simulate(scenario),
+        harm,
+        source: sourceOf(plan.typed, { ...plan.base, ...row.edit }, readFile),
+      };
       return {
         rule: row.rule,
         offered: true,

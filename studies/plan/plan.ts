@@ -3,13 +3,12 @@
 import { type Draft, withValue, withValues } from "../../scenarios/format/draft.js";
 import { USUAL_THROTTLE_BYTES_PER_SECOND } from "../../scenarios/format/moves.js";
 import { isFields } from "../../scenarios/format/paths.js";
-import { TypedScenario } from "../../scenarios/format/resolve.js";
+import { type Edit, TypedScenario } from "../../scenarios/format/resolve.js";
 import type { OperatorFile } from "../../scenarios/import/read-facts.js";
 import { InputError, located, quoted, reworded } from "../../scenarios/values/errors.js";
 import { matching } from "../../scenarios/values/patterns.js";
 import { parseSpeed } from "../../scenarios/values/units.js";
 import { holds } from "../../sim/model/result.js";
-import type { Scenario } from "../../sim/model/scenario.js";
 import type { Simulation } from "../../sim/simulation.js";
 import { type Allowances, checkAllowances } from "../allowances.js";
 import { harmOf } from "../harm.js";
@@ -22,9 +21,9 @@ import { choiceText } from "../search/changes.js";
 import { editOf } from "../search/choice.js";
 import { ifAllowed } from "../search/if-allowed.js";
 import { type Found, type SearchOptions, search, toTheHorizon, trialCounter } from "../search/search.js";
+import { draftText, draftWith, sourceOf } from "../written.js";
 import { accountOf, obstacleOf } from "./account.js";
 import { diskInstead } from "./disk-instead.js";
-import { draftText, draftWith } from "./written.js";
 
 /** The share of the work that the search takes. The rest is the run that confirms it. */
 const SEARCH_SHARE = 0.8;
@@ -58,18 +57,20 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
     diskInstead: await doing(diskInstead(resolved(own, { changes: unplanned }))),
     today: { scenario: own.scenario, fields: own.typed.fields },
   };
-  const runOf = async (scenario: Scenario): Promise<RunStudy> => {
+  const runOf = async (typed: TypedScenario, edit: Edit = {}): Promise<RunStudy> => {
+    const { scenario } = typed.resolved(edit);
     const onRun = onProgress && ((share: number) => onProgress(SEARCH_SHARE + (1 - SEARCH_SHARE) * share));
     const warnings = [...scenario.warnings, ...applied.warnings];
     const result = await simulateInParts({ ...scenario, warnings }, { workers, onProgress: onRun }, host);
-    return { ...result, harm: harmOf(scenario, own.scenario) };
+    return { ...result, harm: harmOf(scenario, own.scenario), source: sourceOf(typed, edit, host.readFile) };
   };
   /** What is run is the file that is written, so that the two cannot differ. */
   const confirmed = async (found: Found) => {
     const edit = editOf(found.plan, found.trial.choice);
     const written = draftWith(own, edit);
-    const result = await runOf(new TypedScenario(written, host).resolved().scenario);
-    return { ...common, ...accountOf(own, found, edit), scenarioText: draftText(written), result };
+    const result = await runOf(new TypedScenario(written, host));
+    const scenarioText = draftText(written, "Written by streamfit plan: the scenario with the plan's changes.");
+    return { ...common, ...accountOf(own, found, edit), scenarioText, result };
   };
 
   const near = await doing(search(own, means));
@@ -85,7 +86,7 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
     blocks: allowed.blocks,
   };
   const obstacle = { ...obstacleOf(near), ifAllowed: wayOut };
-  return { ...common, obstacle, changes: [], moves: [], planned: [], result: await runOf(own.scenario) };
+  return { ...common, obstacle, changes: [], moves: [], planned: [], result: await runOf(own.typed, own.base) };
 }
 
 /** What files of new settings alter becomes a planned change of the scenario's own. */

@@ -14,11 +14,11 @@ export const DURATION_STEPS_MS = [
 export const SIZE_STEPS_BYTES = Array.from({ length: 16 }, (_, power) => [1, 5].map((n) => n * 10 ** power)).flat();
 
 /** From `least` to `most`, both included, with multiples of ever larger steps between them. */
-export function ladder(least: number, most: number, steps: number[]): number[] {
+export function ladder(least: number, most: number, steps: number[], mostShare = MOST_STEP_SHARE): number[] {
   const values: number[] = [];
   for (let value = least; value < most; ) {
     values.push(value);
-    const step = steps.findLast((size) => size <= value * MOST_STEP_SHARE) ?? steps[0];
+    const step = steps.findLast((size) => size <= value * mostShare) ?? steps[0];
     value = (Math.floor(value / step) + 1) * step;
   }
   return [...values, most];

@@ -12,7 +12,7 @@ const MOST_TURNS = 1000;
 const [LONGEST_MS, SMALLEST_BYTES] = [3650 * DAY_MS, 1000];
 export const LARGEST_BYTES = 1e15;
 const RATIOS = range(1, 100).map((percent) => percent / 100);
-const SEGMENT_SIZES = range(20, 31).map((power) => 2 ** power);
+export const SEGMENT_SIZES = range(20, 31).map((power) => 2 ** power);
 
 /** With the limits that it has on the streams in question. */
 export function onStreams({ scenario, streams }: Plan, setting: Setting): Setting {

@@ -1,12 +1,13 @@
 /** A candidate answer: the settings to apply, and the edit that puts them in place of the planned change of rules. */
 
-import { sort } from "d3-array";
+import { groups, sort } from "d3-array";
 import { dequal } from "dequal";
 import type { Edit } from "../../scenarios/format/resolve.js";
 import type { Knob, Knobs } from "../../scenarios/platforms/knobs.js";
 import type { Config } from "../../scenarios/platforms/platform.js";
-import { configOf, isRemovalRule, type Rules, settingValues } from "../../scenarios/platforms/rules.js";
+import { applyCommand, configOf, isRemovalRule, type Rules, settingValues } from "../../scenarios/platforms/rules.js";
 import { unlessBad } from "../../scenarios/values/errors.js";
+import { typedDuration } from "../../scenarios/values/units.js";
 import { settingsAt } from "../../sim/model/scenario.js";
 import {
   changesOf,
@@ -17,6 +18,7 @@ import {
   resolved,
   ruleSteps,
   type Step,
+  settingsToday,
   type WrittenChange,
 } from "../planned.js";
 
@@ -93,4 +95,26 @@ function withoutIdleSettings(
     }
   }
   return needed;
+}
+
+/** A line for each stream and moment. */
+export function commandFor(plan: Plan, { steps, atMs }: Pick<Proposal, "steps" | "atMs">): string {
+  const lines = groups(
+    steps,
+    (step) => step.atMs,
+    (step) => step.stream,
+  ).flatMap(([ms, streams]) =>
+    streams.map(([stream, own]) => {
+      const configs = own.map(({ config }) => config);
+      const command = applyCommand(
+        plan.platform,
+        plan.scenario.streams[stream].name,
+        configs,
+        settingsToday(plan, stream),
+      );
+      // A later step is a comment, so that pasting the whole does not make it early.
+      return ms === atMs ? command : `# ${typedDuration(ms - atMs)} later: ${command}`;
+    }),
+  );
+  return lines.join("\n");
 }

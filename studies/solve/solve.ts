@@ -1,12 +1,10 @@
-import { groups, sum } from "d3-array";
+import { sum } from "d3-array";
 import type { Draft } from "../../scenarios/format/draft.js";
 import { USUAL_THROTTLE_BYTES_PER_SECOND } from "../../scenarios/format/moves.js";
 import { TypedScenario } from "../../scenarios/format/resolve.js";
 import type { Setting } from "../../scenarios/platforms/platform.js";
-import { applyCommand } from "../../scenarios/platforms/rules.js";
 import { InputError, located, quoted, suggestion } from "../../scenarios/values/errors.js";
 import { parseTime } from "../../scenarios/values/times.js";
-import { typedDuration } from "../../scenarios/values/units.js";
 import { holds } from "../../sim/model/result.js";
 import { durationText } from "../../sim/model/words.js";
 import { weighing } from "../../sim/simulate.js";
@@ -15,18 +13,19 @@ import { type Allowances, blocksOf, checkAllowances } from "../allowances.js";
 import { harmOf } from "../harm.js";
 import { bareHost, type ParallelOptions } from "../host.js";
 import { inParts, simulateInParts } from "../in-parts.js";
-import { type Plan, planOf, refuseInternal, resolved, settingsToday, streamNames, withoutPlanned } from "../planned.js";
+import { type Plan, planOf, refuseInternal, resolved, streamNames, withoutPlanned } from "../planned.js";
 import type { RunStudy, Solution } from "../results.js";
 import { isBound } from "../search/bounds.js";
 import { changesTo } from "../search/changes.js";
 import { trialCounter } from "../search/search.js";
 import { meetsEveryTarget, wantsLess } from "../targets.js";
+import { sourceOf } from "../written.js";
 import { DISK, diskLever, LARGEST_DISK_BYTES, withDisk } from "./disk.js";
 import { type Answer, answerSentences, failureSentences, TODAY_WILL_DO } from "./explain.js";
 import { type Lever, searchAlong } from "./lever.js";
 import { MOMENT, momentLever } from "./moment.js";
 import { settingNamed } from "./naming.js";
-import type { Proposal } from "./proposal.js";
+import { commandFor, type Proposal } from "./proposal.js";
 import { settingLever } from "./settings.js";
 import { sharedBound } from "./shared-bound.js";
 import { whatWouldWork } from "./way-out.js";
@@ -72,7 +71,8 @@ export async function solve(draft: Draft, options: SolveOptions, host = bareHost
   const doing = <Result>(steps: Simulation<Result>) => inParts(steps, {}, host);
   const resultOf = async ({ edit }: Proposal): Promise<RunStudy> => {
     const scenario = resolved(plan, edit);
-    return { ...(await simulateInParts(scenario, {}, host)), harm: harmOf(scenario, plan.scenario) };
+    const source = sourceOf(typed, { ...plan.base, ...edit }, host.readFile);
+    return { ...(await simulateInParts(scenario, {}, host)), harm: harmOf(scenario, plan.scenario), source };
   };
   const solution = ({ value, streams, proposal, sentences }: Answer, result: RunStudy, solved = true): Solution => {
     const steps = solved ? proposal.steps : [];
@@ -150,26 +150,4 @@ function refuseUnused({ name }: Lever, { at, rule, streams = [] }: SolveOptions)
     throw new InputError(
       unused.map((field) => ({ field, message: `this has no meaning with --for ${name}; leave it out` })),
     );
-}
-
-/** A line for each stream and moment. */
-function commandFor(plan: Plan, { steps, atMs }: Proposal): string {
-  const lines = groups(
-    steps,
-    (step) => step.atMs,
-    (step) => step.stream,
-  ).flatMap(([ms, streams]) =>
-    streams.map(([stream, own]) => {
-      const configs = own.map(({ config }) => config);
-      const command = applyCommand(
-        plan.platform,
-        plan.scenario.streams[stream].name,
-        configs,
-        settingsToday(plan, stream),
-      );
-      // A later step is a comment, so that pasting the whole does not make it early.
-      return ms === atMs ? command : `# ${typedDuration(ms - atMs)} later: ${command}`;
-    }),
-  );
-  return lines.join("\n");
 }

@@ -1,0 +1,201 @@
+/** What a reader may change in a scenario: each control, with its value there and the values that it steps through. */
+import { greatest, range } from "d3-array";
+import { acts } from "../../scenarios/format/config.js";
+import { type Path, valueAt } from "../../scenarios/format/paths.js";
+import { isRange } from "../../scenarios/format/ranges.js";
+import { KNOBS, type Knob, type Knobs, SAME_AS_TOTAL } from "../../scenarios/platforms/knobs.js";
+import type { Setting } from "../../scenarios/platforms/platform.js";
+import { narrowed, settingFor, typedValue, unitFactor, within } from "../../scenarios/platforms/settings.js";
+import { typedRate, typedShare } from "../../scenarios/values/units.js";
+import { DAY_MS } from "../../sim/engine/time.js";
+import { bytesPerMs } from "../alone.js";
+import { isPlannedConfig, type Plan, type WrittenChange } from "../planned.js";
+import { DURATION_STEPS_MS } from "../search/ladder.js";
+import { SEGMENT_SIZES } from "../search/values.js";
+import { amountOf, around, countScale, rateScale, type Scale, scaleOf, sizeScale, timeScale } from "./scales.js";
+
+/** What a control sets: a setting of a stream's change, the moment of that change, or any field of the file. */
+export type Subject = { stream: number; setting?: string } | { path: Path };
+
+export interface Control {
+  subject: Subject;
+  /** As the platform or the scenario spells it. */
+  name: string;
+  /** The stream, writer, broker or target that it belongs to. */
+  owner: string;
+  value: string;
+  hint?: string;
+  choices?: string[];
+  scale?: Scale;
+}
+
+export interface ControlGroup {
+  title: string;
+  note?: string;
+  controls: Control[];
+}
+
+/** Indexes into the scenario's streams and brokers. */
+export interface Chosen {
+  stream: number;
+  broker: number;
+}
+
+const MOST_TARGETS = 6;
+const TWENTIETHS = range(1, 21).map((count) => count / 20);
+
+/** Each with the condition on which it is shown. */
+const SHOWN_KNOBS: [Knob, ((knobs: Knobs) => unknown)?][] = [
+  ["policy"],
+  ["ageBoundMs"],
+  ["byteCeiling"],
+  ["localAgeBoundMs", ({ tiered }) => tiered],
+  ["dirtyRatio"],
+  ["passEveryMs", ({ passEveryMs }) => passEveryMs],
+  ["maxLagMs"],
+  ["segmentBytes"],
+];
+
+/** The values are those of `plan`. The hints follow `changed`, which is the same scenario as the reader has it now. */
+export function controlsOf(plan: Plan, changed: Plan, { stream, broker }: Chosen): ControlGroup[] {
+  const traced = plan.scenario.streams[stream].writers.some(({ kind }) => kind === "trace");
+  return [
+    { title: "Settings", controls: settingControls(plan, changed, stream) },
+    {
+      title: "Traffic",
+      note: traced ? "A trace is replayed as it is." : "These hold before time zero too.",
+      controls: writerControls(plan, stream),
+    },
+    { title: "Disk and deadline", controls: [...diskControls(plan, broker), ...targetControls(plan, stream)] },
+  ].filter(({ controls, note }) => controls.length > 0 || note);
+}
+
+/** New settings go into the last change that is planned for the stream. Without one, they are made at time zero. */
+export function lastPlanned({ changes }: Plan, stream: number): WrittenChange | undefined {
+  const own = changes.filter((change) => change.stream === stream && isPlannedConfig(change));
+  return greatest(own.reverse(), ({ fields }) => fields.at);
+}
+
+function settingControls(plan: Plan, changed: Plan, stream: number): Control[] {
+  const momentOf = (one: Plan) => lastPlanned(one, stream)?.fields.at ?? 0;
+  const [knobs, now] = [plan, changed].map((one) => one.knobsAt(stream, momentOf(one)));
+  const owner = plan.scenario.streams[stream].name;
+  const controls = SHOWN_KNOBS.flatMap(([knob, isShown]): Control[] => {
+    const setting = settingFor(plan.platform, knob);
+    if (setting?.level !== "stream" || setting.fixed || (isShown && !isShown(knobs))) return [];
+    if (knob === "policy" && plan.platform.policyChanges === "never") return [];
+    const { name, takes } = setting;
+    const { localOf } = KNOBS[knob];
+    const value = (localOf && knobs[knob] === SAME_AS_TOTAL ? knobs[localOf] : knobs[knob]) ?? 0;
+    const subject = { stream, setting: name };
+    if (typeof takes === "object") {
+      const own = typedValue(setting, value);
+      return [{ subject, name, owner, value: own, choices: Object.keys(takes).filter((word) => word || !own) }];
+    }
+    const scale = settingScale(plan, stream, narrowed(setting, knobs.tiered), Number(value));
+    const hint = acts(knob, now) ? undefined : "No effect under this policy.";
+    return [{ ...numeric(subject, name, owner, scale, Number(value)), hint }];
+  });
+  const moment = numeric({ stream }, "at", owner, timeScale(momentOf(plan), plan.scenario), momentOf(plan));
+  return controls.length > 0 ? [...controls, { ...moment, hint: "When these settings are applied." }] : [];
+}
+
+function settingScale({ scenario }: Plan, stream: number, setting: Setting, value: number): Scale {
+  const textOf = (amount: number) => typedValue(setting, amount);
+  const taken = (amounts: number[]) => [
+    value,
+    ...amounts.filter((amount) => within(amount, setting)),
+    ...(setting.unlimited ? [Infinity] : []),
+  ];
+  if (setting.takes === "share") return scaleOf({ kind: "share" }, taken([0.01, ...TWENTIETHS]), textOf);
+  if (setting.knob === "segmentBytes") return scaleOf({ kind: "size" }, taken(SEGMENT_SIZES), textOf);
+  // The step down from no limit is to one that a month of writes reaches.
+  const usual = (perDay: number) => (Number.isFinite(value) && value > 0 ? value : perDay);
+  if (setting.takes === "bytes") {
+    const dayBytes = (bytesPerMs(scenario, stream, 0) * DAY_MS) / scenario.streams[stream].placement.length;
+    return scaleOf({ kind: "size" }, taken(around(usual(dayBytes || 1e9))), textOf);
+  }
+  const unitMs = unitFactor(setting);
+  return scaleOf({ kind: "duration", unitMs }, taken(around(usual(DAY_MS), DURATION_STEPS_MS, unitMs)), textOf);
+}
+
+function writerControls(plan: Plan, stream: number): Control[] {
+  const { name, writers } = plan.typed.fields.streams[stream];
+  return writers.flatMap(({ rate, keys, ...writer }, index) => {
+    const path = ["streams", stream, "writers", index];
+    const owner = writers.length > 1 ? `${name}, ${writer.name ?? `writer ${index + 1}`}` : name;
+    const rates = Array.isArray(rate)
+      ? rate.map((step, at) => ({ ...step.rate, field: ["rate", at, "rate"] }))
+      : rate
+        ? [{ ...rate, field: ["rate"] }]
+        : [];
+    const controls = rates.map(({ value, unit, field }) => {
+      const written = valueAt(plan.typed.draft.data, [...path, ...field]);
+      const ends = isRange(written) ? [written.low, written.high] : [written];
+      const text = String(
+        ends.find((end) => amountOf({ kind: "rate" }, String(end)) === value) ?? typedRate(value, unit),
+      );
+      const control = fieldControl(plan, [...path, ...field], field.join("."), owner, rateScale(text), value);
+      if (field.length === 1) return control;
+      return { ...control, hint: `From ${valueAt(plan.typed.draft.data, [...path, ...field.slice(0, 2), "at"])}.` };
+    });
+    const count = typeof keys === "object" ? keys.count : undefined;
+    // Writers that share their keys have one count, which is set on the first.
+    const isFirst = sharingKeys(plan, stream, index)[0] === index;
+    if (count === undefined || !isFirst) return controls;
+    return [...controls, fieldControl(plan, [...path, "keys", "count"], "keys.count", owner, countScale(count), count)];
+  });
+}
+
+/** The writers that write the same keys as one, itself included. */
+export function sharingKeys({ typed }: Plan, stream: number, writer: number): number[] {
+  const spaces = typed.fields.streams[stream].writers.map(({ keys }) => typeof keys === "object" && keys.space);
+  return [...spaces.keys()].filter((other) => other === writer || (spaces[writer] && spaces[other] === spaces[writer]));
+}
+
+function diskControls(plan: Plan, broker: number): Control[] {
+  const { brokers, diskPerBroker } = plan.typed.fields.cluster ?? {};
+  const size = (path: Path, name: string, owner: string, bytes?: number) =>
+    bytes === undefined ? [] : [fieldControl(plan, ["cluster", ...path], name, owner, sizeScale(bytes), bytes)];
+  const stated = Array.isArray(brokers) ? brokers[broker] : undefined;
+  const shared = size(["diskPerBroker"], "diskPerBroker", "the cluster", diskPerBroker);
+  if (typeof stated !== "object") {
+    const isUnsized = brokers !== undefined && plan.scenario.cluster.brokers[0].disks[0].sizeBytes === undefined;
+    const subject = { path: ["cluster", "diskPerBroker"] };
+    const hint = "Not stated. Type a size such as 2TB.";
+    return isUnsized ? [{ subject, name: "diskPerBroker", owner: "the cluster", value: "", hint }] : shared;
+  }
+  const { id, disk, disks = [] } = stated;
+  const dirs = disks.flatMap(({ dir, size: bytes }, at) =>
+    size(["brokers", broker, "disks", at, "size"], "size", `broker ${id}:${dir}`, bytes),
+  );
+  if (disks.length > 0 && dirs.length === disks.length) return dirs;
+  return [...(disk === undefined ? shared : size(["brokers", broker, "disk"], "disk", `broker ${id}`, disk)), ...dirs];
+}
+
+function targetControls(plan: Plan, stream: number): Control[] {
+  const { targets = [], streams } = plan.typed.fields;
+  const all = [...targets.entries()];
+  const about = (name?: string) => all.filter(([, target]) => target.stream === name);
+  const shown = all.length <= MOST_TARGETS ? all : [...about(streams[stream].name), ...about()].slice(0, MOST_TARGETS);
+  return shown.flatMap(([index, { by = 0, under }]) => {
+    const control = (field: string, scale: Scale, amount: number) =>
+      fieldControl(plan, ["targets", index, field], field, plan.scenario.targets[index].name, scale, amount);
+    const deadline = { hint: "The deadline.", ...control("by", timeScale(by, plan.scenario), by) };
+    if (!under) return [deadline];
+    const { unit, value } = under;
+    const limits = unit === "share" ? scaleOf({ kind: "share" }, [value, ...TWENTIETHS], typedShare) : sizeScale(value);
+    return [deadline, { hint: "The limit.", ...control("under", limits, value) }];
+  });
+}
+
+function fieldControl(plan: Plan, path: Path, name: string, owner: string, scale: Scale, amount: number): Control {
+  const written = valueAt(plan.typed.draft.data, path);
+  const hint =
+    isRange(written) && `The worse end of ${written.low} to ${written.high}. A new value replaces the range.`;
+  return { ...numeric({ path }, name, owner, scale, amount), ...(hint && { hint }) };
+}
+
+function numeric(subject: Subject, name: string, owner: string, scale: Scale, amount: number): Control {
+  return { subject, name, owner, scale, value: scale.rungs.find((rung) => rung.amount === amount)?.text ?? "" };
+}
