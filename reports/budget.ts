@@ -43,6 +43,7 @@ export function budgetRows(run: RunResult) {
       .filter(({ id, peaks, otherBytes }) => peaks[at] > otherBytes + EMPTY_BYTES || !drainedAt(id).every(Boolean));
     const steady = present.filter((broker) => (broker.fromMs ?? 0) <= fromMs && !drainedAt(broker.id).some(Boolean));
     const fullest = greatest(present, ({ peaks }) => peaks[at]) ?? brokers[0];
+    // Room to lose the fullest broker: those that serve all through the period share its bytes evenly, as do their disks.
     const sharing = Math.max(2, steady.length);
     const fullestAfterLoss = fullest.peaks[at] * (present.length < 2 ? 1 : sharing / (sharing - 1));
     const takenBytes = fullestAfterLoss - fullest.peaks[at];

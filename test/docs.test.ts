@@ -3,7 +3,7 @@ import path from "node:path";
 import { parse } from "csv-parse/sync";
 import { sum } from "d3-array";
 import { expect, test } from "vitest";
-import { run, runSummary } from "../dist/index.js";
+import { jsonSchema, run, runSummary } from "../dist/index.js";
 import { workspace } from "./cli/streamfit.js";
 import { at, DAY, HOUR, MINUTE } from "./sim/support.js";
 
@@ -22,6 +22,22 @@ const blocks = (page, language) =>
 
 test("the manual is at most 13,600 words", () => {
   expect(sum(MANUAL, (page) => wordsOf(page).length)).toBeLessThanOrEqual(13_600);
+});
+
+test("the manual names every field of a scenario", () => {
+  const fields = new Set<string>();
+  JSON.stringify(jsonSchema(), (key, value) => {
+    if (key === "properties") for (const field of Object.keys(value)) fields.add(field);
+    return value;
+  });
+  const named = new Set(
+    fs
+      .readFileSync("docs/scenarios.md", "utf8")
+      .match(/```.*?```|`.*?`/gs)
+      .flatMap((code) => code.match(/[\w$]+/g)),
+  );
+  expect(fields).toContain("hotWrites");
+  expect([...fields].filter((field) => !named.has(field))).toEqual([]);
 });
 
 /** A figure as the manual quotes it: to three digits. */

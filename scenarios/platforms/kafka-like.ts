@@ -36,6 +36,7 @@ const hostedSettings: Differences = {
 const reported = (limit: string) =>
   `Confluent Cloud is reported to ${limit}; check that against its reference of topic settings for your type of cluster`;
 
+/** What can be set, and the defaults, follow its Terraform provider. Of reported ranges, the widest is enforced. */
 export const confluentCloud: Platform = {
   ...hosted,
   name: "confluent-cloud",
@@ -70,6 +71,7 @@ export const confluentCloud: Platform = {
 
 const tieringOnMsk = { advised: { max: 0, why: "MSK's guide does not list it; ask AWS whether your cluster has it" } };
 
+/** The rules of tiering follow the MSK Developer Guide's topic guidelines. Its other defaults are Kafka's. */
 export const msk: Platform = {
   ...kafka,
   name: "msk",
