@@ -1,8 +1,10 @@
 /** Tries a run's verdicts in other scenarios that could as well be the true one. */
+
 import { group, max, sort } from "d3-array";
-import { atWorseEnds, type Guessed, withChanges, withCleaner, withThrottles } from "./guesses.js";
-import { type Horizon, toHorizon } from "./horizon.js";
+import { atWorseEnds, type Guessed } from "./guesses.js";
+import { type Horizon, statusesIn, toHorizon } from "./horizon.js";
 import { skewedStreams, unluckyFor } from "./luck.js";
+import { withCleaner, withSettings, withThrottles } from "./model/edits.js";
 import { type DoubtCode, holds, type Verdict } from "./model/result.js";
 import {
   type Assumption,
@@ -15,6 +17,7 @@ import {
 } from "./model/scenario.js";
 import { figureText, shareText } from "./model/words.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+import type { Judgement } from "./verdict/status.js";
 
 /** A log that is cleaned whenever it is this dirty counts as "just compacted". */
 const EAGER_RATIO = 0.02;
@@ -57,12 +60,13 @@ function doubt(verdict: Verdict, code: DoubtCode, message: string): void {
 
 /** Of some verdicts, each that does not hold in another scenario, with its verdict there if that could be run. */
 function* failingIn(
+  run: Judged,
   other: Scenario,
   verdicts: Verdict[],
   passes = isMet,
 ): Simulation<{ failing: Map<Verdict, Verdict | undefined>; judged?: Judged }> {
-  const targets = verdicts.map(({ target }) => target);
-  const judged = yield* ifAffordable(toHorizon({ ...other, targets }, { sampled: false, statusOnly: true }));
+  const only = verdicts.map((verdict) => run.verdicts.indexOf(verdict));
+  const judged = yield* ifAffordable(statusesIn(other, run, only));
   const there = verdicts.map((verdict, at) => [verdict, judged?.verdicts[at]] as const);
   return { judged, failing: new Map(there.filter(([, one]) => !one || !passes(one))) };
 }
@@ -81,22 +85,20 @@ function* tryCompacted({ scenario, verdicts, series }: Judged, { sampled }: Hori
   const isUnseen = ({ keyed }: LogSettings) => keyed?.schedule.kind === "no-control";
   const unseen = settingsOver(scenario).map((all) => all.some(isUnseen));
   if (!unseen.includes(true)) return;
-  const eager = <Set extends { settings: LogSettings }>(set: Set): Set => {
-    const { keyed } = set.settings;
-    if (!keyed || !isUnseen(set.settings)) return set;
+  const eager = (settings: LogSettings): LogSettings => {
     // Where a pass joins only so much, it rewrites many groups, and one for each new group is all that a run can afford.
-    const everyMs = set.settings.joinsWithinMs;
+    const { keyed, joinsWithinMs: everyMs } = settings;
+    if (!keyed || !isUnseen(settings)) return settings;
     const schedule: PassSchedule = everyMs
       ? { kind: "interval", everyMs }
       : { kind: "dirty-ratio", ratio: EAGER_RATIO };
-    return { ...set, settings: { ...set.settings, unlinkDelayMs: 0, keyed: { ...keyed, schedule } } };
+    return { ...settings, unlinkDelayMs: 0, keyed: { ...keyed, schedule } };
   };
-  const bottom = withCleaner(
-    withChanges({ ...scenario, streams: scenario.streams.map(eager) }, (change) =>
-      change.kind === "settings" ? eager(change) : change,
-    ),
-    (cleaner) => ({ ...cleaner, bytesPerSecond: EAGER_BYTES_PER_SECOND, keyMapKeys: Number.POSITIVE_INFINITY }),
-  );
+  const bottom = withCleaner(withSettings(scenario, eager), (cleaner) => ({
+    ...cleaner,
+    bytesPerSecond: EAGER_BYTES_PER_SECOND,
+    keyMapKeys: Number.POSITIVE_INFINITY,
+  }));
   const compacted = yield* toHorizon(bottom, { sampled, statusOnly: true });
   for (const [stream, { diskBytes }] of compacted.series?.streams.entries() ?? [])
     if (series && unseen[stream]) series.streams[stream].compactedDiskBytes = diskBytes;
@@ -123,7 +125,7 @@ function* tryGuesses(judged: Judged): Simulation<void> {
     if (met.length === 0) continue;
     // A worse end is an extreme already, and needs no margin on top.
     const failingAt = (some: Guessed[], verdicts: Verdict[]) =>
-      failingIn({ ...atWorseEnds(scenario, some, low), mostSteps }, verdicts, onlyWithinError);
+      failingIn(judged, { ...atWorseEnds(scenario, some, low), mostSteps }, verdicts, onlyWithinError);
     const { failing, judged: worse } = yield* failingAt(guesses, met);
     if (failing.size === 0) continue;
     // The streams that grow most at their worse end are the likeliest to decide it, after the cluster's own guesses.
@@ -163,15 +165,16 @@ function* tryLuck(judged: Judged): Simulation<void> {
     ({ target }) =>
       `${target.kind} ${measuredStream(target)} ${target.kind === "size" && [target.scope, target.broker]}`,
   );
+  const judgementOf = (verdict: Verdict) => judged.judgements[judged.verdicts.indexOf(verdict)];
+  const strainOf = (verdict: Verdict) => judgementOf(verdict).strain;
   for (const same of alike.values()) {
-    const strainOf = (verdict: Verdict) => judged.strains[judged.verdicts.indexOf(verdict)];
     const unlucky = unluckyFor(same[0].target, skewed, judged, 1 / (max(same, strainOf) ?? 1));
     if (!unlucky) continue;
     for (const [milder, scenario] of unlucky.scenarios.entries()) {
       const atRisk = same.filter((verdict) => isMet(verdict) && strainOf(verdict) * unlucky.gain >= 1);
       if (atRisk.length === 0) break;
-      for (const [verdict, there] of (yield* failingIn(scenario, atRisk)).failing)
-        if (milder || !bearsBoth(verdict, judged.peaks[judged.verdicts.indexOf(verdict)], there))
+      for (const [verdict, there] of (yield* failingIn(judged, scenario, atRisk)).failing)
+        if (milder || !bearsBoth(judgementOf(verdict), there))
           doubt(
             verdict,
             "within-error",
@@ -182,7 +185,7 @@ function* tryLuck(judged: Judged): Simulation<void> {
 }
 
 /** The worst luck with the keys and the margin are independent, so a limit need not have room for all of both. */
-function bearsBoth({ worst, limit, size }: Verdict, peak: number, there: Verdict | undefined): boolean {
+function bearsBoth({ verdict: { worst, limit, size }, peak }: Judgement, there: Verdict | undefined): boolean {
   if (!there || !onlyWithinError(there)) return false;
   if (!size || !there.size) return true;
   return peak * limit * (1 + Math.hypot(Math.max(0, there.worst - worst), there.size.marginBytes) / worst) < limit;
@@ -205,7 +208,7 @@ function* trySlowMoves(judged: Judged): Simulation<void> {
   )
     return;
 
-  for (const [verdict, there] of (yield* failingIn(withSlowMoves(scenario), met)).failing)
+  for (const [verdict, there] of (yield* failingIn(judged, withSlowMoves(scenario), met)).failing)
     doubt(
       verdict,
       "within-error",

@@ -1,17 +1,10 @@
 /** Each guess at its worse end. A guess raises a doubt only if a target fails there. */
+
 import { sum } from "d3-array";
-import type {
-  Assumption,
-  Change,
-  CleanerSettings,
-  Guess,
-  LogSettings,
-  Scenario,
-  Speed,
-  Stream,
-} from "./model/scenario.js";
+import { withChanges, withCleaner, withThrottles } from "./model/edits.js";
+import type { Assumption, Guess, LogSettings, Scenario, Speed, Stream } from "./model/scenario.js";
 import type { Keys, Size, SyntheticWriter } from "./model/writer.js";
-import { largestCopy } from "./writers/opening.js";
+import { statedBytes } from "./writers/opening.js";
 import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";
 
 /** How many times worse a value that a scenario marks as assumed may be, and a default speed. */
@@ -103,10 +96,7 @@ function worseStream(scenario: Scenario, index: number, field: string): Scenario
     unexplained: { unexplainedStays: true },
     // Its size had no room for the stated keys, which at worst are there all the same.
     keys: {
-      currentBytes:
-        currentBytes === undefined
-          ? undefined
-          : sum([currentBytes].flat(), largestCopy) + statedKeysBytes(stream, scenario),
+      currentBytes: currentBytes === undefined ? undefined : statedBytes(stream) + statedKeysBytes(stream, scenario),
     },
     currentSize: {
       currentBytes: Array.isArray(currentBytes) ? currentBytes.map(larger) : currentBytes && WORSE * currentBytes,
@@ -156,23 +146,6 @@ function longer(size: Size): Size {
   if (size.kind === "fixed") return { ...size, bytes: WORSE * size.bytes };
   if (size.kind === "uniform") return { ...size, min: WORSE * size.min, max: WORSE * size.max };
   return { ...size, median: WORSE * size.median, p99: WORSE * size.p99 };
-}
-
-export function withChanges(scenario: Scenario, alter: (change: Change) => Change): Scenario {
-  return { ...scenario, changes: scenario.changes.map(alter), laterChanges: scenario.laterChanges.map(alter) };
-}
-
-export function withCleaner(scenario: Scenario, alter: (cleaner: CleanerSettings) => CleanerSettings): Scenario {
-  const cluster = { ...scenario.cluster, cleaner: alter(scenario.cluster.cleaner) };
-  return withChanges({ ...scenario, cluster }, (change) =>
-    change.kind === "cleaner-settings" ? { ...change, cleaner: alter(change.cleaner) } : change,
-  );
-}
-
-export function withThrottles(scenario: Scenario, alter: (throttle: Speed) => Speed): Scenario {
-  return withChanges(scenario, (change) =>
-    change.kind === "placement" && change.throttle ? { ...change, throttle: alter(change.throttle) } : change,
-  );
 }
 
 function statedKeysBytes({ writers }: Stream, { cluster }: Scenario): number {

@@ -1,5 +1,5 @@
 /** Takes a run's verdicts on to the horizon: by the rules' bounds where they decide, and otherwise by running on. */
-import { withCleaner } from "./guesses.js";
+import { withCleaner } from "./model/edits.js";
 import { type DoubtCode, type Finding, holds, type Verdict } from "./model/result.js";
 import { type CleanerSettings, type Scenario, settingsOver, type Target } from "./model/scenario.js";
 import { durationText, figureText } from "./model/words.js";
@@ -25,26 +25,36 @@ export function* toHorizon(scenario: Scenario, { sampled, statusOnly }: Horizon)
   const sequels = ending.map(
     (index): Target => ({ ...targets[index], byMs: targets[index].untilMs, untilMs: horizonMs }),
   );
-  const first = yield* simulation({ ...scenario, targets: [...targets, ...sequels] }, sampled);
-  const { verdicts, open } = first;
-  const matters = (index: number) => {
+  const first = yield* simulation({ ...scenario, targets: [...targets, ...sequels] }, { sampled });
+  const { verdicts } = first;
+  yield* runOn(first, (index) => {
     const { status } = verdicts[index < targets.length ? index : ending[index - targets.length]];
     if (index >= targets.length && !holds(verdicts[index])) return false;
     return status === "met" || (!statusOnly && (status === "uncertain" || status === "late"));
-  };
-  yield* runOn(first, () => [...open.keys()].filter((index) => open[index] && matters(index)));
+  });
   for (const [at, sequel] of verdicts.splice(targets.length).entries()) noteSequel(verdicts[ending[at]], sequel);
+  first.judgements.splice(targets.length);
   first.series?.targets.splice(targets.length);
   first.scenario.targets = targets;
   return first;
 }
 
-function* runOn(first: Judged, pending: () => number[]): Simulation<void> {
-  const { verdicts, open, scenario } = first;
+/** The statuses that some of a run's targets have in another scenario. Its parts watch them all, to be the run's own where they can. */
+export function* statusesIn(other: Scenario, { watched }: Judged, only: number[]): Simulation<Judged> {
+  const first = yield* simulation({ ...other, targets: watched }, { only });
+  yield* runOn(first, (index) => first.verdicts[index].status === "met");
+  return first;
+}
+
+function* runOn(first: Judged, matters: (target: number) => boolean): Simulation<void> {
+  const { judgements, scenario } = first;
+  const pending = () =>
+    judgements.flatMap(({ verdict, open }, index) =>
+      open && matters(index) ? { index, target: verdict.target, open } : [],
+    );
   const compacts = settingsOver(scenario).some((all) => all.some(({ keyed }) => keyed));
   let [last, spent]: [Stage, number] = [{ run: scenario, judged: first }, 0];
-  for (let indexes = pending(); indexes.length > 0; indexes = pending()) {
-    const asked = indexes.map((index) => ({ target: verdicts[index].target, open: open[index] as Open }));
+  for (let asked = pending(); asked.length > 0; asked = pending()) {
     const repeating = asked.every(({ open }) => open.repeats);
     const affordable =
       AFFORDABLE[repeating ? "repeating" : "changing"] + AFFORDABLE.shareOfRun * first.workOf(() => true);
@@ -56,19 +66,18 @@ function* runOn(first: Judged, pending: () => number[]): Simulation<void> {
         ? undefined
         : yield* nextStage({ stated: scenario, run: withCleaner(coarse, roomy), asked, last }, affordable, true);
     const longer = (next ?? kinder)?.judged;
-    for (const [at, index] of indexes.entries()) {
-      const [{ target, open: before }, there] = [asked[at], longer?.verdicts[index]];
-      open[index] = undefined;
-      if (!longer || !there || (kinder && (holds(there) || target.kind !== "size"))) {
-        leaveUnsettled(verdicts[index], before, last.run.durationMs);
+    for (const { index, target, open } of asked) {
+      const [own, there] = [judgements[index], longer?.judgements[index]];
+      own.open = undefined;
+      if (!there || (kinder && (holds(there.verdict) || target.kind !== "size"))) {
+        leaveUnsettled(own.verdict, open, last.run.durationMs);
         continue;
       }
-      takeOver(verdicts[index], there, before.repeats);
-      first.loads[index].push(...longer.loads[index]);
-      first.peaks[index] = Math.max(verdicts[index].worst / verdicts[index].limit, longer.peaks[index]);
-      const repeated =
-        longer.open[index]?.repeats && next?.spentAll && next.run.durationMs >= REPEATED * scenario.durationMs;
-      if (holds(there) && !repeated) open[index] = longer.open[index];
+      takeOver(own.verdict, there.verdict, open.repeats);
+      own.loads.push(...there.loads);
+      own.peak = Math.max(own.verdict.worst / own.verdict.limit, there.peak);
+      const repeated = there.open?.repeats && next?.spentAll && next.run.durationMs >= REPEATED * scenario.durationMs;
+      if (holds(there.verdict) && !repeated) own.open = there.open;
     }
     if (!next) return;
     spent += next.judged.workOf(() => true);

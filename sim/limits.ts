@@ -8,7 +8,7 @@ import { countText } from "./model/words.js";
 import type { SyntheticWriter } from "./model/writer.js";
 import { retainedMs } from "./rules/bounds.js";
 import { segmentSpanMs } from "./rules/rolling.js";
-import { largestCopy } from "./writers/opening.js";
+import { statedBytes } from "./writers/opening.js";
 import { steadyPace } from "./writers/pace.js";
 import { meanRatePerMs, shapeName, smoothStepMs } from "./writers/rate.js";
 import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";
@@ -122,8 +122,8 @@ type Writes = ReturnType<typeof writesOf>;
 
 /** One copy of all that a stream holds or is written. A trace counts only as records: it is small enough to be read. */
 function writesOf(scenario: Sized, stream: Stream) {
-  const { writers, currentBytes = 0 } = stream;
-  const existingBytes = sum([currentBytes].flat(), largestCopy);
+  const { writers } = stream;
+  const existingBytes = statedBytes(stream);
   const span = spanOf(scenario, stream);
   const { fromMs, untilMs } = span;
   const all = { records: 0, batches: 0, bytes: existingBytes, fresh: 0, keys: 0, spanMs: untilMs - fromMs };

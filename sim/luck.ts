@@ -4,7 +4,7 @@ import { randomNormal } from "d3-random";
 import { clamp } from "./engine/numbers.js";
 import { randomSource } from "./engine/random.js";
 import type { Outcome } from "./model/result.js";
-import { localBounds, measuredStream, type Scenario, settingsOver, type Target } from "./model/scenario.js";
+import { covers, localBounds, type Scenario, settingsOver, type Target } from "./model/scenario.js";
 import { setupOf, storiesOf } from "./parts/setup.js";
 import type { StreamWrites } from "./writers/stream-writes.js";
 
@@ -69,7 +69,7 @@ export function unluckyFor(
   { scenario, streams }: Outcome,
   harmlessGain: number,
 ): Unlucky | undefined {
-  const own = skewed.filter(({ index }) => index === (measuredStream(target) ?? index));
+  const own = skewed.filter(({ index }) => covers(target, index));
   if (own.length === 0) return undefined;
   const ran = own.map(({ shares }) => shares);
   const settings = settingsOver(scenario);

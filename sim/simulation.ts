@@ -3,7 +3,7 @@ import { sum } from "d3-array";
 import { Budget, TooMuchWork } from "./engine/budget.js";
 import { Recent } from "./engine/recent.js";
 import type { PartRecord } from "./model/part.js";
-import type { Scenario } from "./model/scenario.js";
+import type { Scenario, Target } from "./model/scenario.js";
 import { cut, type Part } from "./parts/cut.js";
 import { PartRun, type Progress } from "./parts/run.js";
 import { setups } from "./parts/setup.js";
@@ -38,18 +38,25 @@ export interface Work {
 export type Simulation<Result> = Generator<Work, Result, void>;
 
 export interface Judged extends Judgements {
+  /** The targets that its parts were simulated for. */
+  watched: Target[];
   parts: Part[];
   /** What some of them cost. */
   workOf(which: (part: Part) => boolean): number;
 }
 
-/** The places of parts that are not `wanted` come out too small. Verdicts speak of the settings that are `stated`. */
-export function* simulation(
-  scenario: Scenario,
-  sampled: boolean,
-  wanted = (_part: Part) => true,
-  stated = scenario,
-): Simulation<Judged> {
+interface Focus {
+  sampled?: boolean;
+  /** The places of other parts come out too small. */
+  wanted?(part: Part): boolean;
+  /** What the verdicts speak of, if that is not what is simulated. */
+  stated?: Scenario;
+  /** The only targets to judge. */
+  only?: number[];
+}
+
+export function* simulation(scenario: Scenario, focus: Focus): Simulation<Judged> {
+  const { sampled = false, wanted = () => true, stated = scenario, only = [...scenario.targets.keys()] } = focus;
   const parts = cut(scenario);
   const maker = sampled ? new SeriesMaker(scenario) : undefined;
   const budget = new Budget();
@@ -87,7 +94,7 @@ export function* simulation(
   setups.trim();
   const work = parts.map((_, part) => found[part]?.work ?? 0);
   const workOf = (which: (part: Part) => boolean) => sum(parts, (part, at) => (which(part) ? work[at] : 0));
-  return { ...judgeRecords(stated, found.filter(Boolean), maker), parts, workOf };
+  return { ...judgeRecords(stated, only, found.filter(Boolean), maker), watched: scenario.targets, parts, workOf };
 }
 
 /** Gives nothing for a simulation that turns out to be too much work. */

@@ -1,9 +1,9 @@
 /** The stages of running on: how far each goes, and how coarsely. */
 import { max, min, sum } from "d3-array";
 import { reach } from "./engine/numbers.js";
-import { withChanges } from "./guesses.js";
 import { estimates } from "./limits.js";
-import { type LogSettings, measuredStream, type Scenario, type Target } from "./model/scenario.js";
+import { withSettings } from "./model/edits.js";
+import { covers, type Scenario, type Target } from "./model/scenario.js";
 import type { Part } from "./parts/cut.js";
 import { ifAffordable, type Judged, type Simulation, simulation } from "./simulation.js";
 import type { Open } from "./verdict/status.js";
@@ -53,20 +53,12 @@ export function coarsened(scenario: Scenario, asked: Asked[], last: Stage): Scen
   const roomBytes = min(asked, ({ open }) => open.roomBytesEach) ?? 0;
   // A power of two, so that nearby limits share their parts.
   const leastBytes = 2 ** Math.floor(Math.log2(NEGLIGIBLE * roomBytes));
-  const timed = asked.flatMap(({ target }) => (target.kind === "size" ? [] : [measuredStream(target)]));
-  const coarse = <Set extends { settings: LogSettings }>(set: Set, stream: number): Set =>
-    set.settings.segmentBytes >= leastBytes || timed.some((one) => stream === (one ?? stream))
-      ? set
-      : {
-          ...set,
-          settings: {
-            ...set.settings,
-            segmentBytes: leastBytes,
-            indexBytes: Math.max(set.settings.indexBytes, Math.floor(INDEX_SHARE * leastBytes)),
-          },
-        };
-  return withChanges({ ...scenario, streams: scenario.streams.map(coarse) }, (change) =>
-    change.kind === "settings" ? coarse(change, change.stream) : change,
+  const timed = asked.flatMap(({ target }) => (target.kind === "size" ? [] : target));
+  const leastIndexBytes = Math.floor(INDEX_SHARE * leastBytes);
+  return withSettings(scenario, (settings, stream) =>
+    settings.segmentBytes >= leastBytes || timed.some((target) => covers(target, stream))
+      ? settings
+      : { ...settings, segmentBytes: leastBytes, indexBytes: Math.max(settings.indexBytes, leastIndexBytes) },
   );
 }
 
@@ -100,7 +92,8 @@ export function* nextStage(task: Task, affordable: number, atOnce: boolean): Sim
   const logWorkTo = (ms: number) => Math.log(Math.min(workTo(ms), Number.MAX_VALUE));
   const endMs = wholeWork <= work ? neededMs : Math.floor(reach(logWorkTo, Math.log(work), 0.05, leastMs, neededMs));
   const run = { ...lengthened(task.run, fromMs, endMs), mostSteps: OVERRUN * affordable };
-  const judged = yield* ifAffordable(simulation(run, false, wantedBy(asked), lengthened(stated, fromMs, endMs)));
+  const focus = { wanted: wantedBy(asked), stated: lengthened(stated, fromMs, endMs) };
+  const judged = yield* ifAffordable(simulation(run, focus));
   return judged && { run, judged, spentAll: work === affordable && endMs < neededMs };
 }
 

@@ -1,6 +1,6 @@
 /** What the studies ask of a target and of its verdict. */
 import type { DoubtCode, Outcome, Verdict } from "../sim/model/result.js";
-import { measuredStream, type Target } from "../sim/model/scenario.js";
+import type { Target } from "../sim/model/scenario.js";
 
 export function meetsEveryTarget({ verdicts }: Pick<Outcome, "verdicts">): boolean {
   return verdicts.every(({ status }) => status === "met");
@@ -14,8 +14,6 @@ export function passes({ status, doubts }: Verdict, tolerated: DoubtCode[]): boo
 export function wantsLess({ kind }: Target): boolean {
   return kind === "size" || kind === "erase";
 }
-
-export const covers = (target: Target, stream: number) => stream === (measuredStream(target) ?? stream);
 
 /** The worst figure, with the engine's error on top where there is one. */
 export const worstWithMargin = ({ worst, size }: Verdict) => worst + (size?.marginBytes ?? 0);

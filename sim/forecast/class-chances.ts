@@ -1,5 +1,4 @@
-import type { KeyUsers } from "./key-users.js";
-import { type Drawer, lastSweptMs } from "./key-users.js";
+import { type Drawer, type KeyUsers, lastSweptMs } from "./key-users.js";
 
 /** After this many expected writes, a key has been written. */
 const SURELY = 40;

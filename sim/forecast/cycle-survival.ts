@@ -1,6 +1,5 @@
 import { bisectRight } from "d3-array";
-import type { KeyUsers } from "./key-users.js";
-import { type Cycler, lastSweptMs } from "./key-users.js";
+import { type Cycler, type KeyUsers, lastSweptMs } from "./key-users.js";
 
 /** Which of a cycle's records, over the whole stream, are still their key's latest at a horizon. */
 export class CycleSurvival {

@@ -6,8 +6,7 @@ import { HOUR_MS } from "../engine/time.js";
 import type { Cohort } from "../writers/key-space.js";
 import type { ClassChances } from "./class-chances.js";
 import type { DistinctKeys } from "./distinct-keys.js";
-import type { KeyUsers } from "./key-users.js";
-import { Drawer } from "./key-users.js";
+import { Drawer, type KeyUsers } from "./key-users.js";
 import type { Survival } from "./lane.js";
 
 /** Where several writers are at work, a range is cut so that its oldest part is at most this much older than its newest. */

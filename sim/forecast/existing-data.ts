@@ -1,6 +1,6 @@
 import { sum } from "d3-array";
 import type { Change, LogSettings, Scenario, Stream } from "../model/scenario.js";
-import { largestCopy, loaded, type Openings, openingsOf } from "../writers/opening.js";
+import { loaded, type Openings, openingsOf, statedBytes } from "../writers/opening.js";
 import { StreamWrites } from "../writers/stream-writes.js";
 import { steady } from "./steady-past.js";
 
@@ -28,7 +28,7 @@ export function existingData(
   return { writes, openings: openingsOf(stream, settings, writes, loaded) };
 }
 
-function writtenMs({ currentBytes = 0 }: Stream, { totals }: StreamWrites): number {
-  const bytes = sum([currentBytes].flat(), largestCopy);
+function writtenMs(stream: Stream, { totals }: StreamWrites): number {
+  const bytes = statedBytes(stream);
   return Math.max((WRITTEN_SIZES * bytes) / totals.bytes.slopeBefore, WRITTEN_RECORDS / totals.records.slopeBefore);
 }

@@ -308,6 +308,15 @@ export function measuredStream(target: Target): number | undefined {
     : target.stream;
 }
 
+export function covers(target: Target, stream: number): boolean {
+  return stream === (measuredStream(target) ?? stream);
+}
+
+/** Whether a change is planned between the run's end and a target's. */
+export function isStillToChange({ laterChanges }: Scenario, { untilMs }: Target): boolean {
+  return laterChanges.some(({ atMs }) => atMs <= untilMs);
+}
+
 /** 0, the step, ... and the duration last. */
 export function sampleTimes({ durationMs, sampleEveryMs }: Scenario): Float64Array {
   return Float64Array.from([...range(0, durationMs, sampleEveryMs), durationMs]);

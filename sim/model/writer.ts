@@ -57,6 +57,8 @@ export type Keys = ExistingKeys &
     | CountedKeys
   );
 
+export const reusesKeys = ({ pattern }: Keys) => pattern !== "fresh" && pattern !== "none";
+
 /** The patterns over a stated number of keys. Only these can share a space. */
 export type CountedKeys = ExistingKeys & {
   /** At time zero; multiplied by exp(growthPerMs x time), where growth is never negative. */

@@ -2,7 +2,7 @@
 import { groups, sort, sum } from "d3-array";
 import type { Scenario } from "../model/scenario.js";
 import { type StreamStory, storiesOf } from "./setup.js";
-import { isCompacted, isTiered, type Slot, slotsOf } from "./slots.js";
+import { type Slot, slotsOf } from "./slots.js";
 
 export interface Part {
   slots: Slot[];
@@ -32,14 +32,12 @@ export function cut(scenario: Scenario): Part[] {
 /** What a replica shares with others. */
 function tiesOf(
   { engine }: Scenario,
-  story: StreamStory,
+  { index, spec, changes, compacted, tiered }: StreamStory,
   { homes: [{ broker, partition }], changing }: Slot,
 ): string[] {
   // The exact engine writes its appends down only when something falls, so all that is added up must run together.
   if (engine === "exact") return ["records"];
-  const { index, spec, changes } = story;
-  const tiered = isTiered(story);
-  const ties = isCompacted(story) ? [`cleaner ${broker}`] : [];
+  const ties = compacted ? [`cleaner ${broker}`] : [];
   if (changing || tiered) ties.push(`partition ${index} ${partition}`);
   if (tiered) ties.push(`uploads ${changing ? broker : spec.placement[partition][0]}`);
   if (changing && changes.some((change) => "throttle" in change)) ties.push(`throttle ${broker}`);
@@ -75,8 +73,8 @@ function namer({ engine, cluster, changes, targets, horizonMs }: Scenario, peakS
   const cleaners = JSON.stringify([cleaner, changes.filter((change) => !("stream" in change))]);
   return (slots: Slot[], stories: StreamStory[]) => {
     if (engine === "exact") return undefined;
-    const cleaned = stories.some(isCompacted) && cleaners;
-    const uploaded = stories.some(isTiered) && uploadSpeed.bytesPerSecond;
+    const cleaned = stories.some(({ compacted }) => compacted) && cleaners;
+    const uploaded = stories.some(({ tiered }) => tiered) && uploadSpeed.bytesPerSecond;
     const places = slots.map(
       ({ stream, homes }) =>
         `${stream}:${homes.map((home) => `${brokers[home.broker].id}.${home.broker}.${home.partition}`)}`,

@@ -5,7 +5,7 @@ import { Journal } from "../engine/journal.js";
 import { clamp } from "../engine/numbers.js";
 import { StepJournal } from "../log/track.js";
 import { HOLDING_WIDTH, type PartRecord } from "../model/part.js";
-import { type Change, measuredStream, type Scenario, type Target, tickTimes } from "../model/scenario.js";
+import { type Change, covers, type Scenario, type Target, tickTimes } from "../model/scenario.js";
 import { Brokers } from "./brokers.js";
 import { changeBrokers, changeStream } from "./changes.js";
 import type { Part } from "./cut.js";
@@ -82,7 +82,7 @@ export class PartRun {
   }
 
   private watch(target: Target): Watch | undefined {
-    const streams = this.streams.filter(({ index }) => index === (measuredStream(target) ?? index));
+    const streams = this.streams.filter(({ index }) => covers(target, index));
     if (target.kind === "size" || streams.length === 0) return undefined;
     if (target.kind === "replay") return new ReplayWatch(this.clock, streams, target);
     return target.kind === "erase"

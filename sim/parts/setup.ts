@@ -1,6 +1,6 @@
 import { Recent } from "../engine/recent.js";
 import { existingData } from "../forecast/existing-data.js";
-import type { Change, LogSettings, Scenario, Stream } from "../model/scenario.js";
+import { type Change, type LogSettings, type Scenario, type Stream, settingsOver } from "../model/scenario.js";
 import type { Openings } from "../writers/opening.js";
 import { type StreamWrites, spanOf } from "../writers/stream-writes.js";
 
@@ -18,6 +18,9 @@ export interface StreamStory {
   changes: Extract<Change, { stream: number }>[];
   /** Every set of settings that it has at some time. */
   settings: LogSettings[];
+  /** At some time. */
+  compacted: boolean;
+  tiered: boolean;
   /** The same for two stories only if they give the same logs. Absent where that is too long to spell. */
   name: string | undefined;
 }
@@ -26,14 +29,15 @@ export function storiesOf(scenario: Scenario): StreamStory[] {
   const { streams, engine, seed, historyMs, durationMs, cluster } = scenario;
   const own = streams.map((): StreamStory["changes"] => []);
   for (const change of scenario.changes) if ("stream" in change) own[change.stream].push(change);
+  const allSettings = settingsOver(scenario);
   return streams.map((spec, index) => {
-    const changes = own[index];
-    const later = changes.flatMap((change) => (change.kind === "settings" ? change.settings : []));
+    const [changes, settings] = [own[index], allSettings[index]];
+    const [compacted, tiered] = [settings.some(({ keyed }) => keyed), settings.some(({ tiering }) => tiering)];
     const name =
       engine === "forecast"
         ? JSON.stringify([index, spec, changes, seed, historyMs, durationMs, cluster.formatOverhead])
         : undefined;
-    return { index, spec, changes, settings: [spec.settings, ...later], name };
+    return { index, spec, changes, settings, compacted, tiered, name };
   });
 }
 
@@ -47,7 +51,7 @@ export function setupOf(scenario: Scenario, story: StreamStory): StreamSetup {
     const earlier = changes.filter(({ kind, atMs }) => kind === "settings" && atMs < fromMs);
     return existingData(scenario, stream, changes, settings[earlier.length]);
   };
-  const shared = name && (changes.length > 0 || settings.some(({ keyed }) => keyed));
+  const shared = name && (changes.length > 0 || story.compacted);
   // What is kept must not follow a caller's later edits.
   return shared ? setups.get(name, () => make(structuredClone(spec))) : make(spec);
 }

@@ -19,9 +19,6 @@ export interface Slot {
   unplacedBy?: number;
 }
 
-export const isCompacted = ({ settings }: StreamStory) => settings.some(({ keyed }) => keyed);
-export const isTiered = ({ settings }: StreamStory) => settings.some(({ tiering }) => tiering);
-
 export function homesIn({ placement, disks }: Layout, partition: number): Home[] {
   return (placement[partition] ?? []).map((broker, rank) => ({
     broker,
@@ -43,7 +40,7 @@ export function slotsOf(scenario: Scenario, stories: StreamStory[]): Slot[] {
       changing || jittered ? `${partition}@${broker}.${disk}` : `${alike || partition},${ownBytes}`;
     const own = replicasOf(scenario, story);
     // Only a cleaner makes a replica depend on its neighbours, so any other is the same on any broker.
-    if (!isCompacted(story)) for (const [, same] of groups(own, kindOf)) slots.push(merged(same));
+    if (!story.compacted) for (const [, same] of groups(own, kindOf)) slots.push(merged(same));
     else
       for (const slot of own)
         compacted[slot.homes[0].broker].push([slot, `${story.index},${slot.homes[0].disk},${kindOf(slot)}`]);
@@ -98,7 +95,7 @@ function partitionsAlike(scenario: Scenario, story: StreamStory): boolean {
     scenario.engine === "forecast" &&
     !spec.weights &&
     !Array.isArray(spec.currentBytes) &&
-    !isTiered(story) &&
+    !story.tiered &&
     changes.every(({ kind }) => kind === "settings") &&
     setupOf(scenario, story).writes.spaces.every((space) => space.placement.even)
   );

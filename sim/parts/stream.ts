@@ -14,7 +14,7 @@ import type { StreamWrites } from "../writers/stream-writes.js";
 import type { Brokers } from "./brokers.js";
 import { type Observer, type Partition, Replica, type RunningStream } from "./replica.js";
 import { type StreamStory, setupOf } from "./setup.js";
-import { isCompacted, isTiered, type Slot } from "./slots.js";
+import type { Slot } from "./slots.js";
 
 /** What a part's streams share. */
 export interface Surroundings {
@@ -102,7 +102,7 @@ export class StreamState implements RunningStream {
     const tracked = this.tracks.get(disks) ?? { slot, track: new TrackRecorder(this.clock, steps), replicas: [] };
     this.tracks.set(disks, tracked);
     this.slots.set(slot, { order, tracked });
-    if (isCompacted(this.story)) brokers.cleaner(slot).logs++;
+    if (this.story.compacted) brokers.cleaner(slot).logs++;
     if (!this.partitions.has(partition))
       this.partitions.set(partition, {
         replicas: [],
@@ -135,7 +135,7 @@ export class StreamState implements RunningStream {
       opening: source?.log.opening ?? own,
       track: place.tracked.track,
       following: source !== undefined,
-      cleaner: isCompacted(this.story) ? brokers.cleaner(slot) : undefined,
+      cleaner: this.story.compacted ? brokers.cleaner(slot) : undefined,
       random: () => randomSource(scenario.seed, spec.name, "jitter", partition, this.cluster.brokers[broker].id),
     });
     for (const list of [this.replicas, family.replicas, place.tracked.replicas]) list.push(replica);
@@ -154,7 +154,7 @@ export class StreamState implements RunningStream {
   /** Makes a replica the one that uploads for its partition, through a broker. */
   lead(replica: Replica, broker: number): void {
     replica.family.leader = replica;
-    if (isTiered(this.story)) replica.family.uploader = this.surroundings.brokers.uploader(broker);
+    if (this.story.tiered) replica.family.uploader = this.surroundings.brokers.uploader(broker);
   }
 
   open(): void {

@@ -58,14 +58,6 @@ export class Cleaner {
     return this.threads.length === 0;
   }
 
-  get backoffMs(): number {
-    return this.settings.backoffMs;
-  }
-
-  get keyMapKeys(): number {
-    return this.settings.keyMapKeys;
-  }
-
   /** False if all its threads have been busy for the last quarter of the run. */
   get keepsUp(): boolean {
     const { now, startMs } = this.clock;

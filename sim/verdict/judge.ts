@@ -1,30 +1,32 @@
 /** From the parts' records to the verdicts, the costs and the series. */
-import { group, max } from "d3-array";
+import { group } from "d3-array";
 import type { PartRecord, StreamRecord } from "../model/part.js";
-import type { Outcome, Series, TargetSeries } from "../model/result.js";
+import type { Outcome, Series } from "../model/result.js";
 import type { Scenario } from "../model/scenario.js";
 import { Adder, type Sums } from "./adder.js";
 import type { Question } from "./course.js";
-import type { Load } from "./loads.js";
 import { type Place, Places } from "./places.js";
 import { judgeReadings } from "./readings.js";
 import type { SizeRows } from "./running-sum.js";
 import type { SeriesMaker } from "./series.js";
 import { questionOf, SizeJudge } from "./size.js";
-import type { Open } from "./status.js";
+import type { Judgement } from "./status.js";
 import { outcomeOf, whereKeysMatter } from "./streams.js";
 
 export interface Judgements extends Outcome {
   series?: Series;
-  /** By target. See `Judgement`. */
-  open: (Open | undefined)[];
-  strains: number[];
-  peaks: number[];
-  /** From the run, and from each longer one that followed it. */
-  loads: (() => Load[])[][];
+  /** One for each verdict. */
+  judgements: Judgement[];
 }
 
-export function judgeRecords(scenario: Scenario, records: PartRecord[], maker?: SeriesMaker): Judgements {
+/** The records are for all the targets of `watched`, and `only` those are judged. */
+export function judgeRecords(
+  watched: Scenario,
+  only: number[],
+  records: PartRecord[],
+  maker?: SeriesMaker,
+): Judgements {
+  const scenario = { ...watched, targets: only.map((index) => watched.targets[index]) };
   const { targets, durationMs } = scenario;
   const streamRecords = records.flatMap(({ streams }) => streams);
   const adder = new Adder(
@@ -54,7 +56,7 @@ export function judgeRecords(scenario: Scenario, records: PartRecord[], maker?: 
     own.map(({ place, limitBytes, nth }) => ({ place, limitBytes, course: sumsOf(place).courses[nth - 1] })),
   );
   const judges = targets.map((target, index) =>
-    target.kind === "size" ? new SizeJudge(scenario, adder, target, index, followed[index]) : undefined,
+    target.kind === "size" ? new SizeJudge(scenario, adder, target, only[index], followed[index]) : undefined,
   );
 
   const byStream = group(streamRecords, ({ stream }) => stream);
@@ -65,7 +67,7 @@ export function judgeRecords(scenario: Scenario, records: PartRecord[], maker?: 
       : judgeReadings(
           scenario,
           target,
-          records.flatMap(({ readings }) => readings[index] ?? []),
+          records.flatMap(({ readings }) => readings[only[index]] ?? []),
         ),
   );
   const notesOf = <Note extends object>(notes: (record: StreamRecord) => Note[]) =>
@@ -77,10 +79,7 @@ export function judgeRecords(scenario: Scenario, records: PartRecord[], maker?: 
       assumptions: [...scenario.assumptions, ...notesOf(({ assumptions }) => assumptions)],
     },
     verdicts: judgements.map(({ verdict }) => verdict),
-    open: judgements.map(({ open }) => open),
-    peaks: judgements.map(({ peak }) => peak),
-    loads: judgements.map(({ loads }) => (loads ? [loads] : [])),
-    strains: judgements.map(({ strain }) => strain),
+    judgements,
     streams: scenario.streams.map((stream, index) =>
       outcomeOf(
         stream,
@@ -94,33 +93,8 @@ export function judgeRecords(scenario: Scenario, records: PartRecord[], maker?: 
   };
   if (!maker) return outcome;
 
-  const rowsOf = (place: Place) => sumsOf(place).rows as SizeRows;
-  const diskRows = (place: Place) => ({
-    diskBytes: rowsOf(place).diskBytes,
-    peakDiskBytes: rowsOf(place).peakDiskBytes,
-  });
-  const sizeSeries = ({ charted, wholeDisk }: SizeJudge): TargetSeries => {
-    const all = charted.map(({ place }) => rowsOf(place));
-    const highest = (name: keyof SizeRows) => maker.timeMs.map((_, row) => max(all, (rows) => rows[name][row]) ?? 0);
-    return {
-      value: highest(wholeDisk ? "diskBytes" : "logBytes"),
-      worst: highest(wholeDisk ? "peakDiskBytes" : "peakLogBytes"),
-    };
-  };
-  const cleaners = maker.cleaners(places.brokers.length);
-  const series = {
-    timeMs: maker.timeMs,
-    streams: places.streams.map((place, index) => maker.stream(index, rowsOf(place))),
-    brokers: places.brokers.map((place, index) => ({
-      id: scenario.cluster.brokers[index].id,
-      ...diskRows(place),
-      logBytes: rowsOf(place).logBytes,
-      ...cleaners[index],
-      disks: places.disks[index].map(diskRows),
-    })),
-    cluster: diskRows(places.cluster),
-    targets: judges.map((judge, index) => (judge ? sizeSeries(judge) : maker.readings(targets[index], index))),
-    reclaims: maker.reclaims(),
-  };
-  return { ...outcome, series };
+  const sized = judges.map(
+    (judge) => judge && { places: judge.charted.map(({ place }) => place), wholeDisk: judge.wholeDisk },
+  );
+  return { ...outcome, series: maker.finish(places, (place) => sumsOf(place).rows as SizeRows, sized) };
 }

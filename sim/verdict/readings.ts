@@ -2,7 +2,7 @@
 import { greatest, least, max, min, sort, sum } from "d3-array";
 import { noteBreach, type Reading } from "../model/part.js";
 import { type CauseCode, NEGLIGIBLE_KEYS, type RemovalReason, type Verdict } from "../model/result.js";
-import { measuredStream, type Scenario, type SizeTarget, settingsAt, type Target } from "../model/scenario.js";
+import { covers, isStillToChange, type Scenario, type SizeTarget, settingsAt, type Target } from "../model/scenario.js";
 import { durationText, keysText, shareText } from "../model/words.js";
 import { agedOutMs } from "../rules/bounds.js";
 import { leverName, NamedSettings } from "./settings-named.js";
@@ -19,8 +19,8 @@ export function judgeReadings(scenario: Scenario, target: Exclude<Target, SizeTa
   const { status, doubts } = verdict;
   if (status === "met") Object.assign(verdict, { status: doubts.length > 0 ? "uncertain" : "met", causes: [] });
   else verdict.doubts = [];
-  const { durationMs, laterChanges } = scenario;
-  const planned = laterChanges.some(({ atMs }) => atMs <= target.untilMs);
+  const { durationMs } = scenario;
+  const planned = isStillToChange(scenario, target);
   const goesOn = (status === "met" || status === "late") && target.untilMs > durationMs;
   // A chance of losing a key that is too small to count in the run can add up to one that is not.
   const addsUp =
@@ -28,12 +28,13 @@ export function judgeReadings(scenario: Scenario, target: Exclude<Target, SizeTa
   const open = {
     repeats: !planned && !addsUp && readings.every(({ repeats }) => repeats),
     why: "no rule promises that it will",
-    bearsOn: ({ stream }: { stream: number }) => stream === (measuredStream(target) ?? stream),
+    bearsOn: ({ stream }: { stream: number }) => covers(target, stream),
   };
   const settled = !planned && readings.every(({ guaranteed }) => guaranteed);
   return {
     verdict,
     peak: 0,
+    loads: [],
     open: goesOn && !settled ? open : undefined,
     strain: max(readings, ({ strain }) => strain) ?? 0,
   };
@@ -145,7 +146,7 @@ function judgeErasure(scenario: Scenario, target: Of<"erase">, readings: Reading
   const longest = greatest(worstOf(readings), (a, b) => a.value - b.value || b.atMs - a.atMs);
   const { value = 0, atMs = target.byMs, stream = 0, partition, cause = "no-removal-rule" } = longest ?? {};
   const keyErasureMs = max(readings, (one) => one.keyErasureMs) ?? 0;
-  const covered = [...streams.keys()].filter((index) => index === (measuredStream(target) ?? index));
+  const covered = [...streams.keys()].filter((index) => covers(target, index));
   const agedMs = max(covered, (index) => agedOutMs(settingsAt(scenario, index, durationMs), cluster)) ?? 0;
   const likelyMs = max(readings, ({ likely }) => likely) ?? 0;
   const message = `A superseded or deleted value stays readable for ${durationText(value)} in partition ${partition} of ${streams[stream].name}: ${whyItWaits(namedAt(scenario, stream, atMs), cause)}`;

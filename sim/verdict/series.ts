@@ -1,7 +1,8 @@
 import { max, min, sum } from "d3-array";
 import { type PartRecord, SAMPLE_WIDTH, Sampled, type Samples } from "../model/part.js";
-import { type Reclaim, type StreamSeries, streamColumns, type TargetSeries } from "../model/result.js";
+import { type Reclaim, type Series, type StreamSeries, streamColumns, type TargetSeries } from "../model/result.js";
 import { type Scenario, sampleTimes, type Target } from "../model/scenario.js";
+import type { Place, Places } from "./places.js";
 import type { SizeRows } from "./running-sum.js";
 
 /** Sums are kept in such parts of a unit. They are then exact, and the same in whichever order the parts come. */
@@ -14,7 +15,7 @@ export class SeriesMaker {
   private readonly streams: Float64Array[] = [];
   private readonly rest: Omit<Samples, "streams">[] = [];
 
-  constructor(scenario: Scenario) {
+  constructor(private readonly scenario: Scenario) {
     this.timeMs = sampleTimes(scenario);
   }
 
@@ -23,7 +24,45 @@ export class SeriesMaker {
     for (const [at, { stream }] of streams.entries()) this.addRows(stream, cells[at]);
   }
 
-  stream(index: number, peaks: SizeRows): StreamSeries {
+  /** `sized` has, for each size target, the places whose highest it shows. */
+  finish(
+    places: Places,
+    rowsOf: (place: Place) => SizeRows,
+    sized: ({ places: Place[]; wholeDisk: boolean } | undefined)[],
+  ): Series {
+    const { timeMs, scenario } = this;
+    const diskRows = (place: Place) => ({
+      diskBytes: rowsOf(place).diskBytes,
+      peakDiskBytes: rowsOf(place).peakDiskBytes,
+    });
+    const cleaners = this.cleaners(places.brokers.length);
+    return {
+      timeMs,
+      streams: places.streams.map((place, index) => this.stream(index, rowsOf(place))),
+      brokers: places.brokers.map((place, index) => ({
+        id: scenario.cluster.brokers[index].id,
+        ...diskRows(place),
+        logBytes: rowsOf(place).logBytes,
+        ...cleaners[index],
+        disks: places.disks[index].map(diskRows),
+      })),
+      cluster: diskRows(places.cluster),
+      targets: sized.map((size, index) =>
+        size ? this.sizes(size.places.map(rowsOf), size.wholeDisk) : this.readings(scenario.targets[index], index),
+      ),
+      reclaims: this.reclaims(),
+    };
+  }
+
+  private sizes(places: SizeRows[], wholeDisk: boolean): TargetSeries {
+    const highest = (name: keyof SizeRows) => this.timeMs.map((_, row) => max(places, (rows) => rows[name][row]) ?? 0);
+    return {
+      value: highest(wholeDisk ? "diskBytes" : "logBytes"),
+      worst: highest(wholeDisk ? "peakDiskBytes" : "peakLogBytes"),
+    };
+  }
+
+  private stream(index: number, peaks: SizeRows): StreamSeries {
     const { length } = this.timeMs;
     const cells = this.streams[index];
     for (let at = 0; at < cells.length; at++) cells[at] = Math.round(cells[at]) + 0;
@@ -56,7 +95,7 @@ export class SeriesMaker {
     return columns;
   }
 
-  cleaners(brokers: number): { cleanerBusy: Float64Array; waitingLogs: Float64Array }[] {
+  private cleaners(brokers: number): { cleanerBusy: Float64Array; waitingLogs: Float64Array }[] {
     const { timeMs } = this;
     const idle = () => new Float64Array(timeMs.length);
     const all = Array.from({ length: brokers }, () => ({ cleanerBusy: idle(), waitingLogs: idle() }));
@@ -71,7 +110,7 @@ export class SeriesMaker {
   }
 
   /** Of a target on something other than size. */
-  readings({ kind }: Target, index: number): TargetSeries {
+  private readings({ kind }: Target, index: number): TargetSeries {
     const parts = this.rest.flatMap(({ readings }) => readings[index] ?? []);
     const join =
       kind === "keep-keys"
@@ -84,7 +123,7 @@ export class SeriesMaker {
     return { value: column("value"), worst: column("worst") };
   }
 
-  reclaims(): Reclaim[] {
+  private reclaims(): Reclaim[] {
     const bySample = Array.from(this.timeMs, () => new Map<string, Reclaim>());
     for (const { reclaims } of this.rest)
       for (const reclaim of reclaims) {

@@ -3,7 +3,14 @@ import { lastMomentOf } from "../engine/clock.js";
 import { DAY_MS } from "../engine/time.js";
 import { Holding } from "../model/part.js";
 import type { DoubtCode, Filler, Finding, Verdict } from "../model/result.js";
-import { localBounds, type Scenario, type SizeTarget, settingsAt, settingsOver } from "../model/scenario.js";
+import {
+  isStillToChange,
+  localBounds,
+  type Scenario,
+  type SizeTarget,
+  settingsAt,
+  settingsOver,
+} from "../model/scenario.js";
 import { bytesText } from "../model/words.js";
 import type { Adder } from "./adder.js";
 import { causesOf } from "./causes.js";
@@ -131,7 +138,7 @@ export class SizeJudge {
     };
     const peak = max(reaches, (one) => strainOf(one.newBytes, one)) ?? strainOf(course.worstBytes, this.subject);
     const loads = () => followed.map((one) => loadOf(this.ended(one), adder.inflows, wholeDisk, scenario.durationMs));
-    return { verdict, strain, peak, loads, open: goesOn ? this.open(reaches) : undefined };
+    return { verdict, strain, peak, loads: [loads], open: goesOn ? this.open(reaches) : undefined };
   }
 
   private ended(one: Followed): Ended {
@@ -141,7 +148,7 @@ export class SizeJudge {
   }
 
   private open(reaches: (Ended & Reach)[]): Open | undefined {
-    const planned = this.scenario.laterChanges.some(({ atMs }) => atMs <= this.target.untilMs);
+    const planned = isStillToChange(this.scenario, this.target);
     const open = reaches.filter(({ bytes, limitBytes }) => planned || !(bytes <= limitBytes));
     const furthest = greatest(open, ({ bytes, limitBytes }) => bytes / (limitBytes || 1));
     if (!furthest) return undefined;

@@ -2,7 +2,7 @@ import { max, min, sum } from "d3-array";
 import type { Ledger } from "../model/part.js";
 import { NEGLIGIBLE_KEYS, type StreamOutcome } from "../model/result.js";
 import { type Scenario, type Stream, settingsOver } from "../model/scenario.js";
-import type { Writer } from "../model/writer.js";
+import { reusesKeys, type Writer } from "../model/writer.js";
 import { ongoingRatePerMs } from "../writers/rate.js";
 import type { Course } from "./course.js";
 
@@ -16,7 +16,7 @@ export function whereKeysMatter(scenario: Scenario): boolean[] {
   );
   const settings = settingsOver({ ...scenario, changes: [...scenario.changes, ...scenario.laterChanges] });
   const asked = new Set(scenario.targets.flatMap(({ kind, stream }) => (kind === "keep-keys" ? [stream] : [])));
-  const reused = (writer: Writer) => writer.kind !== "synthetic" || !["fresh", "none"].includes(writer.keys.pattern);
+  const reused = (writer: Writer) => writer.kind !== "synthetic" || reusesKeys(writer.keys);
   return scenario.streams.map(({ writers, currentBytes }, stream) => {
     const known = !guessed.has(stream) && (currentBytes === undefined || writers.some(reused));
     return known || asked.has(stream) || asked.has(undefined) || settings[stream].some(({ keyed }) => keyed);

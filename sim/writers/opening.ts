@@ -128,6 +128,9 @@ function remotePart(site: Site, local: Opening): Pick<Opening, "remote" | "remov
 
 export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].flat());
 
+/** One copy of a stream's stated size. */
+export const statedBytes = ({ currentBytes = 0 }: Stream) => sum([currentBytes].flat(), largestCopy);
+
 /** A whole stream's size goes first to the partitions' keys, and the rest follows the writes. */
 function split(bytes: number, sites: Site[], origin: Origin): number[] {
   const stocks = sites.map((site) => origin.keysBytes(site));

@@ -33,17 +33,17 @@ export function* diskInstead(asItIs: Scenario): Simulation<PlanStudy["diskInstea
   const withDisk = (bytes: number) => weighing(byForecast({ ...resized(asItIs, bytes), targets }));
   const roomy = yield* withDisk(LARGEST_BYTES);
   /** Of its limit. A run that goes on ends at its first breach, so what is growing is taken on from there at the same pace. */
-  const fullness = ({ loads, verdicts }: Judged, index: number) => {
+  const fullness = ({ judgements, verdicts }: Judged, index: number) => {
     const [{ worst, worstAtMs, limit, target }, before] = [verdicts[index], roomy.verdicts[index]];
     const perMs = worstAtMs > asItIs.durationMs ? (worst - before.worst) / (worstAtMs - before.worstAtMs) : 0;
     const seen =
       max(
-        loads[index].flatMap((of) => of()),
+        judgements[index].loads.flatMap((of) => of()),
         (one) => one.likelyBytes / one.limitBytes,
       ) ?? 0;
     return seen + Math.max(0, (perMs * (target.untilMs - worstAtMs)) / limit);
   };
-  const boundBytes = LARGEST_BYTES * Math.max(...ofDisk.map((index) => roomy.strains[index]));
+  const boundBytes = LARGEST_BYTES * Math.max(...ofDisk.map((index) => roomy.judgements[index].strain));
   const rungFor = (judged: Judged, bytes: number) =>
     bisectLeft(SIZES, Math.min(boundBytes, bytes * (max(ofDisk, (index) => fullness(judged, index)) ?? 0)));
   let rung = rungFor(roomy, LARGEST_BYTES);

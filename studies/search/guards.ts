@@ -1,12 +1,12 @@
 /** What a change to one stream may not take: see allowances.ts. A target on replay or kept keys guards its streams too. */
 
-import { type Reader, type Scenario, settingsAt } from "../../sim/model/scenario.js";
+import { covers, type Reader, type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { judge } from "../../sim/simulate.js";
 import { ongoingRatePerMs } from "../../sim/writers/rate.js";
 import { type Allowances, blocksOf, mayMiss } from "../allowances.js";
 import { alone, lasting } from "../alone.js";
 import { harmTo } from "../harm.js";
-import { covers, passes, wantsLess } from "../targets.js";
+import { passes, wantsLess } from "../targets.js";
 import type { Choice } from "./choice.js";
 import { type Goal, isRefusal, type Trial, type Trials } from "./trials.js";
 

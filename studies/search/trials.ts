@@ -6,7 +6,7 @@ import { withSlowMoves } from "../../sim/doubts.js";
 import { TooMuchWork } from "../../sim/engine/budget.js";
 import { clamp } from "../../sim/engine/numbers.js";
 import type { DoubtCode, StreamOutcome, Verdict } from "../../sim/model/result.js";
-import { type Scenario, settingsAt } from "../../sim/model/scenario.js";
+import { covers, type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { agedOutMs, supersededMs } from "../../sim/rules/bounds.js";
 import { weighing } from "../../sim/simulate.js";
 import type { Judged, Simulation } from "../../sim/simulation.js";
@@ -14,7 +14,7 @@ import type { Load } from "../../sim/verdict/loads.js";
 import { byForecast } from "../alone.js";
 import { roughCostMs } from "../host.js";
 import { type Plan, resolved } from "../planned.js";
-import { covers, passes, wantsLess, worstWithMargin } from "../targets.js";
+import { passes, wantsLess, worstWithMargin } from "../targets.js";
 import { type Choice, editOf, NO_CHOICE, nameOf } from "./choice.js";
 
 /** How many trials a search may have made and still refine its answer. It goes by cost, so that it is the same on any machine. */
@@ -158,11 +158,11 @@ export class Trials {
 }
 
 /** For the run, and for each longer one. */
-function limitsIn({ scenario, verdicts, loads }: Judged, index: number, withMargin: boolean): Limit[][] {
+function limitsIn({ scenario, verdicts, judgements }: Judged, index: number, withMargin: boolean): Limit[][] {
   const { target, limit, worst, firstBreachMs } = verdicts[index];
   const dueMs = (overFromMs?: number | null) => Math.max(target.byMs, overFromMs ?? target.untilMs);
   if (target.kind === "size")
-    return loads[index].map((placesOf) =>
+    return judgements[index].loads.map((placesOf) =>
       placesOf().map(({ name, where, limitBytes, worstBytes, likelyBytes, worstAtMs, overFromMs, streams }) => ({
         target: index,
         name: `${index} ${name}`,

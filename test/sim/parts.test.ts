@@ -2,6 +2,7 @@ import { max, sum } from "d3-array";
 import { expect, test } from "vitest";
 import { run as runStudy } from "../../index.js";
 import { Recent } from "../../sim/engine/recent.js";
+import { DAY_MS } from "../../sim/engine/time.js";
 import { judge, simulate, simulating } from "../../sim/simulate.js";
 import { forgetParts, workHere } from "../../sim/simulation.js";
 import { estate } from "../bench/estate.js";
@@ -70,6 +71,26 @@ test("another disk size or limit needs no part again, and a cleaner's speed only
   const withCluster = (fields) => scenarioOf({ ...file, cluster: { ...file.cluster, ...fields } });
   expect(missingIn(withCluster({ diskPerBroker: "9TB", otherBytes: "1TB" })).missing).toEqual([]);
   expect(missingIn(withCluster({ cleanerSpeed: "9MB/s" })).missing).toHaveLength(5);
+});
+
+test("a guess at its worse end has only the parts that it touches simulated again", () => {
+  const index = file.streams.findIndex((stream) => !isCompacted(stream));
+  const stream = file.streams[index];
+  const streams = file.streams.with(index, { ...stream, writers: [{ ...stream.writers[0], assumed: ["rate"] }] });
+  const targets = [
+    { name: "missed", scope: "broker", under: "1MB", by: "4d" },
+    { name: "met", scope: "cluster", under: "900TB", until: "10d" },
+  ];
+  forgetParts();
+  const steps = simulating(scenarioOf({ ...file, streams, targets }));
+  const rounds = [];
+  for (let step = steps.next(); !step.done; step = steps.next()) {
+    const { scenario, missing, parts } = step.value;
+    workHere(step.value);
+    if (scenario.durationMs === 20 * DAY_MS) rounds.push(missing.map((part) => parts[part].stories[0].index));
+  }
+  expect(rounds[0].length).toBeGreaterThan(40);
+  expect(rounds.slice(1)).toEqual([[index]]);
 });
 
 test("a scenario that is edited in place is not taken for what it was", () => {

@@ -1,4 +1,5 @@
 import { min } from "d3-array";
+import { reusesKeys } from "../../model/writer.js";
 import { mostRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
@@ -58,7 +59,7 @@ export class ReplayWatch extends Watch<"replay"> {
     if (!keyed) return NEVER;
     const sinceMs = (untilMs: number) => Math.max(keyed.minLagMs, now - untilMs);
     const byWriters = writes.flows.map(({ writer: { keys, deletes, untilMs } }) => {
-      if (keys.pattern !== "fresh" && keys.pattern !== "none") return sinceMs(untilMs);
+      if (reusesKeys(keys)) return sinceMs(untilMs);
       return deletes > 0 ? Math.max(sinceMs(untilMs), keyed.minLagMs + keyed.tombstoneMs) : NEVER;
     });
     const byPurges = this.streams[0].surroundings.scenario.changes.map((one) =>

@@ -2,7 +2,7 @@ import { min } from "d3-array";
 import { Rank } from "../../engine/clock.js";
 import { clamp } from "../../engine/numbers.js";
 import type { Track } from "../../model/part.js";
-import { measuredStream } from "../../model/scenario.js";
+import { covers } from "../../model/scenario.js";
 import type { StreamState, Tracked } from "../stream.js";
 import { addHolding } from "./holding.js";
 import { PeakHistory } from "./peak-history.js";
@@ -36,7 +36,7 @@ export class SizeWatch {
     const { clock, index, surroundings } = stream;
     const histories = new Map<string, PeakHistory>();
     this.histories = surroundings.scenario.targets.map((target) => {
-      if (target.kind !== "size" || (measuredStream(target) ?? index) !== index) return undefined;
+      if (target.kind !== "size" || !covers(target, index)) return undefined;
       const [byMs, untilMs] = [target.byMs, target.untilMs].map((ms) => clamp(ms, 0, clock.endMs));
       const history = histories.get(`${byMs} ${untilMs}`) ?? new PeakHistory(byMs, Math.max(byMs, untilMs));
       histories.set(`${byMs} ${untilMs}`, history);

@@ -171,7 +171,7 @@ function errorShare({ stream, cleaner }: Replica, passed: boolean, forecast: boo
 /** Chance decides whether a log just misses a look, and how many others qualify just before it. It grows meanwhile. */
 function queueingBytes({ log, cleaner }: Replica): number {
   if (!log.settings.keyed || !cleaner) return 0;
-  return mostBytesIn(log, cleaner.backoffMs + cleaner.waitPerPassMs * Math.ceil(Math.sqrt(cleaner.logs - 1)));
+  return mostBytesIn(log, cleaner.settings.backoffMs + cleaner.waitPerPassMs * Math.ceil(Math.sqrt(cleaner.logs - 1)));
 }
 
 function mostBytesIn({ stream, partition, clock: { now } }: Log, lengthMs: number): number {
