@@ -11,7 +11,7 @@ const FEW_STREAMS = 8;
 
 /** Its verdicts say nothing of the time after the run, nor of any guess. */
 export function spanOf(scenario: Scenario): RunResult {
-  const { verdicts, streams, warnings, series } = here(simulation(byForecast(scenario), true));
+  const { verdicts, streams, warnings, series } = here(simulation(byForecast(scenario), { sampled: true }));
   return { scenario, verdicts, streams, warnings, series: series as Series };
 }
 
