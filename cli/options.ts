@@ -48,6 +48,7 @@ export function reportOptions<Args>(yargs: Argv<Args>) {
   return yargs.options({
     out: { ...single, describe: "The folder for the reports (default: out/NAME)" },
     json: { type: "boolean", describe: "Print the summary as JSON, and nothing else" },
+    verbose: { type: "boolean", describe: "Also print the defaults that were used, and more figures" },
   });
 }
 

@@ -15,6 +15,7 @@ interface DeliveryArgs {
   file?: string;
   out?: string;
   json?: boolean;
+  verbose?: boolean;
 }
 
 export function terminalStyle(): TextStyle {
@@ -24,7 +25,7 @@ export function terminalStyle(): TextStyle {
 
 /** Writes the files first, so that a verdict is printed only with its reports in place. */
 export function deliver(
-  { file, out, json }: DeliveryArgs,
+  { file, out, json, verbose }: DeliveryArgs,
   name: string,
   report: Report,
   otherInputs: string[] = [],
@@ -33,7 +34,7 @@ export function deliver(
   // The way back from a plan that has been applied must outlast the runs that check on it.
   const kept = [...(file === undefined ? [] : [file]), ...otherInputs, path.join(folder, "undo.sh")];
   const names = writeReports(folder, report.files, kept);
-  const style = terminalStyle();
+  const style = { ...terminalStyle(), verbose };
   const text = () => `${report.text(style)}\n${filesText(folder, names, style)}${report.ending?.(folder, style) ?? ""}`;
   print(json ? summaryJson(report.summary) : text());
 }

@@ -1,5 +1,5 @@
 import { plan, planFiles, planSummary, planText } from "../index.js";
-import type { TextStyle } from "../reports/index.js";
+import { applyText, type TextStyle } from "../reports/index.js";
 import { checkedStatus } from "./check.js";
 import { command, EXIT } from "./command.js";
 import {
@@ -32,7 +32,10 @@ export const planCommand = command({
       keep: { ...repeated, describe: "A pattern of streams to leave alone" },
       "no-moves": { type: "boolean", describe: "Move no replica" },
       throttle: { ...single, describe: "How fast replicas may be copied (default: 50MB/s)" },
-      "allow-new-bounds": { type: "boolean", describe: "Let it bound a stream that is kept for ever today" },
+      "allow-new-bounds": {
+        type: "boolean",
+        describe: "Let it set a retention on a stream that is kept for ever today",
+      },
       apply: applyOption,
       workers: workersOption,
       check: { ...checkOption, describe: "Exit with 1 also if the plan's verdict is not met" },
@@ -52,7 +55,8 @@ export const planCommand = command({
     };
     const made = await withProgress("Planning", (onProgress) => plan(draftFrom(args), { ...options, onProgress }));
     const text = (style: TextStyle) => planText(made, style);
-    deliver(args, made.name, { files: planFiles(made), summary: planSummary(made), text }, apply);
+    const ending = (folder: string, style: TextStyle) => applyText(made, folder, style);
+    deliver(args, made.name, { files: planFiles(made), summary: planSummary(made), text, ending }, apply);
     return made.obstacle ? EXIT.notMet : checkedStatus(args, [made.result]);
   },
 });

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { InputError, loadScenario, run, runFiles, runSummary, runText } from "../index.js";
-import { planHintText, type TextStyle } from "../reports/index.js";
+import { nextText, type TextStyle } from "../reports/index.js";
 import { keepNoSamples } from "../sim/simulation.js";
 import { checkedStatus, requireTarget } from "./check.js";
 import { command } from "./command.js";
@@ -71,7 +71,7 @@ export const runCommand = command({
         ...optionWords("apply", apply ?? []),
         ...allowanceWords(args),
       ];
-      return planHintText(result, words, style);
+      return nextText(result, words, style);
     };
     const text = (style: TextStyle) => runText(result, style);
     deliver(args, result.scenario.name, { files, summary: runSummary(result), text, ending }, apply);

@@ -18,7 +18,7 @@ export const solveCommand = command({
   usage: "solve <file>",
   describe: "Find the most generous value that meets every target, and the command that sets it",
   examples: [
-    ["$0 solve shrink-by-friday --for retention.ms", "The longest age bound that works"],
+    ["$0 solve shrink-by-friday --for retention.ms", "The longest retention that works"],
     ["$0 solve shrink-by-friday --for at --rule age=1d", "How long that change can wait"],
   ],
   options: (yargs) =>

@@ -1,6 +1,6 @@
 /** Figures that several reports derive from a result in the same way. */
 
-import { greatest, max, min, sort, sum } from "d3-array";
+import { greatest, groups, max, min, sort, sum } from "d3-array";
 import {
   assuredReplayMs,
   holds,
@@ -43,7 +43,10 @@ export function worstFirst(verdicts: Verdict[]): Verdict[] {
 export function explainedVerdicts(outcome: Outcome, most: number): Verdict[] {
   const unmet = worstFirst(outcome.verdicts).filter(({ status }) => status !== "met");
   const charted = chartedVerdict(outcome);
-  return unmet.length > 0 || !charted ? unmet.slice(0, most) : [charted];
+  // Two limits on one disk have one explanation.
+  const subjectOf = ({ target, size, worst, worstAtMs }: Verdict) => (size ? `${worst} ${worstAtMs}` : target);
+  const distinct = groups(unmet, subjectOf).map(([, [first]]) => first);
+  return unmet.length > 0 || !charted ? distinct.slice(0, most) : [charted];
 }
 
 /** The size target that a run's chart is drawn against. */
@@ -59,6 +62,11 @@ export function tabledVerdict({ verdicts }: Pick<Outcome, "verdicts">): SizeVerd
 /** The highest since each sample before, of what a verdict measures or else of the cluster's disk. */
 export function peaksOf({ series, verdicts }: RunResult, verdict: Verdict | undefined): Float64Array {
   return verdict ? series.targets[verdicts.indexOf(verdict)].worst : series.cluster.peakDiskBytes;
+}
+
+/** The same at each sample itself. */
+export function sizesOf({ series, verdicts }: RunResult, verdict: Verdict | undefined): Float64Array {
+  return verdict ? series.targets[verdicts.indexOf(verdict)].value : series.cluster.diskBytes;
 }
 
 /** The floor says something only where most of it is in compacted streams. */

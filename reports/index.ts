@@ -3,5 +3,5 @@ export { type ReportFiles, sweepFiles } from "./files.js";
 export { comparisonSummary, planSummary, runSummary, solutionSummary, summaryJson, sweepSummary } from "./summary.js";
 export { printable, type TextStyle } from "./terminal/layout.js";
 export { platformsText } from "./terminal/platforms.js";
-export { filesText, planHintText, runText, warningsText } from "./terminal/run.js";
-export { comparisonText, planText, solutionText, sweepText } from "./terminal/studies.js";
+export { filesText, nextText, runText, warningsText } from "./terminal/run.js";
+export { applyText, comparisonText, planText, solutionText, sweepText } from "./terminal/studies.js";

@@ -1,7 +1,7 @@
 /** Fewer points for drawing, without losing a peak, a deadline or a change. */
 import { bisectLeft, sort } from "d3-array";
 import type { RunResult } from "../sim/model/result.js";
-import { peaksOf, type SizeVerdict } from "./figures.js";
+import { peaksOf, type SizeVerdict, sizesOf } from "./figures.js";
 
 /** A chart has room to tell only so many apart. */
 const MOST_MOMENTS = 60;
@@ -28,8 +28,8 @@ export function chartTimes(run: RunResult, most: number): number[] {
  * A time stands for the largest sample since the one before; a deadline or a change, for that very moment.
  */
 export function sizeThinning(run: RunResult, verdict: SizeVerdict | undefined, timesMs: number[]) {
-  const { timeMs, targets, cluster } = run.series;
-  const total = verdict ? targets[run.verdicts.indexOf(verdict)].value : cluster.diskBytes;
+  const { timeMs } = run.series;
+  const total = sizesOf(run, verdict);
   const samples = extremeSamples(timeMs, total, timesMs);
   const moments = new Set(momentsOf(run));
   const between = (part: (sample: number) => number, ms: number) => {

@@ -74,7 +74,7 @@ function* failingIn(
 const outcomeText = (there: Verdict | undefined) =>
   there && !holds(there) ? `it comes to ${figureText(there.target, there.worst)}` : "it cannot be shown to hold";
 
-function bearsOn({ path, stream }: Assumption, target: Target, { streams }: Scenario): boolean {
+export function bearsOn({ path, stream }: Assumption, target: Target, { streams }: Scenario): boolean {
   const measured = measuredStream(target);
   if (stream) return measured === undefined || stream === streams[measured].name;
   return path !== "cluster.otherBytes" || (target.kind === "size" && measured === undefined);

@@ -15,7 +15,7 @@ import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js"
 import { spanOf } from "./writers/stream-writes.js";
 
 export const MOST_YEARS = 30;
-const LARGER_SEGMENTS = "use larger segments, a longer roll time, less growth or a shorter run";
+const LARGER_SEGMENTS = "use larger segments, a longer segment.ms, less growth or a shorter run";
 
 const LIMITS: [figure: keyof Estimate, most: number, what: string, wayOut: string][] = [
   ["exactRecords", 1e9, "records over all replicas", "use the forecast engine"],

@@ -24,7 +24,9 @@ export function mayMiss(reader: string, { allowReaderLoss = false }: Allowances)
 /** What a harm takes that it may not. */
 export function blocksOf(harm: Harm[], allowances: Allowances): Block[] {
   return harm.flatMap(({ stream, compactedToday, lostKeys, readers }) => [
-    ...(isInternalTopic(stream) ? [{ stream, text: `bounds ${stream}, which holds Kafka's own state` }] : []),
+    ...(isInternalTopic(stream)
+      ? [{ stream, text: `sets a retention on ${stream}, which holds Kafka's own state` }]
+      : []),
     ...(compactedToday && lostKeys > 0 && !allowances.allowKeyLoss
       ? [
           {

@@ -25,7 +25,7 @@ function windowText(
   { stream, replayWindowMs: { from, to }, compactedToday }: Harm,
   { horizonMs }: Scenario,
 ): string | false {
-  if (isInternalTopic(stream)) return "a bound on Kafka's own state";
+  if (isInternalTopic(stream)) return "a retention on Kafka's own state";
   if (compactedToday || to >= from) return false;
   return `replay window ${from >= horizonMs ? "everything" : durationText(from)} to ${durationText(to)}`;
 }

@@ -79,7 +79,7 @@ export function refuseInternal(plan: Plan): void {
   const [name] = streamNames(plan).filter(isInternalTopic);
   if (name)
     throw new InputError(
-      `${name} holds Kafka's own state, which a bound would lose; streamfit plan finds what is safe for it`,
+      `${name} holds Kafka's own state, which a retention would lose; streamfit plan finds what is safe for it`,
     );
 }
 

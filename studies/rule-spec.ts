@@ -41,12 +41,12 @@ function parseCeiling(value: string): (stream: Stream) => Partial<Rules> {
   if (scope === "partition") return () => ({ byteCeiling: bytes });
   if (scope === "stream") return ({ placement }) => ({ byteCeiling: Math.floor(bytes / placement.flat().length) });
   throw new InputError(
-    `a byte ceiling must name its scope; write bytes=${size}/partition for each partition, as retention.bytes means it, ` +
+    `retention by size must name its scope; write bytes=${size}/partition for each partition, as retention.bytes means it, ` +
       `or bytes=${size}/stream for all partitions and replicas together`,
   );
 }
 
 function notNegative(bound: number): number {
-  if (bound < 0) throw new InputError("a bound cannot be negative; for no bound, write none");
+  if (bound < 0) throw new InputError("a retention cannot be negative; to keep everything, write none");
   return bound;
 }

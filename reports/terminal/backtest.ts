@@ -6,10 +6,9 @@ import type { Agreement, Backtest, Score } from "../../studies/backtest.js";
 import { extremes } from "../thinning.js";
 import { type Section, shortened, tableOf } from "../wording/section.js";
 import { page, paragraph, sectionText, type TextStyle } from "./layout.js";
-import { Plot } from "./plot.js";
+import { Plot, Scale } from "./plot.js";
 import { basisText } from "./run.js";
 
-const ROWS = 8;
 const OBSERVED_MARK = "•";
 const MOST_SCORES = 20;
 
@@ -91,14 +90,14 @@ function chartText({ scenario, subject, points, curve }: Backtest, style: TextSt
   const observed = rollup(
     points,
     (together) => max(together, (point) => point.observedBytes) ?? 0,
-    (point) => Math.max(0, Math.ceil((plot.columns * point.timeMs) / scenario.durationMs) - 1),
+    (point) => plot.columnOf(point.timeMs),
   );
-  const step = Math.max(...forecast, ...observed.values(), ROWS) / ROWS;
-  const rowOf = (bytes = Number.NaN) => Math.round(bytes / step);
-  const mark = (row: number, column: number) => (rowOf(observed.get(column)) === row ? OBSERVED_MARK : undefined);
+  const scale = new Scale(0, Math.max(...forecast, ...observed.values()));
+  const mark = (row: number, column: number) =>
+    scale.rowOf(observed.get(column) ?? Number.NaN) === row ? OBSERVED_MARK : undefined;
   return [
     sectionText({ title: subjectText(subject), scope: `─ forecast, ${OBSERVED_MARK} observed` }, style),
-    ...plot.lines(forecast.map(rowOf), ROWS, (row) => row * step, mark),
+    ...plot.lines(forecast, scale, mark),
     plot.timeAxis(),
   ].join("\n");
 }

@@ -10,6 +10,8 @@ export interface TextStyle {
   colour: boolean;
   /** The terminal's columns. */
   width: number;
+  /** Also gives the defaults that were used, and the figures that no verdict turns on. */
+  verbose?: boolean;
 }
 
 type Paint = "bold" | "dim" | "cyan" | "green" | "yellow" | "red";
@@ -67,13 +69,9 @@ export function sectionText({ title, scope, table, points = [], footnote }: Sect
   return [
     paint(heading.slice(0, printable(title).length), "bold", style) + heading.slice(printable(title).length),
     ...(table ? [tableText(table, style)] : []),
-    ...(points.length > 0 ? [pointsText(points, style)] : []),
+    ...points.map((point) => paragraph(point, style, `${INDENT}- `)),
     ...(footnote ? [paint(paragraph(footnote, style, INDENT), "dim", style)] : []),
   ].join("\n");
-}
-
-export function pointsText(points: string[], style: TextStyle): string {
-  return points.map((point) => paragraph(point, style, `${INDENT}- `)).join("\n");
 }
 
 /** A table too wide for the terminal goes on below, with its first column again. */

@@ -3,21 +3,15 @@
 import { platforms } from "../../scenarios/platforms/index.js";
 import type { Rule } from "../../scenarios/platforms/knobs.js";
 import type { Platform } from "../../scenarios/platforms/platform.js";
+import { RULE_NAMES } from "../../scenarios/platforms/settings.js";
 import { type Section, tableOf } from "../wording/section.js";
 import { page, sectionText, type TextStyle } from "./layout.js";
 
-const ruleNames: Record<Rule, string> = {
-  keyed: "keyed retention",
-  age: "age bound",
-  bytes: "byte ceiling",
-  ack: "on acknowledgement",
-  tiering: "tiering",
-};
-const rules = Object.keys(ruleNames) as Rule[];
+const rules = Object.keys(RULE_NAMES) as Rule[];
 
 export function platformsText(style: TextStyle): string {
   const offered = rules.map((rule) => [
-    ruleNames[rule].replace(" ", "\n").replace("acknowledgement", "ack"),
+    RULE_NAMES[rule].replace(" ", "\n").replace("acknowledgement", "ack"),
     ({ offers }: Platform) => (offers[rule] ? "yes" : "no"),
   ]);
   const columns = {
@@ -35,6 +29,6 @@ export function platformsText(style: TextStyle): string {
 }
 
 function details({ name, title, offers, caveat, keyedCaveat }: Platform): Section {
-  const terms = rules.flatMap((rule) => (offers[rule] ? `${ruleNames[rule]}: ${offers[rule]}` : []));
+  const terms = rules.flatMap((rule) => (offers[rule] ? `${RULE_NAMES[rule]}: ${offers[rule]}` : []));
   return { title: name, scope: title, points: [...terms, caveat, keyedCaveat].filter((point) => point !== undefined) };
 }

@@ -1,56 +1,74 @@
 /** What `run` prints. */
 import path from "pathe";
 import { shellQuote } from "../../scenarios/platforms/shell.js";
+import { listText } from "../../scenarios/values/errors.js";
+import { bearsOn } from "../../sim/doubts.js";
 import type { Outcome, Verdict } from "../../sim/model/result.js";
-import type { Scenario, Warning } from "../../sim/model/scenario.js";
+import type { Assumption, Scenario, Warning } from "../../sim/model/scenario.js";
 import type { RunStudy } from "../../studies/results.js";
-import { explainedVerdicts } from "../figures.js";
+import { explainedVerdicts, worstFirst } from "../figures.js";
 import { causeSections } from "../wording/causes.js";
-import { costSections } from "../wording/costs.js";
+import { costSections, lossSections } from "../wording/costs.js";
 import { gateSections } from "../wording/gate.js";
 import { harmSections } from "../wording/harm.js";
+import { headlineOf } from "../wording/headline.js";
 import { assumptionSections, runLine, uncertaintySections, warningSections } from "../wording/inputs.js";
 import type { Section } from "../wording/section.js";
 import { shownVerdicts, statusLabel, verdictSentence } from "../wording/verdicts.js";
 import { chartText } from "./chart.js";
-import { page, paint, paintStatus, paragraph, printable, sectionText, type TextStyle } from "./layout.js";
+import { page, paint, paintStatus, paragraph, printable, sectionText, type TextStyle, widthOf } from "./layout.js";
 
 /** How much of each list is shown, so that a fleet reads as quickly as one stream. */
-export const MOST = { verdicts: 8, explained: 2, rows: 6, assumptions: 10 };
+export const MOST = { verdicts: 8, explained: 2, rows: 6, verboseAssumptions: 20 };
 
 export function runText(run: RunStudy, style: TextStyle): string {
   const { scenario, verdicts, uncertainty } = run;
   const spread = uncertainty ? uncertaintySections(uncertainty, verdicts, MOST.rows) : [];
-  const sections = [
-    ...explainedVerdicts(run, MOST.explained).flatMap((verdict) => causeSections(scenario, verdict, MOST.rows)),
-    ...costSections(run, MOST.rows),
-  ];
+  // With no target, the sizes are the answer.
+  const costs = style.verbose || verdicts.length === 0 ? costSections(run, MOST.rows) : lossSections(run, MOST.rows);
   return page(
     verdictsText(run, style),
-    ...sectionTexts(harmSections(run.harm, scenario, MOST.rows), style),
-    ...sectionTexts(gateSections(run.gate), style),
-    ...sectionTexts(spread, style),
+    ...sectionTexts([...harmSections(run.harm, scenario, MOST.rows), ...gateSections(run.gate), ...spread], style),
     chartText(run, style),
-    ...sectionTexts(sections, style),
+    ...sectionTexts([...whySections(run, MOST.explained, style), ...costs], style),
     basisText(run, style),
   );
 }
 
-export function verdictsText({ scenario, verdicts }: Outcome, style: TextStyle): string {
-  const { shown, footnote } = shownVerdicts(verdicts, MOST.verdicts);
+export function verdictsText(run: RunStudy, style: TextStyle): string {
+  const { shown, footnote } = shownVerdicts(run.verdicts, MOST.verdicts);
   const leadWidth = Math.max(...shown.map((verdict) => statusLabel(verdict).length)) + 2;
-  const lines = shown.map((verdict) => verdictText(scenario, verdict, leadWidth, style));
-  return [...lines, ...(footnote ? [paragraph(footnote, style)] : [])].join("\n");
+  const lines = shown.map((verdict) => verdictText(run.scenario, verdict, leadWidth, style));
+  const basis = new Set(shown.flatMap((verdict) => headlineOf(run, verdict).basis));
+  const notes = [footnote ?? "", [...basis].join(" ")].filter(Boolean);
+  return [...lines, ...notes.map((note) => paragraph(note, style))].join("\n");
+}
+
+export function whySections(run: RunStudy, most: number, { verbose = false }: TextStyle): Section[] {
+  return explainedVerdicts(run, most).flatMap((verdict) => causeSections(run.scenario, verdict, MOST.rows, verbose));
 }
 
 /** What every study ends with: the warnings, the assumed inputs, and what was simulated. */
-export function basisText({ scenario, warnings }: Outcome, style: TextStyle): string {
-  const sections = [
-    ...warningSections(warnings, MOST.rows),
-    ...assumptionSections(scenario.assumptions, MOST.assumptions),
-  ];
-  const line = paint(paragraph(`${scenario.name}: ${runLine(scenario)}.`, style), "dim", style);
-  return [...sectionTexts(sections, style), line].join("\n\n");
+export function basisText(outcome: Outcome, style: TextStyle): string {
+  const { scenario, warnings } = outcome;
+  const assumed = style.verbose
+    ? assumptionSections(scenario.assumptions, MOST.verboseAssumptions)
+    : assumptionSections(tellingAssumptions(outcome), MOST.rows);
+  const more = style.verbose ? "" : " --verbose adds the defaults and more.";
+  const line = paint(paragraph(`${scenario.name}: ${runLine(scenario)}.${more}`, style), "dim", style);
+  return [...sectionTexts([...warningSections(warnings, MOST.rows), ...assumed], style), line].join("\n\n");
+}
+
+/** Those that are no mere default and bear on a target, unless its doubt has named them already. */
+function tellingAssumptions({ scenario, verdicts }: Outcome): Assumption[] {
+  const { assumptions, targets } = scenario;
+  const doubts = shownVerdicts(verdicts, MOST.verdicts).shown.flatMap((verdict) => verdict.doubts);
+  return assumptions.filter(
+    (one) =>
+      one.kind !== "default" &&
+      (targets.length === 0 || targets.some((target) => bearsOn(one, target, scenario))) &&
+      !doubts.some(({ message }) => message.includes(one.message)),
+  );
 }
 
 export function sectionTexts(sections: Section[], style: TextStyle): string[] {
@@ -64,17 +82,33 @@ export function warningsText(warnings: Warning[], style: TextStyle): string {
 
 export function filesText(folder: string, names: string[], style: TextStyle): string {
   const first = names.find((name) => name.endsWith(".html")) ?? names.find((name) => name.endsWith(".csv")) ?? names[0];
-  const others = names.filter((name) => name !== first);
-  const lines = [`${paint("Reports", "bold", style)}  ${printable(path.join(folder, first))}`];
-  if (others.length > 0) lines.push(paragraph(`Beside it: ${others.join(", ")}`, style, " ".repeat(9)));
-  return page(lines.join("\n"));
+  const tables = names.filter((name) => name !== first && name.endsWith(".csv"));
+  const counted = style.verbose || tables.length < 3 ? [] : tables;
+  const others = names.filter((name) => name !== first && !counted.includes(name));
+  if (counted.length > 0) others.push(`${counted.length} CSV files`);
+  // The path is never folded, so that it can be copied.
+  const [title, file] = ["Reports  ", printable(path.join(folder, first))];
+  const beside = `with ${listText(others, "and")}`;
+  const fits = `${title}${file} ${beside}`.length <= widthOf(style);
+  const rest = fits ? ` ${beside}` : `\n${paragraph(beside, style, " ".repeat(title.length))}`;
+  return page(paint(title, "bold", style) + file + (others.length > 0 ? rest : ""));
 }
 
-/** Where a target is not met, `run` gives no remedy of its own, since it has tried none. The command is never wrapped. */
-export function planHintText({ verdicts }: Outcome, words: string[], style: TextStyle): string {
-  if (verdicts.every(({ status }) => status === "met")) return "";
-  const command = ["streamfit", "plan", ...words].map(shellQuote).join(" ");
-  return `\n${paragraph("To find the least harmful changes that meet every target:", style)}\n  ${command}\n`;
+/** What to do about the worst verdict. `run` has tried no remedy, so it gives the command that does, with these words. */
+export function nextText(run: RunStudy, planWords: string[], style: TextStyle): string {
+  const headlines = worstFirst(run.verdicts).map((verdict) => headlineOf(run, verdict));
+  const headline = headlines.find(({ needsPlan }) => needsPlan) ?? headlines[0];
+  if (!headline) return "";
+  return stepText(
+    headline.next,
+    headline.needsPlan && ["streamfit", "plan", ...planWords].map(shellQuote).join(" "),
+    style,
+  );
+}
+
+/** A command is never folded. */
+export function stepText(advice: string, command: string | false, style: TextStyle): string {
+  return `\n${paragraph(advice, style)}\n${command ? `  ${printable(command)}\n` : ""}`;
 }
 
 function verdictText(scenario: Scenario, verdict: Verdict, leadWidth: number, style: TextStyle): string {

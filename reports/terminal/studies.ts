@@ -1,24 +1,28 @@
 /** What `compare`, `solve`, `plan` and `sweep` print. */
+import path from "pathe";
+import { platformOf } from "../../scenarios/format/config.js";
+import { shellQuote } from "../../scenarios/platforms/shell.js";
 import type { Comparison, PlanStudy, Solution, Sweep } from "../../studies/results.js";
-import { explainedVerdicts, tabledVerdict } from "../figures.js";
-import { causeSections } from "../wording/causes.js";
-import { costSections } from "../wording/costs.js";
+import { tabledVerdict } from "../figures.js";
+import { costSections, lossSections } from "../wording/costs.js";
 import { harmSections } from "../wording/harm.js";
 import { warningSections } from "../wording/inputs.js";
 import { outcomeScopes, outcomeTable } from "../wording/outcomes.js";
-import { planHeadline, planNotes, planSections, settingSections } from "../wording/plan.js";
+import { hasSteps, planHeadline, planNoteSections, planSections, settingSections } from "../wording/plan.js";
 import { comparisonBasis, comparisonHeadline, comparisonSection, guaranteeSections } from "../wording/rules.js";
 import { shortened } from "../wording/section.js";
 import { scopeText } from "../wording/verdicts.js";
 import { chartText } from "./chart.js";
-import { page, paint, paragraph, pointsText, printable, sectionText, type TextStyle } from "./layout.js";
-import { basisText, MOST, sectionTexts, verdictsText } from "./run.js";
+import { page, paint, paragraph, printable, sectionText, type TextStyle } from "./layout.js";
+import { basisText, MOST, sectionTexts, stepText, verdictsText, whySections } from "./run.js";
 
 const [MOST_POINTS, MOST_CHANGES] = [40, 20];
 
+const headlineText = (text: string, style: TextStyle) => paint(paragraph(text, style), "bold", style);
+
 export function comparisonText(comparison: Comparison, style: TextStyle): string {
   return page(
-    paint(paragraph(comparisonHeadline(comparison), style), "bold", style),
+    headlineText(comparisonHeadline(comparison), style),
     sectionText(comparisonSection(comparison), style),
     sectionTexts(guaranteeSections(comparison), style).join("\n"),
     basisText(comparisonBasis(comparison), style),
@@ -28,23 +32,18 @@ export function comparisonText(comparison: Comparison, style: TextStyle): string
 export function solutionText({ value, explanation, changes, command, result }: Solution, style: TextStyle): string {
   const [title, ...points] = explanation;
   const solved = value !== null;
-  const sections = solved
-    ? costSections(result, MOST.rows)
-    : explainedVerdicts(result, 1).flatMap((verdict) => causeSections(result.scenario, verdict, MOST.rows));
+  const answer = solved
+    ? [...harmSections(result.harm, result.scenario, MOST.rows), ...settingSections(changes, MOST_CHANGES)]
+    : [];
+  const costs = style.verbose ? costSections(result, MOST.rows) : lossSections(result, MOST.rows);
   return page(
-    paint(paragraph(title, style), "bold", style),
-    ...sectionTexts(
-      solved
-        ? [...harmSections(result.harm, result.scenario, MOST.rows), ...settingSections(changes, MOST_CHANGES)]
-        : [],
-      style,
-    ),
-    pointsText(points, style),
+    headlineText(title, style),
+    ...sectionTexts([...answer, ...shortened({ title: solved ? "Notes" : "Why not", points }, Infinity)], style),
     // Never folded or indented, so that it can be pasted.
     command?.split("\n").map(printable).join("\n"),
-    `${paint(solved ? "With that in place" : "The nearest try", "bold", style)}\n${verdictsText(result, style)}`,
+    `${headlineText(solved ? "With that in place" : "The nearest try", style)}\n${verdictsText(result, style)}`,
     chartText(result, style),
-    ...sectionTexts(sections, style),
+    ...sectionTexts(solved ? costs : whySections(result, 1, style), style),
     basisText(result, style),
   );
 }
@@ -53,12 +52,23 @@ export function planText(plan: PlanStudy, style: TextStyle): string {
   const { result, obstacle } = plan;
   const harm = obstacle ? [] : harmSections(result.harm, result.scenario, MOST.rows);
   return page(
-    paint(paragraph(planHeadline(plan), style), "bold", style),
-    ...sectionTexts([...planSections(plan, MOST_CHANGES), ...harm], style),
-    pointsText(planNotes(plan), style),
-    `${paint(obstacle ? "As it stands" : "With that in place", "bold", style)}\n${verdictsText(result, style)}`,
+    headlineText(planHeadline(plan), style),
+    ...sectionTexts([...planSections(plan, MOST_CHANGES), ...harm, ...planNoteSections(plan)], style),
+    `${headlineText(obstacle ? "As it stands" : "With that in place", style)}\n${verdictsText(result, style)}`,
     chartText(result, style),
     basisText(result, style),
+  );
+}
+
+/** How to carry a plan out, once its scripts are in their folder. */
+export function applyText(plan: PlanStudy, folder: string, style: TextStyle): string {
+  if (plan.obstacle || !hasSteps(plan)) return "";
+  const server = platformOf(plan.today.fields).connection ? "BOOTSTRAP_SERVER=HOST:PORT " : "";
+  const script = shellQuote(path.join(folder, "apply.sh").replace(/^-/, "./-"));
+  return stepText(
+    "Nothing has been changed. Read apply.sh, then run it; undo.sh puts the settings back.",
+    `${server}bash ${script}`,
+    style,
   );
 }
 
@@ -76,12 +86,12 @@ export function sweepText({ paths, points }: Sweep, style: TextStyle): string {
   const grid = { title: `Varying ${paths.join(" and ")}`, table, footnote: `${sizes} ${outcomeScopes(points)}` };
   const warnings = points.flatMap((point) => point.warnings);
   return page(
-    paint(paragraph(headline, style), "bold", style),
+    headlineText(headline, style),
     ...sectionTexts([...shortened(grid, MOST_POINTS, "sweep.csv"), ...warningSections(warnings, MOST.rows)], style),
   );
 }
 
 /** `streams.orders.config.retention.ms` as `retention.ms`. */
-function lastPartOf(path: string): string {
-  return path.replace(/^.*\bconfig\.|^.*\./, "");
+function lastPartOf(field: string): string {
+  return field.replace(/^.*\bconfig\.|^.*\./, "");
 }

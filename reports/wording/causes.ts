@@ -21,11 +21,11 @@ const heldLabels: Record<keyof Held, string> = {
   other: "left out of the scenario",
 };
 
-export function causeSections(scenario: Scenario, verdict: Verdict, most: number): Section[] {
+export function causeSections(scenario: Scenario, verdict: Verdict, most: number, withBytes = true): Section[] {
   const why = shortened({ title: whyTitle(verdict), points: verdict.causes.map(({ message }) => message) }, most);
   if (!isSizeVerdict(verdict)) return why;
-  const fillers = scenario.streams.length > 1 ? shortened(fillersSection(verdict), most) : [];
-  return [...why, ...shortened(heldSection(scenario, verdict), Infinity), ...fillers];
+  const held = withBytes ? shortened(heldSection(scenario, verdict), Infinity) : [];
+  return [...why, ...held, ...(scenario.streams.length > 1 ? shortened(fillersSection(verdict), most) : [])];
 }
 
 function whyTitle(verdict: Verdict): string {
@@ -61,7 +61,7 @@ function fillersSection(verdict: SizeVerdict): Section {
       "at the\nworst moment": ({ bytes }) => bytesText(bytes),
       "growth\na day": ({ growthBytesPerDay: growth }) => `${growth >= 1 ? "+" : ""}${bytesText(growth)}`,
       "halving its\nretention frees": ({ halvingFreesBytes: bytes }) =>
-        bytes === null ? "no bound" : bytesText(bytes),
+        bytes === null ? "no retention" : bytesText(bytes),
     }),
   };
 }

@@ -17,6 +17,23 @@ export function costSections(outcome: RunStudy, most: number): Section[] {
   ];
 }
 
+/** Only the costs that nobody should have to ask for. Where settings change, the harm has the keys. */
+export function lossSections(run: RunStudy, most: number): Section[] {
+  const losing = sort(run.harm ? [] : run.streams, ({ lostKeys }) => -lostKeys).filter(({ lostKeys }) => lostKeys > 0);
+  const points = losing.map(({ name, lostKeys }) => `${name}: ${lostText(lostKeys)}`);
+  return [
+    ...shortened({ title: "Lost keys", scope: "one copy", points }, most),
+    ...shortened(bandSection(run), most, "series.csv"),
+    ...shortened(
+      readersSection(run, ({ fellOffAtMs }) => fellOffAtMs !== null),
+      most,
+      "readers.csv",
+    ),
+  ];
+}
+
+const lostText = (keys: number) => `${keys < 1 ? "" : "up to "}${keysText(keys)} would be left without a value.`;
+
 function oneStream({ scenario, streams: [stream], harm }: RunStudy): Section {
   const { diskBytesAtZero, diskBytesAtEnd, peakDiskBytes, firstReleaseMs, remoteBytes, lostKeys } = stream;
   return {
@@ -29,13 +46,7 @@ function oneStream({ scenario, streams: [stream], harm }: RunStudy): Section {
         : `The first bytes are released ${whenText(scenario.start, firstReleaseMs)}.`,
       `Replay window (how far back every write is readable, worst partition): ${replayText(stream)}.`,
       // Where settings change, the harm has the keys: today's rules may take some before the change, and more without it.
-      ...(harm
-        ? []
-        : [
-            lostKeys === 0
-              ? "No live key is lost."
-              : capitalised(`${lostKeys < 1 ? "" : "up to "}${keysText(lostKeys)} would be left without a value.`),
-          ]),
+      ...(harm ? [] : [lostKeys === 0 ? "No live key is lost." : capitalised(lostText(lostKeys))]),
     ],
   };
 }
@@ -85,8 +96,10 @@ function bandSection({ streams, series }: RunResult): Section {
   return { title: "Where the store decides when to compact", scope: "disk, all replicas", points };
 }
 
-function readersSection({ scenario, streams }: Outcome): Section {
-  const readers = streams.flatMap((stream) => stream.readers.map((reader) => ({ stream: stream.name, reader })));
+function readersSection({ scenario, streams }: Outcome, isShown = (_: ReaderOutcome) => true): Section {
+  const readers = streams.flatMap((stream) =>
+    stream.readers.filter(isShown).map((reader) => ({ stream: stream.name, reader })),
+  );
   const fate = ({ fellOffAtMs, missedRecords, missedBytes }: ReaderOutcome) =>
     fellOffAtMs === null
       ? "misses nothing"

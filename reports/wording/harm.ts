@@ -1,6 +1,7 @@
 /** What new settings take, in words. */
 import { sort } from "d3-array";
 import type { Scenario } from "../../sim/model/scenario.js";
+import { durationText } from "../../sim/model/words.js";
 import { harmText } from "../../studies/harm-words.js";
 import type { Harm } from "../../studies/results.js";
 import { type Section, shortened } from "./section.js";
@@ -8,6 +9,8 @@ import { type Section, shortened } from "./section.js";
 /** Nothing where no setting changes. */
 export function harmSections(harm: Harm[] | undefined, scenario: Scenario, most: number): Section[] {
   if (!harm) return [];
+  if (harm.length === 0)
+    return [{ title: "Harm: none", scope: "the change costs no history, live key or unread record" }];
   const worstFirst = sort(
     harm,
     ({ readers }) => readers.every(({ missesToday }) => missesToday),
@@ -18,11 +21,8 @@ export function harmSections(harm: Harm[] | undefined, scenario: Scenario, most:
   return shortened(
     {
       title: "Harm",
-      scope: "against leaving the settings as they are",
-      points:
-        points.length > 0
-          ? points
-          : ["None: no setting costs any history or a live key, or makes a reader miss a record."],
+      scope: `within ${durationText(scenario.horizonMs)}, against leaving the settings as they are`,
+      points,
     },
     most,
   );

@@ -22,7 +22,7 @@ export interface Headline {
 const CAUSES: Record<CauseCode, [why: string, first?: string]> = {
   "floor-above-target": [
     "The latest value of every key is itself over the limit, and compaction never removes that.",
-    "Give it more room, or delete keys.",
+    "Give it more room.",
   ],
   "live-values": ["Most of it is the latest value of each key, which compaction keeps."],
   "keys-never-reused": ["Keys are not written a second time, so compaction has nothing to remove."],
@@ -47,17 +47,26 @@ const CAUSES: Record<CauseCode, [why: string, first?: string]> = {
   ],
   unacknowledged: [
     "Records stay until every reader has acknowledged them, and one is behind.",
-    "Get it reading again.",
+    "Get the slowest reader going again.",
   ],
-  "upload-stalled": ["Uploads to tiered storage are stalled, so nothing leaves the disk.", "Get them going again."],
+  "upload-stalled": [
+    "Uploads to tiered storage are stalled, so nothing leaves the disk.",
+    "Get the uploads going again.",
+  ],
   "upload-behind": ["Uploads to tiered storage are slower than the writers, so segments wait on the disk."],
-  "removal-stuck": ["Removal is stuck, whatever the settings say.", "Find what holds it up in the broker's log."],
+  "removal-stuck": [
+    "Removal is stuck, whatever the settings say.",
+    "Look in the broker's log for what holds up removal.",
+  ],
   "move-under-way": ["A replica that is moving keeps its old copy until the new one has caught up."],
   "no-removal-rule": ["No setting removes these records, so they stay for ever."],
   "released-not-unlinked": [
     "Files that have left the log stay on the disk for a while, beside those that replace them.",
   ],
-  "other-bytes": ["Much of the disk is taken by things that are not in the scenario.", "See whether those can go."],
+  "other-bytes": [
+    "Much of the disk is taken by things that are not in the scenario.",
+    "See what else is on that disk, and whether it can go.",
+  ],
   "history-removed": ["Records are removed sooner than they must stay readable."],
   "live-keys-removed": ["Retention removes whole segments, even those with the only value of a key."],
 };

@@ -14,7 +14,7 @@ import { whenText } from "./time.js";
 import { placeName } from "./verdicts.js";
 
 const HELD_WHY: Record<Obstacle["streams"][number]["why"], string> = {
-  internal: "Kafka's own, never given a bound",
+  internal: "Kafka's own, never given a retention",
   kept: "left alone by --keep",
   compacted: "compacted",
   unbounded: "kept for ever",
@@ -101,17 +101,36 @@ export function planSections(plan: PlanStudy, most: number): Section[] {
   return shortened({ title: "Changes", table }, most, "plan.csv");
 }
 
-/** What goes with the headline. */
+/** What goes with the headline, under headings. */
+export function planNoteSections(plan: PlanStudy): Section[] {
+  return [
+    ...shortened(
+      { title: plan.obstacle ? "What stands in the way" : "What goes with it", points: stepNotes(plan) },
+      Infinity,
+    ),
+    ...shortened({ title: "The disk that it would take", points: diskNotes(plan) }, Infinity),
+  ];
+}
+
 export function planNotes(plan: PlanStudy): string[] {
-  const { obstacle, diskInstead, copying, moves, dropsPlanned, planned, today, result } = plan;
+  return [...stepNotes(plan), ...diskNotes(plan)];
+}
+
+function diskNotes({ diskInstead: { bytes, unhelped }, today }: PlanStudy): string[] {
+  // On a hosted service nobody chooses a broker's disk.
+  if (today.fields.cluster?.brokers === undefined && today.scenario.cluster.platform !== "kafka") return [];
+  const disk = `With no change at all, a disk of ${bytesText(bytes)} on each broker would`;
+  return [
+    unhelped.length > 0 ? `${disk} hold the data, but no disk meets ${listText(unhelped, "or")}.` : `${disk} do.`,
+  ];
+}
+
+function stepNotes(plan: PlanStudy): string[] {
+  const { obstacle, copying, moves, dropsPlanned, planned, today, result } = plan;
   const assumed = today.fields.streams.filter(
     ({ name, placement }) => !placement && moves.some(({ stream }) => stream === name),
   );
-  const { bytes, unhelped } = diskInstead;
-  const disk =
-    unhelped.length > 0
-      ? `With no change at all, each broker needs a disk of ${bytesText(bytes)}, and no disk meets ${listText(unhelped, "or")}.`
-      : `With no change at all, a disk of ${bytesText(bytes)} on each broker would do.`;
+
   const inScript = planned.filter((step) => isInScript(plan, step)).map(({ text }) => text);
   const keepsOwn = !hasSteps(plan) && !obstacle && !dropsPlanned && (result.harm ?? []).length > 0;
   return [
@@ -131,8 +150,6 @@ export function planNotes(plan: PlanStudy): string[] {
       : []),
     ...(inScript.length > 0 ? [`As the scenario plans, apply.sh will also ${listText(inScript, "and")}.`] : []),
     ...(keepsOwn ? ["Less harm may do. To find out, plan again without the scenario's own planned settings."] : []),
-    // On a hosted service nobody chooses a broker's disk.
-    ...(today.fields.cluster?.brokers === undefined && today.scenario.cluster.platform !== "kafka" ? [] : [disk]),
   ];
 }
 
@@ -147,7 +164,7 @@ function obstacleNotes({ verdict, streams, ifAllowed }: Obstacle): string[] {
   ];
 }
 
-const hasSteps = ({ changes, moves }: PlanStudy) => changes.length + moves.length > 0;
+export const hasSteps = ({ changes, moves }: PlanStudy) => changes.length + moves.length > 0;
 
 /** A plan that changes nothing has a script that does nothing. */
 export function isInScript(plan: PlanStudy, { atMs, command }: PlanStudy["planned"][number]): boolean {

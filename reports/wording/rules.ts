@@ -1,10 +1,11 @@
 /** Compared rules in words. */
 
 import { greatest, groups } from "d3-array";
-import { countedText } from "../../scenarios/values/errors.js";
+import { countedText, listText } from "../../scenarios/values/errors.js";
 import type { Outcome, Verdict } from "../../sim/model/result.js";
-import { settingsAt } from "../../sim/model/scenario.js";
+import { type Cluster, settingsAt } from "../../sim/model/scenario.js";
 import { bytesText } from "../../sim/model/words.js";
+import { leverName } from "../../sim/verdict/settings-named.js";
 import { blocksText, harmsText } from "../../studies/harm-words.js";
 import type { ComparedRule, Comparison, Guarantee } from "../../studies/results.js";
 import { pairText } from "../../studies/search/changes.js";
@@ -64,7 +65,27 @@ export function comparisonHeadline(comparison: Comparison): string {
     return isChosen && keyed && Math.min(ageBoundMs, byteCeiling) === Infinity;
   });
   const caveat = restsOnPasses ? " The size that compaction leaves is a forecast, which no rule enforces." : "";
-  return `${count} Recommended: ${best.rule}. ${cost}${doubt}${caveat}`;
+  const steps = best.rule === "plan" ? ` (${namesText(stepsOf(best))})` : "";
+  return `${count} Recommended: ${best.rule}${steps}. ${cost}${doubt}${caveat}`;
+}
+
+/** What a row that the search found changes. */
+function stepsOf({ found }: Extract<ComparedRule, { offered: true }>): string[] {
+  const { changes = [], moves = [] } = found ?? {};
+  return [
+    ...changes.map((one) => `${pairText(one)} on ${one.stream ?? "the brokers"}`),
+    ...(moves.length > 0 ? [`${countedText(moves.length, "replica")} moved`] : []),
+  ];
+}
+
+/** A rule is named as --rule takes it, which is not what an operator calls it. */
+function ruleWordsText({ rules }: Comparison, cluster: Cluster): string {
+  const words = { keyed: "compaction", age: leverName(cluster, "ageBound"), bytes: leverName(cluster, "byteCeiling") };
+  const used = new Set(rules.flatMap(({ rule }) => rule.split(/[+=,]/)));
+  const meanings = Object.entries(words).flatMap(([word, meaning]) =>
+    used.has(word) ? `"${word}" is ${meaning}` : [],
+  );
+  return meanings.length > 0 ? `In a rule, ${listText(meanings, "and")}. ` : "";
 }
 
 export function adviceOf({ recommended }: Comparison, row: ComparedRule): string | undefined {
@@ -89,7 +110,7 @@ export function comparisonSection(comparison: Comparison): Section {
     title: `Rules for ${namesText(streams)}`,
     table: outcomeTable("rule", rows, streams),
     points: notes,
-    footnote: `${sizes} ${outcomeScopes(runs)}${cluster.prices ? MONEY_SCOPE : ""}`,
+    footnote: `${ruleWordsText(comparison, cluster)}${sizes} ${outcomeScopes(runs)}${cluster.prices ? MONEY_SCOPE : ""}`,
   };
 }
 
@@ -98,11 +119,7 @@ export function guaranteeSections({ rules }: Comparison): Section[] {
   return rules.map((row) => {
     if (!row.offered) return { title: row.rule, points: [`Not offered: ${row.reason}`] };
     const { harm = [], scenario } = row.result;
-    const { changes = [], moves = [] } = row.found ?? {};
-    const steps = [
-      ...changes.map((one) => `${pairText(one)} on ${one.stream ?? "the brokers"}`),
-      ...(moves.length > 0 ? [`${countedText(moves.length, "replica")} moved`] : []),
-    ];
+    const steps = stepsOf(row);
     const verdict = failing(row.result);
     const [finding] = verdict ? [...verdict.doubts, ...verdict.causes] : [];
     const promise = (part: "survives" | "gone") =>

@@ -16,6 +16,7 @@ export interface Section {
   title: string;
   /** What the figures cover. */
   scope?: string;
+
   table?: Table;
   points?: string[];
   /** Small print: how to read the table, and what was left out for length. */

@@ -1,5 +1,7 @@
 /** A verdict in words, the same in the terminal and on the page. */
 
+import { groups } from "d3-array";
+import { listText } from "../../scenarios/values/errors.js";
 import type { Outcome, Verdict, Where } from "../../sim/model/result.js";
 import type { Scenario } from "../../sim/model/scenario.js";
 import { bytesText, durationText, keysText } from "../../sim/model/words.js";
@@ -91,7 +93,7 @@ function outcomeSentence(scenario: Scenario, verdict: Verdict): string {
         ? `every live key${where} keeps its latest value ${untilText(scenario, verdict)}.`
         : `${keysText(worst)}${where} would be left without a value.${breach}`;
     default:
-      return `a superseded or deleted value${where} stays readable for up to ${durationText(worst)}, against a bound of ${durationText(limit)}.${breach}`;
+      return `a superseded or deleted value${where} stays readable for up to ${durationText(worst)}, against a limit of ${durationText(limit)}.${breach}`;
   }
 }
 
@@ -118,9 +120,22 @@ function whereText({ target, size: { where, over } }: SizeVerdict): string {
 function othersText({ start }: Scenario, { status, size }: SizeVerdict): string {
   const others = size.over.slice(1);
   if (others.length === 0) return "";
-  const listed = others.slice(0, OTHERS_LISTED).map((place) => `${placeName(place)} ${whenText(start, place.atMs)}`);
+  const listed = groups(others.slice(0, OTHERS_LISTED), ({ atMs }) => whenText(start, atMs)).map(
+    ([when, places]) => `${listText(places.map(placeName), "and")} ${when}`,
+  );
   const more = others.length > OTHERS_LISTED ? `; and ${others.length - OTHERS_LISTED} more in summary.json` : "";
   return ` ${status === "uncertain" ? "Also perhaps" : "Also"} over the limit: ${listed.join("; ")}${more}.`;
+}
+
+/** The worst figure, with the time that it is the highest of. One from after the run is only where a longer one ended. */
+function peakText({ start, durationMs }: Scenario, verdict: SizeVerdict): string {
+  const { target, worst, worstAtMs } = verdict;
+  const size = bytesText(worst) + whereText(verdict);
+  const endMs = Math.min(target.untilMs, durationMs);
+  if (worstAtMs > durationMs || endMs <= target.byMs) return `is ${size} ${whenText(start, worstAtMs)}`;
+  const span = durationText(endMs - target.byMs);
+  if (target.byMs > 0) return `peaks at ${size} in the ${span} after the deadline`;
+  return `peaks at ${size} in the ${endMs < durationMs ? `first ${span}` : `${span} of the run`}`;
 }
 
 function sizeCourse(scenario: Scenario, verdict: SizeVerdict): string {
@@ -128,12 +143,12 @@ function sizeCourse(scenario: Scenario, verdict: SizeVerdict): string {
   const { target, status, limit, atDeadline, worst, withinFromMs, firstBreachMs } = verdict;
   const ofLimit = `the limit of ${bytesText(limit)}`;
   const deadline = target.byMs > 0 ? `the deadline, ${momentText(start, target.byMs)}` : "the start";
-  const peak = `peaks at ${bytesText(worst)}${whereText(verdict)}`;
+  const peak = peakText(scenario, verdict);
   if (worst <= limit) {
     const until = untilText(scenario, verdict);
     const span = target.byMs > 0 ? `from ${deadline}, ${until}` : until;
     const doubt = status === "met" ? "" : ", but that is in doubt";
-    return `stays under ${ofLimit} ${span}, and ${target.untilMs > durationMs ? `in the ${durationText(durationMs)} of the run ` : ""}${peak}${doubt}`;
+    return `stays under ${ofLimit} ${span}, and ${peak}${doubt}`;
   }
   if (status === "uncertain") return `may reach ${bytesText(worst)}, over ${ofLimit}, or may stay under it`;
   if (atDeadline <= limit) {
@@ -146,5 +161,5 @@ function sizeCourse(scenario: Scenario, verdict: SizeVerdict): string {
   if (status === "late" && withinFromMs !== null)
     return `${over}. ${alone ? "It gets" : "All get"} under${verdict.later ? "" : " for good"} ${whenText(start, withinFromMs)}, ${durationText(withinFromMs - target.byMs)} late`;
   const end = target.untilMs < durationMs ? momentText(start, target.untilMs) : "the end of the run";
-  return `${over}. It ${peak}${alone ? " and is not" : ", and not all are"} under for good by ${end}`;
+  return `${over}. It ${peak}, and ${alone ? "is not" : "not all are"} under for good by ${end}`;
 }

@@ -1,4 +1,4 @@
-# An age bound meets the date, and costs replay window.
+# A shorter retention.ms meets the date, and costs replay window.
 #
 # This is the stream of shrink-by-friday. Cutting retention from a week to 30 hours releases the bytes at the next
 # check. A reader can then go back 30 hours, and a key that was not written in that time is gone.

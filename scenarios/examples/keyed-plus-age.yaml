@@ -1,6 +1,6 @@
-# Keyed retention plus an age bound removes the latest value of live keys.
+# Compaction plus retention.ms removes the latest value of live keys.
 #
-# `compact,delete` sounds like "keep every key, and trim old history". It is not: the age bound takes whole segments,
+# `compact,delete` sounds like "keep every key, and trim old history". It is not: retention.ms takes whole segments,
 # so an account that has not changed for a week loses its only value.
 name: keyed-plus-age
 history: 30d

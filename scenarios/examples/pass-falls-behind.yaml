@@ -1,4 +1,4 @@
-# Writes outrun the pass, and unreclaimed bytes dominate.
+# Writes outrun compaction, and superseded values fill the disk.
 #
 # Each broker takes in 25 MB/s. A pass reads every dirty byte twice and rewrites the clean ones too, so a thread that
 # moves 40 MB/s never catches up. The floor is 30 GB, and the log grows by terabytes a day.

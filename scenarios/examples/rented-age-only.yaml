@@ -1,7 +1,7 @@
-# A rented broker that offers only an age bound holds rate x bound, however few keys there are.
+# A rented broker that offers only retention by age holds rate x retention, however few keys there are.
 #
-# 2 million devices are 1 GB of latest values, but Kinesis has no keyed retention: a week of their reports is 1.5 TB.
-# The bound cannot go under 24 hours. The reader that is down for two days then misses a day of records.
+# 2 million devices are 1 GB of latest values, but Kinesis has no compaction: a week of their reports is 1.5 TB.
+# Retention cannot go under 24 hours. The reader that is down for two days then misses a day of records.
 name: rented-age-only
 history: 8d
 duration: 10d

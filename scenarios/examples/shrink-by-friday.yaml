@@ -1,4 +1,4 @@
-# A team turns on keyed retention to meet a deadline, and misses it.
+# A team turns on compaction to meet a deadline, and misses it.
 #
 # The topic holds a week of orders, about 9 TB, and must be under 2 TB by Friday. Its live values are only 1.4 TB, so
 # compaction looks like enough. But each pass covers 5 million keys and rewrites its partition from the start, and a

@@ -1,6 +1,6 @@
-# No byte is released between the switch and the first pass over closed segments.
+# No byte is released between the switch to compaction and its first pass over closed segments.
 #
-# The age bound was releasing a segment every few minutes. Switching to `compact` turns it off at once, and the first
+# retention.ms was releasing a segment every few minutes. Switching to `compact` turns it off at once, and the first
 # pass must read 5 million keys' worth of log before it rewrites anything. Until it does, the stream only grows.
 name: switch-moves-nothing
 history: 4d

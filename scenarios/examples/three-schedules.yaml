@@ -1,4 +1,4 @@
-# One workload under the three schedules of the removal pass.
+# One workload under three schedules of compaction.
 #
 # By dirty ratio the peak is about twice the floor. By elapsed time it is the floor plus one interval's writes. Where
 # the store alone decides, there is only a band from "just compacted" to "never compacted", and no promise.

@@ -78,7 +78,7 @@ function checkTiered(platform: Platform, force: InForce, refuse: (involved: Knob
     } else if (own < knobs[total] && knobs.uploadsDisabled) {
       refuse(
         ["uploadsDisabled", local, total],
-        `the broker refuses ${say("uploadsDisabled")} while ${say(local)} is below ${say(total)}; for the local bound, ${follow}`,
+        `the broker refuses ${say("uploadsDisabled")} while ${say(local)} is below ${say(total)}; for the local retention, ${follow}`,
       );
     } else if (own === knobs[total] && Number.isFinite(own) && platform.strictTiering) {
       refuse([local, total], `${platform.title} needs ${say(local)} to be below ${say(total)}; lower it, or ${follow}`);

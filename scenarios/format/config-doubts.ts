@@ -42,7 +42,7 @@ export function doubtUnconfirmed(
       doubt(
         period,
         "tiered",
-        `MSK may go on applying the local bounds; set them to ${SAME_AS_TOTAL} in the same change`,
+        `MSK may go on applying local.retention.ms and local.retention.bytes; set them to ${SAME_AS_TOTAL} in the same change`,
       );
     }
   }

@@ -68,7 +68,7 @@ export function runLength(
     reading.warn(
       "run-extended",
       ["duration"],
-      `the run is extended to ${durationText(erasureMs)}, twice the bound of eraseWithin.`,
+      `the run is extended to ${durationText(erasureMs)}, twice its eraseWithin.`,
     );
     durationMs = erasureMs;
   }

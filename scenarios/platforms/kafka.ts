@@ -26,7 +26,7 @@ export const kafka: Platform = {
   name: "kafka",
   title: "Apache Kafka",
   evidence: "measured",
-  offers: { keyed: "by dirty ratio", age: "any length", bytes: "per partition", tiering: "not with keyed retention" },
+  offers: { keyed: "by dirty ratio", age: "any length", bytes: "per partition", tiering: "not with compaction" },
   settings: knobsWhere(({ generic }) => !generic).flatMap(settingsOf),
   otherNames: {
     stream: { names: [...KAFKA_TOPIC_NAMES, ...OLDER_TOPIC_NAMES], families: OPEN_TOPIC_FAMILIES },

@@ -56,7 +56,7 @@ export function settingsFor(
   const lacking = (["keyed", "bytes", "ack"] as const).find((rule) => asked[rule] && !platform.offers[rule]);
   if (lacking) return { notOffered: notOfferedText(platform, lacking) };
   const tiered = hasRemoteCopy(today);
-  if (rules.keyed && tiered) return { notOffered: "Tiered storage cannot be combined with keyed retention" };
+  if (rules.keyed && tiered) return { notOffered: "Tiered storage cannot be combined with compaction" };
 
   const [from, policy] = [policyOf(rulesOf(today)), policyOf(rules)];
   const refusal = policyChangeRefusal(platform, from, policy);
@@ -72,11 +72,11 @@ export function settingsFor(
   // Where an age bound cannot be turned off, it stays as it is beside the rule that was asked for.
   if (age && unbounded && !age.unlimited) {
     if (!rules.keyed && !rules.removeAcknowledged) {
-      return { notOffered: `${platform.title} always has an age bound; ${limitsText(age)}` };
+      return { notOffered: `${platform.title} always removes records by age; ${limitsText(age)}` };
     }
     knobs.ageBoundMs = undefined;
   } else if (age && !unbounded && !(within(rules.ageBoundMs, age) && rules.ageBoundMs % unitFactor(age) === 0)) {
-    return { notOffered: `${platform.title} does not offer that age bound; ${limitsText(age)}, in whole ${age.takes}` };
+    return { notOffered: `${platform.title} does not offer that retention; ${limitsText(age)}, in whole ${age.takes}` };
   }
   return { steps: refusal ? [{ policy: "compact" }, knobs] : [knobs] };
 }

@@ -53,10 +53,10 @@ export function isRealSetting(platform: Platform, level: Level, name: string): b
   return findSetting(platform, level, name) !== undefined || names.includes(name) || families?.test(name) === true;
 }
 
-const RULE_NAMES: Record<Rule, string> = {
-  keyed: "keyed retention",
-  age: "an age bound",
-  bytes: "a byte ceiling",
+export const RULE_NAMES: Record<Rule, string> = {
+  keyed: "compaction",
+  age: "retention by age",
+  bytes: "retention by size",
   ack: "removal on acknowledgement",
   tiering: "tiered storage",
 };

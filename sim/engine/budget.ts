@@ -29,7 +29,7 @@ export class Budget {
     if (change > 0) this.segmentsMade++;
     if (this.heldSegments <= MOST_HELD_SEGMENTS) return;
     throw new TooMuchWork(
-      `The logs come to hold more than ${MOST_HELD_SEGMENTS / 1e6} million segments at once: use larger segments, a longer roll time or a shorter run.`,
+      `The logs come to hold more than ${MOST_HELD_SEGMENTS / 1e6} million segments at once: use larger segments, a longer segment.ms or a shorter run.`,
     );
   }
 }

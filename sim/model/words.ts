@@ -9,6 +9,11 @@ export function bytesText(bytes: number): string {
   return prettyBytes(Math.round(bytes));
 }
 
+/** A setting as it was likely typed: `1 GiB` for Kafka's default segment, and not `1.07 GB`. */
+export function typedBytesText(bytes: number): string {
+  return prettyBytes(bytes, { binary: bytes % 2 ** 20 === 0 && bytes % 1e6 !== 0 });
+}
+
 export function durationText(ms: number): string {
   if (!Number.isFinite(ms)) return "for ever";
   const whole = Math.round(ms);

@@ -1,13 +1,13 @@
 /** Settings with their values, by the platform's own names: `retention.ms is 7d`. */
 import { type Cluster, type Lever, type LogSettings, localBounds } from "../model/scenario.js";
-import { bytesText, durationText, shareText } from "../model/words.js";
+import { durationText, shareText, typedBytesText } from "../model/words.js";
 
 /** For a platform that has no name for it, or does not let it be changed. */
 const WORDS: Record<Lever, string> = {
-  ageBound: "the age bound",
-  byteCeiling: "the byte ceiling",
-  localAgeBound: "the local age bound",
-  localByteCeiling: "the local byte ceiling",
+  ageBound: "retention by age",
+  byteCeiling: "retention by size",
+  localAgeBound: "local retention by age",
+  localByteCeiling: "local retention by size",
   checkInterval: "the time between checks",
   dirtyRatio: "the dirty ratio",
   passInterval: "the time between passes",
@@ -15,8 +15,8 @@ const WORDS: Record<Lever, string> = {
   maxLag: "the maximum lag",
   tombstoneAge: "the tombstone retention",
   segmentSize: "the segment size",
-  rollTime: "the roll time",
-  unlinkDelay: "the unlink delay",
+  rollTime: "the segment time",
+  unlinkDelay: "the delay before files are deleted",
   threads: "the number of cleaner threads",
   throttle: "the cleaner's throttle",
   keyMap: "the key map",
@@ -43,7 +43,7 @@ export class NamedSettings {
   }
 
   size(lever: Lever, bytes: number): string {
-    return this.is(lever, Number.isFinite(bytes) ? bytesText(bytes) : "unlimited");
+    return this.is(lever, Number.isFinite(bytes) ? typedBytesText(bytes) : "unlimited");
   }
 
   /** Under tiering, the total bounds hold nothing on a broker's disk. */

@@ -93,21 +93,20 @@ function ifPossible(plan: Plan, label: string, rules: Partial<Rules>, notes: str
 function fittingBound(plan: Plan, knob: BoundKnob, notes: string[]): number | undefined {
   const setting = settingFor(plan.platform, knob);
   if (!setting) return undefined;
-  const bound = knob === "ageBoundMs" ? "age bound" : "byte ceiling";
   const today = max(plan.streams.map((stream) => settingsToday(plan, stream)[knob]).filter(Number.isFinite));
   if (!plan.scenario.targets.some(wantsLess)) {
-    notes.push(`With no size target, there is no ${bound} to fit to one; name one with --rule.`);
+    notes.push(`With no size target, there is no ${setting.name} to fit to one; name one with --rule.`);
     return today;
   }
   try {
     const { found, trial } = here(searchAlong(plan, settingLever(plan, setting, { atMs: 0, beside: NO_RULES })));
-    if (!found) notes.push(`No ${bound} meets the size targets; the one shown is the strictest.`);
+    if (!found) notes.push(`No ${setting.name} meets the size targets; the one shown is the strictest.`);
     if (Number.isFinite(trial.value)) return trial.value;
-    notes.push(`The size targets are met with no ${bound} at all, for as long as this run lasts.`);
+    notes.push(`The size targets are met with no limit in ${setting.name}, for as long as this run lasts.`);
     return today;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    notes.push(`The ${bound} is left out: ${error.problems[0].message}.`);
+    notes.push(`The rule for ${setting.name} is left out: ${error.problems[0].message}.`);
     return undefined;
   }
 }

@@ -41,10 +41,10 @@ function gone(settings: LogSettings, cluster: Cluster): string {
   const promises = [
     Number.isFinite(ageBoundMs) &&
       (Number.isFinite(goneMs)
-        ? `every record within ${atMostText(goneMs)} of being written (the bound, a segment's span and a check)`
+        ? `every record within ${atMostText(goneMs)} of being written (the retention, a segment's span and a check)`
         : `every record ${typedDuration(ageBoundMs)} after the last write to its segment`) + ifCleanerRuns,
     Number.isFinite(byteCeiling) &&
-      `all but the newest ${bytesText(byteCeiling + segmentBytes)} of each partition (the ceiling and a segment) ` +
+      `all but the newest ${bytesText(byteCeiling + segmentBytes)} of each partition (the retention and a segment) ` +
         `at each check${ifCleanerRuns}${Number.isFinite(ageBoundMs) ? "" : "; no record by a set date"}`,
     removeAcknowledged && "a segment at the first check after every reader has acknowledged all of it",
     keyed && supersededGone(keyed, supersededMs(settings)),

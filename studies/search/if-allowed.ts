@@ -25,7 +25,11 @@ export function* ifAllowed(
     const { ageBoundMs, keyed } = settingsAt(found.plan.scenario, stream, Infinity);
     const isCovered = keyed && (options.allowKeyLoss || blocks.some((block) => block.stream === name));
     if (ageBoundMs < Infinity || isCovered) return [];
-    return { stream: name, text: `bounds ${name}, which is kept for ever today`, option: "--allow-new-bounds" };
+    return {
+      stream: name,
+      text: `sets a retention on ${name}, which is kept for ever today`,
+      option: "--allow-new-bounds",
+    };
   });
   return { found, blocks: [...blocks, ...bounded] };
 }

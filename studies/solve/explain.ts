@@ -69,7 +69,7 @@ function boundSentences(plan: Plan, { scenario, harm = [] }: RunStudy): string[]
     (stream) => settingsToday(plan, stream).keyed && isBounded(settingsAt(scenario, stream, Infinity)),
   );
   return bounded && harm.every(({ lostKeys }) => lostKeys === 0)
-    ? ["No live key is lost, but one that stops being written will be, once the bound reaches it."]
+    ? ["No live key is lost, but one that stops being written will be, once retention reaches it."]
     : [];
 }
 
@@ -119,7 +119,7 @@ function verdictText({ target, status, worst, limit }: Verdict): string {
     target.kind === "keep-keys"
       ? `${keysText(worst)} lost`
       : `${figureText(target, worst)} at worst, against ${figureText(target, limit)}`;
-  return `${target.name} ${status === "relapses" ? "fails" : `is ${status}`} (${figures})`;
+  return `${target.name} ${status === "relapses" ? "holds only at first" : `is ${status}`} (${figures})`;
 }
 
 function capital(choice: string): string {

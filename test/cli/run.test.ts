@@ -14,6 +14,23 @@ test("run prints the verdict first, with no colour or bar in a pipe, and writes 
   expect(list()).toEqual(expect.arrayContaining(["out/plan/report.html", "out/plan/series.csv"]));
 });
 
+test("npm start gives the verdict, the chart, why and the next command within 44 lines, and no defaults", () => {
+  const { streamfit } = workspace();
+  const { stdout } = streamfit("run", "shrink-by-friday");
+  const linesOfNpm = 4;
+  expect(linesOfNpm + stdout.trimEnd().split("\n").length).toBeLessThanOrEqual(44);
+  expect(stdout).toMatch(/^MISSED.*┤.*Why friday is missed.*\n {2}streamfit plan shrink-by-friday\n$/s);
+  expect(stdout).not.toContain("has the default");
+});
+
+test.each([["run"], ["plan"], ["compare", "--rule", "age=1d"], ["solve", "--for", "retention.ms"]])(
+  "%s prints the defaults with --verbose",
+  (command, ...options) => {
+    const { streamfit } = workspace(orders());
+    expect(streamfit(command, "plan.json", ...options, "--verbose").stdout).toContain("orders has the default");
+  },
+);
+
 test("--json prints summary.json and nothing else", () => {
   const { streamfit, read } = workspace(orders());
   const { stdout } = streamfit("run", "plan.json", "--json", "--out", "here", "--seed", "7", "--runs", "3");

@@ -31,7 +31,7 @@ test("the summary lists every disk that goes over, the earliest first", () => {
 test("the verdict, the chart and the causes are about the first disk to fill, though another gets larger", () => {
   const text = unfolded(runText(uneven, plain));
   expect(text).toMatch(
-    /^FILLS diskPerBroker: broker 2:\/mnt\/b \(disk, one directory\) goes over the limit of 100 GB at Wed 6 Jan 08:\d\d and peaks at 40\d GB\. Also over the limit: broker 1 at Sat 9 Jan 08:\d\d\./,
+    /^FILLS diskPerBroker: broker 2:\/mnt\/b \(disk, one directory\) goes over the limit of 100 GB at Wed 6 Jan 08:\d\d and peaks at 40\d GB in the 8d of the run\. Also over the limit: broker 1 at Sat 9 Jan 08:\d\d\./,
   );
   expect(text).toMatch(/Size of broker 2:\/mnt\/b .* 100 GB [┤┼]\S* limit/);
   expect(text).toMatch(

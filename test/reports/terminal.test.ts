@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
-import { compare, run, solve, sweep } from "../../index.js";
+import { compare, plan, planText, run, solve, sweep } from "../../index.js";
 import { comparisonText, filesText, platformsText, runText, solutionText, sweepText } from "../../reports/index.js";
+import { chartText } from "../../reports/terminal/chart.js";
 import { fleetOf, scenarioOf, streamOf } from "./runs.js";
 
 const plain = { colour: false, width: 80 };
@@ -15,10 +16,63 @@ test("a run opens with the worst verdict, its scope and its date", () => {
   );
 });
 
-test("the causes, the bytes, the cost and the assumptions follow in that order", () => {
-  expect(unfolded(runText(result, plain))).toMatch(
-    /Why tuesday is missed.*No compaction setting can help.*Where the bytes are.*Replay window.*Assumed/,
+test("the bytes, the cost and the defaults follow the causes only when asked for", () => {
+  expect(unfolded(runText(result, { ...plain, verbose: true }))).toMatch(
+    /Why tuesday is missed.*No compaction setting can help.*Where the bytes are.*Replay window.*Assumed.*has the default/,
   );
+  expect(runText(result, plain)).not.toMatch(/Where the bytes are|has the default|Assumed/);
+});
+
+test("a guess is given once if it bears on a target, and not if it does not", async () => {
+  const guessed = (name) => streamOf(name, { writers: [{ rate: "100/s", valueSize: 500, assumed: ["rate"] }] });
+  const streams = ["roomy", "tight", "aside"].map(guessed);
+  const targets = Object.entries({ roomy: "1TB", tight: "50GB" }).map(([stream, under]) => ({ stream, under }));
+  const text = runText(await run(scenarioOf({ cluster: {}, streams, changes: [], targets })), plain);
+  expect(unfolded(text).match(/\w+(?= has a guess)/g)).toEqual(["tight", "roomy"]);
+});
+
+test("keys that today's settings lose are given without being asked for", async () => {
+  const streams = [streamOf("orders", { config: { "retention.ms": "1h", "segment.bytes": "8MB" } })];
+  expect(unfolded(runText(await run(scenarioOf({ streams, changes: [] })), plain))).toMatch(
+    /Lost keys .* orders: up to [\d,]+ live keys/,
+  );
+});
+
+test("the worst case of the ranges, and the chance over many runs, stand under the verdict", async () => {
+  const streams = [streamOf("orders", { writers: [{ rate: { low: "50/s", high: "150/s" }, valueSize: 500 }] })];
+  const text = runText(await run(scenarioOf({ streams, changes: [] }), { runs: 2, workers: 1 }), plain);
+  expect(unfolded(text.split("\n\n")[0])).toMatch(/worst case: .* The chance that tuesday is met is 0%: 0 of 2 runs/);
+});
+
+test.each([
+  [{}, /peaks at [\d.]+ [MG]B in the 2d 16h after the deadline/],
+  [{ by: undefined }, /peaks at [\d.]+ GB in the 4d of the run/],
+  [{ by: undefined, until: "2d" }, /peaks at [\d.]+ GB in the first 2d/],
+])("a peak says over what time it is the highest: %j", async (times, words) => {
+  const targets = [{ ...scenarioOf().targets[0], ...times }];
+  expect(unfolded(runText(await run(scenarioOf({ targets })), plain))).toMatch(words);
+});
+
+const friday = await run("shrink-by-friday");
+
+test.each([40, 60, 100])("a chart of %i columns shows the limit, the size at the deadline and the teeth", (width) => {
+  const chart = chartText(friday, { colour: false, width });
+  const labelOf = (mark) =>
+    chart
+      .split("\n")
+      .find((line) => line.includes(mark))
+      .split("┤")[0]
+      .trim();
+  expect([labelOf("limit"), labelOf("●"), labelOf("┤↑")]).toEqual(["2 TB", "2.3 TB", "2.9 TB"]);
+  expect(chart.match(/╰╯|░/g).length).toBeGreaterThan(10);
+  expect(chart).toMatch(/up to 8.7 TB.*deadline Fri 8 Jan 17:00: 2.32 TB/s);
+  expect(widest(chart)).toBeLessThanOrEqual(width);
+});
+
+test("a plan's larger disk has a heading of its own", async () => {
+  const targets = [{ name: "tuesday", stream: "orders", under: "10GB", by: "1d" }];
+  const blocks = planText(await plan(scenarioOf({ targets, changes: [] }), { workers: 1 }), plain).split("\n\n");
+  expect(blocks.find((block) => block.includes("With no change at all"))).toMatch(/^The disk that it would take\n/);
 });
 
 test.each([
@@ -26,8 +80,8 @@ test.each([
   ["relapses", { atDeadline: 1e8, worst: 5e8, firstBreachMs: 48 * 3_600_000 }, /but goes over it at Wed 6 Jan 09:00/],
   [
     "uncertain",
-    { atDeadline: 1e8, worst: 3.99e8, doubts: [{ message: "Too close." }] },
-    /399 MB, but that is in doubt. Too close/,
+    { atDeadline: 1e8, worst: 3.99e8, doubts: [{ code: "within-error", message: "Too close." }] },
+    /399 MB in the 2d 16h after the deadline, but that is in doubt. Too close/,
   ],
   ["uncertain", { atDeadline: 5e8, worst: 5e8 }, /may reach 500 MB, over the limit/],
   ["missed", { atDeadline: 4.001e8, worst: 4.001e8 }, /100 kB over the limit of 400 MB/],
@@ -37,7 +91,7 @@ test.each([
 });
 
 test("one byte over the limit, for one sample, is drawn above the limit's line", () => {
-  const [verdict] = result.verdicts;
+  const verdict = { ...result.verdicts[0], atDeadline: 1e8 };
   const rowsAboveLimit = (spike) => {
     const worst = result.series.timeMs.map((_, sample) => (sample === 50 ? spike : 1e8));
     const series = { ...result.series, targets: [{ value: worst, worst }] };

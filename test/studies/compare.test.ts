@@ -74,7 +74,7 @@ test("what the platform lacks is a row that says what it offers", async () => {
   const kinesis = { cluster: { platform: "kinesis" }, stream: { replicas: 1, config: {} } };
   const asked = await compare(orders(kinesis), { rules: ["keyed", "age=1h", "age=2d"] });
   expect(asked.rules.map(({ offered }) => offered)).toEqual([false, false, true]);
-  expect(asked.rules[0].reason).toContain("offers only an age bound");
+  expect(asked.rules[0].reason).toContain("offers only retention by age");
   const named = await compare(orders({ ...kinesis, alternatives }));
   expect(named.rules.map(({ rule, offered }) => [rule, offered])).toEqual([
     ["as-is", true],

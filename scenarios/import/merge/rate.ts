@@ -84,7 +84,7 @@ function growthRate(evidence: Evidence): Sourced<Rate> | undefined {
   if (hidden)
     return low > 0 ? assumed(rate, `growth in ${growth.comment}; what was removed meanwhile is not known`) : undefined;
   if (aged === 0) return { ...growth, value: rate };
-  const comment = `${growth.comment}: the growth, up to that plus what the age bound may have removed`;
+  const comment = `${growth.comment}: the growth, up to that plus what retention.ms may have removed`;
   return { ...growth, value: { ...rate, low }, comment };
 }
 

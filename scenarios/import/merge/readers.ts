@@ -63,7 +63,7 @@ export function isPurged(evidence: Evidence, findings: Findings): boolean {
   if (over < 0) return true;
   findings.note(
     `${topic}-${over} holds ${bytesText(current?.value[over] ?? 0)}, though Kafka Streams deletes what it has read of a repartition topic. ` +
-      "Its application may be stopped or far behind, so it is forecast to keep all. A bound there would drop unprocessed records.",
+      "Its application may be stopped or far behind, so it is forecast to keep all. A retention there would drop unprocessed records.",
   );
   return false;
 }

@@ -54,7 +54,7 @@ function boundedBytes(evidence: Evidence): Sourced<number> | undefined {
   const usuals = partitions.filter((at) => isKept || !whole.includes(at));
   return assumed(
     over(current.value, held, usuals),
-    "today's size over the records that the age bound keeps at this rate",
+    "today's size over the records that retention.ms keeps at this rate",
   );
 }
 

@@ -99,7 +99,9 @@ export function uncleanedPartitions(writes: Writes, { groups, held }: Keys, find
     (at) => current.value[at] > OVER * explained[at] && !((growth?.value[at] ?? 0) < 0),
   );
   if (over.length === 0) return [];
-  const advice = isInternalTopic(topic) ? " Do not give this topic a bound: that would delete committed state." : "";
+  const advice = isInternalTopic(topic)
+    ? " Do not give this topic a retention: that would delete committed state."
+    : "";
   findings.note(
     `${sizesText(topic, over, current.value)}, where a working cleaner would leave at most ${bytesText(sum(over, (at) => explained[at]))}. ` +
       `Likely causes: the cleaner has died or given it up (log-cleaner.log says so, and a restart mends it); an open transaction; ${CAUSES.any}. ` +

@@ -27,7 +27,7 @@ test("a met target says what it has to spare, and until when that answer stands"
 
 test("a fault is to be mended before any setting is changed", async () => {
   const stalled = await run("stalled-subscriber");
-  expect(firstOf(stalled).next).toMatch(/^Get it reading again\. Or let plan/);
+  expect(firstOf(stalled).next).toMatch(/^Get the slowest reader going again\. Or let plan/);
 });
 
 test("a doubt about a guess is settled by measuring, not by plan", async () => {

@@ -108,11 +108,11 @@ const changingTo = (policy) => ({ changes: [{ at: "1d", config: { "cleanup.polic
 test.each([
   [
     on("kinesis", { "cleanup.policy": "compact" }),
-    /does not offer keyed retention; it offers only an age bound \(RetentionPeriodHours/,
+    /does not offer compaction; it offers only retention by age \(RetentionPeriodHours/,
   ],
   [on("kinesis", { "retention.ms": "2d" }), /calls this RetentionPeriodHours/],
   [on("kinesis", { RetentionPeriodHours: 12 }), /1d to 365d/],
-  [on("pubsub", { "retention.bytes": 1 }), /does not offer a byte ceiling/],
+  [on("pubsub", { "retention.bytes": 1 }), /does not offer retention by size/],
   [on("kafka", { "remove.acknowledged": true }), /does not offer removal on acknowledgement/],
   [on("kafka", { "remote.storage.enable": true }, changingTo("compact")), /^changes.0.*tiered storage is refused/],
   [on("kafka", { "remote.storage.enable": true, "local.retention.ms": "8d" }), /is above retention.ms/],
@@ -123,7 +123,7 @@ test.each([
   [on("msk-serverless", {}, changingTo("compact")), /needs a new topic/],
   [
     { cluster: { platform: "event-hubs", tier: "basic" }, stream: { config: { cleanupPolicy: "Compact" } } },
-    /does not offer keyed/,
+    /does not offer compaction/,
   ],
 ])("what a platform lacks is refused: case %#", (parts, message) => {
   expect(refusalsOf(parts)).toEqual([expect.stringMatching(message)]);

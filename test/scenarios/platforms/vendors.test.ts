@@ -95,7 +95,7 @@ test.each([
   [on(CONFLUENT, {}, { "max.message.bytes": "10MiB" }), /Enterprise and Dedicated/],
   [on(SERVERLESS, COMPACT), /min.cleanable.dirty.ratio=0.5.*does not publish/],
   [on(MSK, TIERED, { "remote.log.copy.disable": true }), /guide does not list it/],
-  [on(MSK, { ...TIERED, "local.retention.ms": "1h" }, MSK_UNTIERED), /go on applying the local bounds/],
+  [on(MSK, { ...TIERED, "local.retention.ms": "1h" }, MSK_UNTIERED), /go on applying local.retention.ms/],
   [on({ platform: "event-hubs" }, {}, { retentionTimeInHours: 200 }), /state cluster.tier/],
 ])("nothing confirms case %#", (parts, message) => {
   expect(doubtsOf(parts)).toEqual([expect.stringMatching(message)]);

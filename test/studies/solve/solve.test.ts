@@ -183,7 +183,7 @@ describe("platforms", () => {
   });
 
   test("a setting that is lacking or fixed is refused", async () => {
-    await expect(solve(kinesis("2GB"), { for: "retention.bytes" })).rejects.toThrow(/offers only an age bound/);
+    await expect(solve(kinesis("2GB"), { for: "retention.bytes" })).rejects.toThrow(/offers only retention by age/);
     const confluent = orders({ cluster: { platform: "confluent-cloud" }, stream: { replicas: 3 } });
     await expect(solve(confluent, { for: "min.cleanable.dirty.ratio" })).rejects.toThrow(/does not let/);
   });
