@@ -25,7 +25,8 @@ const parsed = new Map<string, { format: unknown; version: string; contents: unk
 export function readFile<Contents>(name: string, format: FileFormat<Contents>, namedIn?: string): Contents {
   const isBeside = namedIn !== undefined && !path.isAbsolute(name);
   const file = isBeside ? path.join(path.dirname(namedIn), name.replaceAll("\\", "/")) : name;
-  const version = `${statOf(file)?.mtimeMs} ${statOf(file)?.size}`;
+  const { mtimeMs, size } = statOf(file) ?? {};
+  const version = `${mtimeMs} ${size}`;
   const known = parsed.get(file);
   if (known?.format === format && known.version === version) return known.contents as Contents;
   const contents = format.parse(readTextFile(file, format.limitBytes, format.wayOut), file);
@@ -46,8 +47,7 @@ export function statOf(file: string): Stats | undefined {
 export function readTextFile(file: string, limitBytes: number, wayOut: string): string {
   const tooLarge = `it holds more than the limit of ${bytesText(limitBytes)}; ${wayOut}`;
   try {
-    const stats = statSync(file);
-    if (stats.size > limitBytes) throw new Error(tooLarge);
+    if (statSync(file).size > limitBytes) throw new Error(tooLarge);
     const stored = readFileSync(file);
     const bytes = isGzipped(stored) ? gunzipSync(stored, { maxOutputLength: limitBytes }) : stored;
     return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);

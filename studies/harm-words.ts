@@ -1,11 +1,11 @@
 /** Harm in words, for the sentences of a study and for the reports. */
 import { isInternalTopic } from "../scenarios/platforms/internal-topics.js";
-import { listText } from "../scenarios/values/errors.js";
+import { fewOf, listText } from "../scenarios/values/errors.js";
 import type { Scenario } from "../sim/model/scenario.js";
 import { countText, durationText, keysText } from "../sim/model/words.js";
 import type { Block, Harm } from "./results.js";
 
-const LISTED = 3;
+const someOf = (texts: string[]) => fewOf(texts, "more like that");
 
 export function harmText(harm: Harm, scenario: Scenario): string {
   return [
@@ -41,9 +41,4 @@ export function blocksText(blocks: Block[]): string {
     ? ""
     : ` If that is acceptable, add ${listText(options.map(String), "and")}.`;
   return `${listText(someOf(blocks.map(({ text }) => text)), "and")}.${wayOut}`;
-}
-
-function someOf(texts: string[]): string[] {
-  const more = texts.length - LISTED;
-  return more > 1 ? [...texts.slice(0, LISTED), `${more} more like that`] : texts;
 }

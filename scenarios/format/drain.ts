@@ -1,10 +1,12 @@
 /** Where the replicas of a drained broker go. */
+
 import { group, least, range, sum } from "d3-array";
 import type { Change, Scenario, Stream } from "../../sim/model/scenario.js";
 import { InputError, quoted } from "../values/errors.js";
-import { diskSizes, rackMates } from "./brokers.js";
+import { diskSizes } from "./brokers.js";
 import { likelyBytes, type Stretch } from "./likely-size.js";
 import type { Dealer, Seating } from "./placement.js";
+import { rackMates } from "./roster.js";
 
 /** A scenario with its changes up to the drain. */
 type SoFar = Pick<Scenario, "cluster" | "streams" | "historyMs" | "changes">;

@@ -2,9 +2,8 @@
 
 import { max } from "d3-array";
 import type { Change, Scenario, Speed } from "../../sim/model/scenario.js";
-import { InputError, quoted, suggestion } from "../values/errors.js";
+import { InputError, quoted, reworded, suggestion } from "../values/errors.js";
 import { typedRate } from "../values/units.js";
-import { lookUp } from "./brokers.js";
 import { noSuchPartitionText } from "./checks.js";
 import { drained } from "./drain.js";
 import { valueAt } from "./paths.js";
@@ -12,12 +11,13 @@ import { type Dealer, LISTED_TWICE, type Seating } from "./placement.js";
 import { doubtRange } from "./ranges.js";
 import type { Reading } from "./reading.js";
 import { REASSIGNMENT_FILE } from "./reassignment-file.js";
+import { lookUp } from "./roster.js";
 import type { ChangeFields } from "./schema.js";
 import type { Move } from "./timeline.js";
 
 export const USUAL_THROTTLE_BYTES_PER_SECOND = 50e6;
 
-export type Estate = Pick<Scenario, "cluster" | "streams" | "historyMs">;
+type Estate = Pick<Scenario, "cluster" | "streams" | "historyMs">;
 
 export function resolveMoves(reading: Reading, opening: Dealer, estate: Estate, steps: (Change | Move)[]): Change[] {
   const dealer = opening.copy();
@@ -74,7 +74,7 @@ function reassigned(reading: Reading, dealer: Dealer, { streams }: Estate, chang
   const wanted = new Map<number, Seating>();
   for (const { topic, partition, replicas } of reading.file(file, REASSIGNMENT_FILE)) {
     const stream = indexes.get(topic);
-    try {
+    const take = () => {
       if (stream === undefined) {
         throw new InputError(`the scenario has no such stream; add it, or ${suggestion(topic, [...indexes.keys()])}`);
       }
@@ -85,10 +85,8 @@ function reassigned(reading: Reading, dealer: Dealer, { streams }: Estate, chang
       if (new Set(replicas.map(({ id }) => id)).size < replicas.length) throw new InputError(LISTED_TWICE);
       seating[partition] = replicas.map((replica) => dealer.roster.seat(replica, at));
       wanted.set(stream, seating);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError({ file, message: `partition ${partition} of ${quoted(topic)}: ${error.message}` });
-    }
+    };
+    reworded(take, ({ message }) => ({ file, message: `partition ${partition} of ${quoted(topic)}: ${message}` }));
   }
   return wanted;
 }

@@ -3,10 +3,10 @@
 import { least, minIndex, range, sum } from "d3-array";
 import type { Layout } from "../../sim/model/scenario.js";
 import { countText } from "../../sim/model/words.js";
-import { lookUp, type Roster, rackMates, type Seat } from "./brokers.js";
 import { checkOneEach, differ } from "./checks.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
+import { lookUp, type Roster, rackMates, type Seat } from "./roster.js";
 import { MOST_REPLICAS, type StreamFields } from "./stream-schema.js";
 
 export const LISTED_TWICE = "a broker is listed twice; each holds at most one replica of a partition";

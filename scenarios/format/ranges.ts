@@ -58,7 +58,6 @@ function settle(
     high: high.value,
     worse: (end === "low" ? low : high).value,
     worseForKeys: ((worse.keys ?? end) === "low" ? low : high).value,
-    text,
   };
   const { choose } = reading.options;
   reading.ranges.push(range);

@@ -16,8 +16,6 @@ export interface Range {
   /** The value that a plain run takes. */
   worse: number;
   worseForKeys: number;
-  /** Its ends as written, such as `1GB to 2GB`. */
-  text: string;
 }
 
 export interface ResolveOptions {
@@ -36,7 +34,7 @@ interface Notes {
   ranges: Range[];
 }
 
-export type Memory = WeakMap<object, (Notes & { inputs: unknown; result: unknown; by: Reading })[]>;
+type Memory = WeakMap<object, (Notes & { inputs: unknown; result: unknown; by: Reading })[]>;
 
 const MOST_PROBLEMS = 100;
 

@@ -1,10 +1,11 @@
 import { min, sum } from "d3-array";
 import type { Target } from "../../sim/model/scenario.js";
 import { listText } from "../values/errors.js";
-import { diskSizes, lookUp, type Roster } from "./brokers.js";
+import { diskSizes } from "./brokers.js";
 import { checkNamesDiffer, needsBrokers, streamIndex } from "./checks.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
+import { lookUp, type Roster } from "./roster.js";
 import type { ScenarioFields, TargetFields } from "./schema.js";
 
 const KINDS = ["under", "replayAtLeast", "keepAllKeys", "eraseWithin"] as const;

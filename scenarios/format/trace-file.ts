@@ -45,7 +45,7 @@ export class Labels<Label> extends Map<Label, number> {
   }
 }
 
-export function parseTrace(text: string, file: string): TraceRows {
+function parseTrace(text: string, file: string): TraceRows {
   const capacity = lineCount(text);
   const [keys, producers] = [new Labels<string>(), new Labels<string>()];
   const trace: TraceRows = {

@@ -44,7 +44,7 @@ export type Statement =
       guess?: string;
     }
   | { kind: "version"; version: string }
-  | { kind: "broker-setting"; name: string; value: KnobValue; rank: number; guess?: string }
+  | { kind: "broker-setting"; name: string; value: KnobValue; rank: number; broker?: number; guess?: string }
   /** A resource that lists all of its brokers' settings. */
   | { kind: "cluster"; name: string }
   /** Brokers that are alike. Those of a `pool` with no name count only if no pool has one. */

@@ -148,7 +148,7 @@ const table = {
     { unlimited, lever: "localByteCeiling", worse: MORE, actsIf: "tiered", localOf: "byteCeiling",
       solvable: (log) => log.tiering?.localByteCeiling }),
 
-  cleanerEnabled: row(true, "flag", "", "log.cleaner.enable"),
+  cleanerEnabled: row(true, "flag", "", "log.cleaner.enable", { worse: LESS }),
   cleanerThreads: row(1, "count", "", "log.cleaner.threads",
     { max: 1000, lever: "threads", worse: LESS, actsIf: "compacts" }),
   keyMapBytes: row(2 ** 27, "bytes", "", "log.cleaner.dedupe.buffer.size",
@@ -172,6 +172,13 @@ export const KNOBS: Record<Knob, Row> = table;
 /** In the order of the table. */
 export function knobsWhere(test: (row: Row) => unknown): Knob[] {
   return (Object.keys(KNOBS) as Knob[]).filter((knob) => test(KNOBS[knob]));
+}
+
+/** Whether one value surely leaves more bytes than another. */
+export function keepsMore(knob: Knob, value?: KnobValue, than?: KnobValue): boolean {
+  const [one, other] = [value, than].map((amount) => (amount === SAME_AS_TOTAL ? Infinity : Number(amount)));
+  const end = KNOBS[knob].worse?.size;
+  return end === "low" ? one < other : end === "high" && one > other;
 }
 
 export const USUAL_KNOBS = Object.fromEntries(Object.entries(KNOBS).map(([knob, { usual }]) => [knob, usual])) as Knobs;

@@ -65,6 +65,14 @@ export function listText(items: readonly (string | number)[], last = "or"): stri
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${last} ${items.at(-1)}`;
 }
 
+const MOST_LISTED = 3;
+
+/** The first few, and then how many `more` there are. */
+export function fewOf(items: string[], more = "more"): string[] {
+  const left = items.length - MOST_LISTED;
+  return left > 1 ? [...items.slice(0, MOST_LISTED), `${left} ${more}`] : items;
+}
+
 /** `1 broker`, `3 brokers`. */
 export function countedText(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -70,9 +70,9 @@ export class TableReader {
   }
 
   /** Call after the last line. */
-  end(): Header {
+  end(): void {
     if (this.unclosed !== undefined) this.failUnclosed();
-    return this.header ?? this.failNoHeader();
+    if (!this.header) this.failNoHeader();
   }
 
   private findHeader(text: string): undefined {
@@ -132,7 +132,7 @@ export function readTable(
   text: string,
   options: TableOptions,
   start: (header: Header) => (cells: string[], line: number) => void,
-): Header {
+): void {
   const reader = new TableReader(options);
   let takeRow: ReturnType<typeof start> | undefined;
   const lines = new LineSplitter((line) => {
@@ -142,5 +142,5 @@ export function readTable(
   });
   lines.push(text);
   lines.end();
-  return reader.end();
+  reader.end();
 }

@@ -8,7 +8,7 @@ import { offsetAt } from "./zones.js";
 
 export type Start = NonNullable<Scenario["start"]>;
 
-export interface DateOptions {
+interface DateOptions {
   /** For a date that names no zone. Default UTC. */
   timeZone?: string;
   /** Settles `03/04/2027`; see `dayFirstIn`. */
@@ -131,9 +131,9 @@ function instantOf(wallMs: number, timeZone: string, value: unknown): number {
 }
 
 /** Milliseconds from time zero, from a duration or, where the scenario has a start, a date. */
-export function parseTime(value: unknown, start?: Start, dayFirst?: boolean): number {
+export function parseTime(value: unknown, start?: Start): number {
   if (!looksLikeDate(value)) return parseDuration(value);
-  const { epochMs } = parseDate(value, { timeZone: start?.timeZone, dayFirst });
+  const { epochMs } = parseDate(value, { timeZone: start?.timeZone });
   if (start) return epochMs - start.epochMs;
   throw new InputError(
     `${quoted(value)} is a date, so the scenario needs a start, such as "start: 2027-01-04 09:00 Europe/Berlin"; or write a duration such as 4d`,

@@ -8,7 +8,7 @@ import { type Fact, type FactOf, factsOf } from "../../scenarios/import/facts.js
 import { Findings } from "../../scenarios/import/merge/findings.js";
 import { settingsInForce } from "../../scenarios/import/merge/settings.js";
 import { kafka } from "../../scenarios/platforms/kafka.js";
-import { KNOBS, type Knob, type KnobValue, SAME_AS_TOTAL } from "../../scenarios/platforms/knobs.js";
+import { KNOBS, type Knob, type KnobValue, keepsMore } from "../../scenarios/platforms/knobs.js";
 import type { Level, Platform, Setting } from "../../scenarios/platforms/platform.js";
 import { findSetting, parseSetting, typedValue } from "../../scenarios/platforms/settings.js";
 import { unlessBad } from "../../scenarios/values/errors.js";
@@ -94,10 +94,7 @@ export class SettingChanges {
         ? `the tool of ${definition?.source.file} leaves what a file does not list`
         : "";
     // Either may happen, so it is the one that keeps more. A policy that may go is judged as gone.
-    const fallback = this.fallback(knob);
-    const keeps = (amount?: KnobValue) => (amount === SAME_AS_TOTAL ? Number.POSITIVE_INFINITY : Number(amount));
-    const more = KNOBS[knob].worse?.size !== "low";
-    if (typeof value !== "number" || keeps(fallback) > keeps(value) === more) return undefined;
+    if (typeof value !== "number" || keepsMore(knob, this.fallback(knob), value)) return undefined;
     return doubted
       ? "it may be the brokers' setting, or an override; import kafka-configs --describe --all of the topics to tell"
       : `the tool of ${definition?.source.file} may leave what a file does not list`;

@@ -1,8 +1,8 @@
 /** A set of changes that the search may propose, and the edit that makes them. */
 
 import { groups } from "d3-array";
-import type { Seat as Dealt } from "../../scenarios/format/brokers.js";
 import type { Edit } from "../../scenarios/format/resolve.js";
+import type { Seat as Dealt } from "../../scenarios/format/roster.js";
 import type { ChangeFields } from "../../scenarios/format/schema.js";
 import type { ConfigEntry } from "../../scenarios/format/values.js";
 import { KNOBS, type Knob, type KnobValue } from "../../scenarios/platforms/knobs.js";

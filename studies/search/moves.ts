@@ -1,7 +1,7 @@
 /** Picks the fewest bytes to move off crowded disks, to where there is room and time to copy them. */
 
 import { least, max, range, sort, sum } from "d3-array";
-import { rackMates } from "../../scenarios/format/brokers.js";
+import { rackMates } from "../../scenarios/format/roster.js";
 import { type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { largestCopy } from "../../sim/writers/opening.js";
 import { allChanges, bytesPerMs } from "../alone.js";

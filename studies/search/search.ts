@@ -7,6 +7,7 @@ import type { Simulation } from "../../sim/simulation.js";
 import { type Allowances, blocksOf } from "../allowances.js";
 import { changedStreams, FAR_MS, harmOf, historyLost } from "../harm.js";
 import { type Plan, withoutPlanned } from "../planned.js";
+import { wantsLess } from "../targets.js";
 import { isEmpty } from "./choice.js";
 import { type Fit, fit, Kind, type Means } from "./fit.js";
 import { crowded, type Goal, isNearer, isPastHelp, type Trial, Trials } from "./trials.js";
@@ -57,7 +58,11 @@ export function* search(plan: Plan, options: SearchOptions): Simulation<Found> {
   );
   const mixed = idle.length > 0 && idle.length < planned.length - 1 ? [yield* from(withoutPlanned(safe, idle))] : [];
   const all = [first, ...mixed, dropped];
-  const nearest = all.reduceRight((best, one) => (isNearer(one.trial, best.trial, 0) ? one : best));
+  // One that fits by breaking a promise of replay or of keys is no nearer.
+  const isOnlyOver = ({ failing, verdicts }: Trial) => failing.every((target) => wantsLess(verdicts[target].target));
+  const nearest = all.reduceRight((best, one) =>
+    isOnlyOver(one.trial) && isNearer(one.trial, best.trial, 0) ? one : best,
+  );
   const working = all.filter(({ trial }) => trial.works);
   const [best = nearest] = sort(
     working,

@@ -1,4 +1,5 @@
 /** What an import asks of a running cluster. Nothing here can change one. */
+import type { ListedDir } from "../readers/log-dirs.js";
 
 export interface BrokerInfo {
   id: number;
@@ -19,13 +20,10 @@ export interface SettingEntry {
   isOverride: boolean;
 }
 
-export interface LogDir {
-  dir: string;
-  failed: boolean;
+export interface LogDir extends ListedDir {
   /** Of its file system. Negative where the broker does not say. */
   totalBytes: number;
   usableBytes: number;
-  replicas: { topic: string; partition: number; bytes: number; isFuture: boolean }[];
 }
 
 /** A record's place in its partition. The offset is -1 if there is no such record. */

@@ -5,7 +5,6 @@ import type { Mark, Partition } from "./client.js";
 
 /** A partition whose ends are known, at time zero. */
 export interface Log extends Partition {
-  earliest: number;
   /** The earliest that is on its broker. */
   local: number;
   latest: number;

@@ -3,7 +3,7 @@ import { group, max, sum } from "d3-array";
 import pLimit from "p-limit";
 import { bytesText } from "../../../sim/model/words.js";
 import { isRepartitionTopic } from "../../platforms/internal-topics.js";
-import { InputError } from "../../values/errors.js";
+import { InputError, unlessBad } from "../../values/errors.js";
 import { factsOf, Rank } from "../facts.js";
 import type { ClusterFacts } from "../import.js";
 import { Findings, namesText } from "../merge/findings.js";
@@ -79,11 +79,8 @@ async function describeTopics(reading: Reading, partitions: Partition[]) {
   const facts = group(reading.facts, (fact) => ("topic" in fact ? fact.topic : undefined));
   const described = new Map<string, Omit<TopicLogs, "name" | "logs">>();
   for (const [topic, { length: partitions }] of byTopic) {
-    try {
-      described.set(topic, { ...topicSettings(topic, facts.get(topic) ?? [], ofBrokers, findings), partitions });
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-    }
+    const settings = unlessBad(() => topicSettings(topic, facts.get(topic) ?? [], ofBrokers, findings));
+    if (settings) described.set(topic, { ...settings, partitions });
   }
   return described;
 }

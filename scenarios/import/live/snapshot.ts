@@ -1,7 +1,9 @@
 /** Time zero: every partition's ends and every replica's size, taken as nearly at once as can be. */
+
 import { groups, sum } from "d3-array";
 import { Rank } from "../facts.js";
 import { namesText } from "../merge/findings.js";
+import { listingOf } from "../readers/log-dirs.js";
 import { type BrokerInfo, END, type LogDir, type Partition } from "./client.js";
 import type { Log } from "./logs.js";
 import { brokerSource, type Reading } from "./reading.js";
@@ -46,25 +48,21 @@ export async function takeSnapshot(
       reading.state({ kind: "offset", topic, partition, offset: offsets[end], end });
     const sizedOffsets =
       earliestAfter[at] === first ? (last + (latestAfter[at] ?? last)) / 2 - offsets.local : undefined;
-    return { ...place, ...offsets, bytes: sizes.get(`${leader} ${topic} ${partition}`), sizedOffsets, marks: [] };
+    return {
+      ...place,
+      local: offsets.local,
+      latest: last,
+      bytes: sizes.get(`${leader} ${topic} ${partition}`),
+      sizedOffsets,
+      marks: [],
+    };
   });
 }
 
 const bytesIn = (replicas: LogDir["replicas"]) => sum(replicas, ({ bytes }) => bytes);
 
 function stateDisks(reading: Reading, broker: number, dirs: LogDir[]): void {
-  // A replica on its way to another directory is a second copy on the same broker.
-  const folders = dirs.map(({ dir, failed, replicas }) => ({
-    dir,
-    failed,
-    otherBytes: bytesIn(replicas.filter(({ isFuture }) => isFuture)),
-  }));
-  const replicas = dirs.flatMap(({ dir, replicas }) =>
-    replicas.flatMap(({ isFuture, ...replica }) => (isFuture ? [] : { ...replica, dir })),
-  );
-  const otherBytes = sum(folders, (folder) => folder.otherBytes);
-  reading.state({ kind: "disk", tool: "kafka-log-dirs", broker, replicas, otherBytes, folders });
-
+  reading.state(listingOf(broker, dirs));
   const working = dirs.filter(({ failed }) => !failed);
   if (working.some(({ totalBytes }) => totalBytes <= 0)) return;
   // Like the output of df, these are tied to their broker by an id from the same source.

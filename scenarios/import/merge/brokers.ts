@@ -1,10 +1,13 @@
-/** Each broker's rack and log directories. */
-import { greatest, group } from "d3-array";
+/** Which brokers there are, and each one's rack and log directories. */
+
+import { greatest, group, min } from "d3-array";
+import { MOST_BROKERS } from "../../format/stream-schema.js";
 import { directoryOf } from "../../format/values.js";
+import { countedText, InputError } from "../../values/errors.js";
 import { type Fact, type FactOf, factsOf, filesOf } from "../facts.js";
 import type { Disks } from "./disks.js";
-import { assumed, type Sourced } from "./findings.js";
-import { type Pool, poolBytes, poolsByBroker } from "./pools.js";
+import { assumed, type Findings, type Sourced } from "./findings.js";
+import { brokerCount, type Pool, poolBytes, poolsByBroker } from "./pools.js";
 
 export interface KnownBroker {
   id: number;
@@ -116,4 +119,30 @@ function withBrokers(traits: Trait[], ids: number[]): Trait[] {
       return run.map((trait) => ({ ...trait, broker: trait.broker ?? Number(id) }));
     });
   });
+}
+
+export function brokerIds(
+  facts: Fact[],
+  { listings }: Disks,
+  mostReplicas: number,
+  pools: Pool[],
+  findings: Findings,
+): Sourced<number[]> {
+  const placements = factsOf(facts, "placement");
+  const known = new Set([...placements.flatMap((fact) => fact.brokers), ...listings.map(({ broker }) => broker)]);
+  const [seen, declared] = [known.size, brokerCount(pools)];
+  if (declared > MOST_BROKERS)
+    throw new InputError({ ...pools[0].source, message: `${declared} brokers are past the limit of ${MOST_BROKERS}` });
+  const comment = filesOf([...placements, ...listings, ...(declared > 0 ? pools : [])]);
+  const wanted = Math.max(mostReplicas, declared);
+  if (declared > 0 && Math.max(seen, mostReplicas) > declared)
+    findings.note(
+      `${filesOf(pools)} has ${countedText(declared, "broker")}, but ${Math.max(seen, mostReplicas)} were seen or are needed for a topic's replicas.`,
+    );
+  for (const id of pools.flatMap(({ ids = [] }) => ids)) if (known.size < wanted) known.add(id);
+  for (let id = declared > 0 ? (min(known) ?? 0) : 0; known.size < wanted; id++) known.add(id);
+  const value = [...known].sort((one, other) => one - other);
+  const guess = seen < declared && pools.find((pool) => pool.guess)?.guess;
+  if (Math.max(seen, declared) < mostReplicas) return assumed(value, "as many as a topic has replicas");
+  return guess ? assumed(value, `${comment}, with ${guess}`) : { value, comment };
 }

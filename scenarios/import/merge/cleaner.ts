@@ -1,7 +1,7 @@
 /** The cleaner's speed, and whether it has given up. */
-import { group, sum } from "d3-array";
+import { groups, sum } from "d3-array";
 import { typedRate } from "../../values/units.js";
-import { type Fact, factsOf, filesOf } from "../facts.js";
+import { type Fact, factsOf, filesOf, type Source } from "../facts.js";
 import type { Field } from "../print.js";
 import { changeAtZero, type Findings } from "./findings.js";
 
@@ -21,32 +21,42 @@ export function cleanerSpeed(facts: Fact[], findings: Findings): Field[] {
   return [{ name: "cleanerSpeed", value: typedRate(speed, "bytes"), comment }];
 }
 
-/** Changes at time zero for what each log leaves broken at its end. A log does not name its broker. */
-export function cleanerFailures(facts: Fact[], topics: Set<string>, findings: Findings): Field[][] {
-  const failures = new Map<string, Field[]>();
-  for (const [file, logged] of group(facts, (fact) => fact.source.file)) {
-    const open = new Map<string, Field[]>();
-    for (const fact of logged) {
-      const comment = `${file}:${fact.source.line}`;
-      if (fact.kind === "cleaner" && fact.running) open.clear();
-      else if (fact.kind === "cleaner") open.set("The cleaner has died", stoppedCleaner({}, comment));
-      else if (fact.kind === "pass") open.delete(`${fact.topic}-${fact.partition} is uncleanable`);
-      else if (fact.kind === "uncleanable" && topics.has(fact.topic))
-        open.set(
-          `${fact.topic}-${fact.partition} is uncleanable`,
-          stoppedCleaner({ stream: fact.topic, partition: fact.partition }, comment),
-        );
-    }
-    for (const [what, change] of open) {
-      findings.note(
-        `${what}, says ${file}. It stays so on every broker: remove that entry of "changes" to see a restart.`,
-      );
-      failures.set(what, change);
-    }
-  }
-  return [...failures.values()];
+export interface Failure {
+  what: string;
+  source: Source;
+  /** Empty for the whole cleaner. */
+  where: { stream?: string; partition?: number };
 }
 
-function stoppedCleaner(where: { stream?: string; partition?: number }, comment: string): Field[] {
-  return changeAtZero({ ...where, cleaner: "stopped" }, comment);
+/** What each log leaves broken at its end. */
+export function cleanerFailures(facts: Fact[]): Failure[] {
+  const reports = facts.filter(
+    (fact) => fact.kind === "cleaner" || fact.kind === "pass" || fact.kind === "uncleanable",
+  );
+  return groups(reports, ({ source }) => source.file).flatMap(([, logged]) => {
+    const open = new Map<string, Omit<Failure, "what">>();
+    for (const fact of logged) {
+      const { source } = fact;
+      const what = fact.kind === "cleaner" ? "The cleaner has died" : `${fact.topic}-${fact.partition} is uncleanable`;
+      if (fact.kind === "pass") open.delete(what);
+      else if (fact.kind === "uncleanable")
+        open.set(what, { source, where: { stream: fact.topic, partition: fact.partition } });
+      else if (fact.running) open.clear();
+      else open.set(what, { source, where: {} });
+    }
+    return [...open].map(([what, failure]) => ({ what, ...failure }));
+  });
+}
+
+/** At time zero. A log does not name its broker. */
+export function stoppedCleaners(failures: Failure[], topics: Set<string>, findings: Findings): Field[][] {
+  const changes = new Map<string, Field[]>();
+  for (const { what, source, where } of failures) {
+    if (where.stream !== undefined && !topics.has(where.stream)) continue;
+    findings.note(
+      `${what}, says ${source.file}. It stays so on every broker: remove that entry of "changes" to see a restart.`,
+    );
+    changes.set(what, changeAtZero({ ...where, cleaner: "stopped" }, `${source.file}:${source.line}`));
+  }
+  return [...changes.values()];
 }

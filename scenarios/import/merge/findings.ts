@@ -1,7 +1,7 @@
 /** What the merger has to say beside the scenario: notes, and what is missing with the command that supplies it. */
 
 import { CONNECTION, shellQuote } from "../../platforms/shell.js";
-import { listText } from "../../values/errors.js";
+import { fewOf, listText } from "../../values/errors.js";
 import type { Field } from "../print.js";
 
 /** A value, with the file that it came from or the reason that it is assumed. */
@@ -71,7 +71,6 @@ const SUPPLIES = {
 } satisfies Record<string, [string, (topic: string) => string[]]>;
 
 type Supply = keyof typeof SUPPLIES;
-const MOST_NAMED = 3;
 
 export class Findings {
   readonly notes = new Set<string>();
@@ -99,7 +98,4 @@ export class Findings {
   }
 }
 
-export function namesText(names: string[]): string {
-  const more = names.length - MOST_NAMED;
-  return listText(more > 1 ? [...names.slice(0, MOST_NAMED), `${more} more`] : names, "and");
-}
+export const namesText = (names: string[]) => listText(fewOf(names), "and");

@@ -17,7 +17,7 @@ import { type Findings, namesText } from "./findings.js";
 import { topicsNamed } from "./topics.js";
 
 /** The stream that stands for a volume whose partitions no file lists. */
-export const ALL_TOPICS = "all-topics";
+const ALL_TOPICS = "all-topics";
 
 export function withHistories(facts: Fact[], findings: Findings): Fact[] {
   const all = factsOf(facts, "series");

@@ -1,10 +1,12 @@
 /** A topic's partitions, replicas and placement, from its description or else from where its replicas were seen. */
-import { extent, greatest, group, range } from "d3-array";
+
+import { extent, greatest } from "d3-array";
 import { countedText, InputError } from "../../values/errors.js";
 import { type Fact, factsOf, filesOf } from "../facts.js";
 import { matchingDir } from "./brokers.js";
 import type { Copy } from "./disks.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
+import { byPartition } from "./grouping.js";
 import { type LayoutDefaults, USUAL_REPLICAS, winner } from "./settings.js";
 
 export interface Layout {
@@ -57,9 +59,8 @@ export function mergeLayout(
 
   const placements = factsOf(facts, "placement");
   const placed = new Map(placements.map(({ partition, brokers }) => [partition, brokers]));
-  const copiesByPartition = group(copies, (copy) => copy.partition);
-  const holders = range(partitions.value).map(
-    (partition) => placed.get(partition) ?? copiesByPartition.get(partition)?.map((copy) => copy.broker) ?? [],
+  const holders = byPartition(copies, partitions.value).map(
+    (own, partition) => placed.get(partition) ?? own.map((copy) => copy.broker),
   );
   const holdersFrom = filesOf(
     placed.size === holders.length ? placements : [...placements, ...copies.map((copy) => copy.readings[0])],

@@ -3,20 +3,19 @@
 import { max } from "d3-array";
 import { InputError, quoted, suggestion } from "../../values/errors.js";
 import { utcText } from "../../values/times.js";
-
 import { type Fact, factsOf, filesOf } from "../facts.js";
 import type { ImportOptions } from "../options.js";
 import type { Field } from "../print.js";
 import { clusterFields, namedDirs } from "./broker-fields.js";
-import { describeBrokers } from "./brokers.js";
-import { cleanerFailures, cleanerSpeed } from "./cleaner.js";
-import { brokerIds, otherBytes } from "./cluster.js";
+import { brokerIds, describeBrokers } from "./brokers.js";
+import { cleanerFailures, cleanerSpeed, stoppedCleaners } from "./cleaner.js";
 import { readDisks } from "./disks.js";
 import { withFilesystems } from "./filesystems.js";
 import { type Findings, guessesField, namesText } from "./findings.js";
 import { withHistories } from "./histories.js";
 import { completePlacement, mergeLayout } from "./layout.js";
 import { weighLeftOut } from "./left-out.js";
+import { otherBytes } from "./other-bytes.js";
 import { brokerCount, poolsOf } from "./pools.js";
 import { brokerFields, layoutDefaults, settingsInForce, topicSettings } from "./settings.js";
 import { mergeStream, type Topic } from "./stream.js";
@@ -46,15 +45,11 @@ export function mergeFacts(read: Fact[], options: ImportOptions, findings: Findi
       keyCount: keyCounts.get(name),
     };
   };
-  const { growing, unmeasured } = weighLeftOut(leftOut, topicOf, common, findings);
+  const failures = cleanerFailures(facts);
+  const { growing, unmeasured } = weighLeftOut(leftOut, topicOf, common, failures, findings);
   const topics = [...wanted, ...growing].map(([name, own]) => topicOf(name, own, findings));
-  const ids = brokerIds(
-    facts,
-    disks,
-    topics.map(({ layout }) => layout),
-    pools,
-    findings,
-  );
+  const mostReplicas = max(topics, ({ layout }) => layout.replicas.value) ?? 1;
+  const ids = brokerIds(facts, disks, mostReplicas, pools, findings);
   const described = describeBrokers(ids.value, facts, disks, namedDirs(options), pools);
   const brokers = withFilesystems(described, facts, disks, findings);
   const dirs = new Map(brokers.map(({ id, dirs }) => [id, dirs.value]));
@@ -85,14 +80,14 @@ export function mergeFacts(read: Fact[], options: ImportOptions, findings: Findi
   ];
 
   const changes = [
-    ...cleanerFailures(facts, new Set(topics.map(({ name }) => name)), findings),
+    ...stoppedCleaners(failures, new Set(topics.map(({ name }) => name)), findings),
     ...streams.flatMap((stream) => stream.changes),
   ];
   return [
     topics.length === 1
       ? { name: "name", value: topics[0].name, comment: topics[0].nameFrom }
       : { name: "name", value: "cluster", comment: "assumed: any name will do" },
-    ...startField(dated),
+    ...startField(dated, startMs),
     { name: "cluster", fields: cluster },
     { name: "streams", items: streams.map((stream) => stream.fields) },
     { name: "changes", items: changes },
@@ -106,8 +101,7 @@ function versionField(facts: Fact[]): Field[] {
 }
 
 /** Time zero is when the sizes were last taken. */
-function startField(listings: Fact[]): Field[] {
-  const epochMs = max(listings, (listing) => listing.takenAtMs);
+function startField(listings: Fact[], epochMs?: number): Field[] {
   if (epochMs === undefined) return [];
   const comment = filesOf(listings.filter((listing) => listing.takenAtMs === epochMs));
   return [{ name: "start", value: utcText(epochMs), comment }];

@@ -1,9 +1,11 @@
 /** What a topic's offsets tell, for each partition. */
-import { group, mean, range } from "d3-array";
+
+import { mean } from "d3-array";
 import { MINUTE_MS } from "../../../sim/engine/time.js";
 import { type Fact, type FactOf, factsOf, filesOf, type Pace } from "../facts.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
-import { growthPerSecond, inOrder } from "./snapshots.js";
+import { byPartition, groupBy } from "./grouping.js";
+import { growthPerSecond, inOffsetOrder, inOrder } from "./snapshots.js";
 
 export interface Offsets {
   pace?: Sourced<Pace>;
@@ -23,23 +25,21 @@ export function mergeOffsets(
   intervalMs: number | undefined,
   findings: Findings,
 ): Offsets {
-  const byEnd = group(factsOf(facts, "offset"), ({ end = "latest" }) => end);
+  const byEnd = groupBy(factsOf(facts, "offset"), ({ end = "latest" }) => end);
   const starts = byEnd.get("local") ?? byEnd.get("earliest") ?? [];
   const earliest = new Map(inOrder(starts).map((fact) => [fact.partition, fact.offset]));
   // Two tools, or two groups, in one snapshot are not two snapshots.
   const lists: Latest[][] = [
     byEnd.get("latest") ?? [],
-    ...group(factsOf(facts, "commit"), (fact) => fact.group).values(),
+    ...groupBy(factsOf(facts, "commit"), (fact) => fact.group).values(),
   ];
   const latest = lists.find((list) => list.length > 0) ?? [];
 
   function eachPartition(list: Latest[], figure: (readings: Latest[]) => number | undefined, files = filesOf(list)) {
-    const byPartition = group(list, (fact) => fact.partition);
-    const figures = range(partitions).map((partition) => {
-      const readings = byPartition.get(partition);
-      // Offsets only grow, which puts undated snapshots in order.
-      return readings && figure(inOrder(readings.toSorted((one, other) => one.offset - other.offset)));
-    });
+    if (list.length === 0) return undefined;
+    const figures = byPartition(list, partitions).map((readings) =>
+      readings.length > 0 ? figure(inOffsetOrder(readings)) : undefined,
+    );
     const usual = mean(figures);
     if (usual === undefined) return undefined;
     const value = figures.map((each) => each ?? usual);

@@ -8,7 +8,7 @@ import { type Fact, type FactOf, factsOf, filesOf } from "../facts.js";
 import type { Field } from "../print.js";
 import type { Evidence } from "./evidence.js";
 import type { Findings, Sourced } from "./findings.js";
-import { growthPerSecond, inOrder } from "./snapshots.js";
+import { growthPerSecond, inOffsetOrder } from "./snapshots.js";
 
 /** A group that reads within this share of the writes keeps up. */
 const IN_STEP = 0.1;
@@ -23,9 +23,7 @@ export function mergeReaders(facts: Fact[], { purged }: Evidence, intervalMs?: n
   const groups = [...group(commits, (commit) => commit.group)];
   const readers = groups.map(([name, commits]): Field[] => {
     const comment = filesOf(commits);
-    const partitions = [...group(commits, ({ partition }) => partition).values()].map((own) =>
-      inOrder(own.toSorted((one, other) => one.offset - other.offset)),
-    );
+    const partitions = [...group(commits, ({ partition }) => partition).values()].map(inOffsetOrder);
     const [reads, writes] = (["read", "offset"] as const).map((figure) =>
       sum(partitions, (own) =>
         growthPerSecond(

@@ -1,15 +1,17 @@
 /** Of all the values given for a setting, the one that Kafka would use. */
-import { greatest, group } from "d3-array";
+
+import { greatest, groups } from "d3-array";
 import type { LogSettings } from "../../../sim/model/scenario.js";
-import { inForce, logSettings, type Stated } from "../../format/config.js";
+import { cleanerSettings, inForce, logSettings, type Stated } from "../../format/config.js";
 import { kafka } from "../../platforms/kafka.js";
-import { KNOBS, type Knob, type KnobValue, knobsWhere, topicSettingName } from "../../platforms/knobs.js";
+import { KNOBS, type Knob, type KnobValue, keepsMore, knobsWhere, topicSettingName } from "../../platforms/knobs.js";
 import type { Level } from "../../platforms/platform.js";
 import { findSetting, parseSetting, typedValue } from "../../platforms/settings.js";
 import { InputError } from "../../values/errors.js";
 import { type Fact, type FactOf, factsOf, filesOf, type Inherited, Rank, type Source } from "../facts.js";
 import type { Field } from "../print.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
+import { groupBy } from "./grouping.js";
 
 /** What a topic is created with when it states nothing. */
 export interface LayoutDefaults {
@@ -21,15 +23,15 @@ export const USUAL_REPLICAS = 3;
 /** A batch's header and one tiny record. */
 const SMALLEST_SEGMENT_BYTES = 85;
 
-type SettingFact = FactOf<"topic-setting" | "broker-setting">;
+/** `elsewhere` is what it means on the brokers that differ. */
+type SettingFact = FactOf<"topic-setting" | "broker-setting"> & { broker?: number; elsewhere?: KnobValue[] };
 
 export interface TopicSettings {
   fields: Field[];
   settings: LogSettings;
   largestBatchBytes: number;
   checkEveryMs: number;
-  /** Whether any file gives the topic's own settings. */
-  known: boolean;
+  cleanerRuns: boolean;
   /** For the stream's `assumed`. */
   guesses: string[];
   /** Those of its settings that it may only have from its brokers. */
@@ -56,17 +58,49 @@ export function winner<Given extends { value: KnobValue; rank: number; source: S
   return best;
 }
 
-/** One fact for each thing that can be set: of synonyms, only the strongest. */
+/** One fact for each thing that can be set. A scenario's brokers are alike, so it is that of the one which keeps most. */
 export function settingsInForce<Given extends SettingFact>(
   owner: string,
   level: Level,
   facts: Given[],
   findings: Findings,
 ): Given[] {
-  const byName = [...group(facts, (fact) => fact.name)].map(([name, given]) =>
+  const brokers = [...new Set(facts.flatMap(({ broker }) => broker ?? []))];
+  if (brokers.length < 2) return strongest(owner, level, facts, findings);
+  const ofEach = brokers.flatMap((id) =>
+    strongest(
+      owner,
+      level,
+      facts.filter(({ broker = id }) => broker === id),
+      findings,
+    ),
+  );
+  return groups(ofEach, ({ name }) => knobOf(level, name) ?? name).map(([, alike]) => {
+    const knob = knobOf(level, alike[0].name);
+    const best = alike.reduce((kept, one) =>
+      knob && keepsMore(knob, meaning(level, kept), meaning(level, one)) ? kept : one,
+    );
+    const others = alike.filter((fact) => meaning(level, fact) !== meaning(level, best));
+    const place = ({ name, value, source }: Given) => `${name}=${value} (${source.file}:${source.line})`;
+    if (others.length > 0)
+      findings.note(`The brokers differ: all are taken to have ${place(best)}, and not ${place(others[0])}.`);
+    return { ...best, elsewhere: others.map((fact) => meaning(level, fact)) };
+  });
+}
+
+const knobOf = (level: Level, name: string) => findSetting(kafka, level, name)?.knob;
+
+/** Of synonyms, only the strongest. */
+function strongest<Given extends SettingFact>(
+  owner: string,
+  level: Level,
+  facts: Given[],
+  findings: Findings,
+): Given[] {
+  const byName = [...groupBy(facts, (fact) => fact.name)].map(([name, given]) =>
     winner(`${owner}${name}`, given, findings),
   );
-  const byKnob = group(byName, ({ name }) => findSetting(kafka, level, name)?.knob ?? name);
+  const byKnob = groupBy(byName, ({ name }) => knobOf(level, name) ?? name);
   return [...byKnob.values()].map((synonyms) => {
     const [best, ...weaker] = synonyms.toSorted((one, other) => strength(level, other) - strength(level, one));
     for (const other of weaker.filter((fact) => meaning(level, fact) !== meaning(level, best)))
@@ -114,7 +148,7 @@ export function topicSettings(topic: string, facts: Fact[], broker: SettingFact[
   ];
   if (!known) findings.lack("layout", topic);
   const { knobs } = inForce(kafka, statedIn("broker", broker), statedIn("stream", fields));
-  const forKnob = (knob: Knob) => settingFor("stream", knob, given) ?? settingFor("broker", knob, broker);
+  const forKnob = (knob: Knob) => factFor("stream", knob, given) ?? factFor("broker", knob, broker);
   const segment = forKnob("segmentBytes");
   if (segment && knobs.segmentBytes < SMALLEST_SEGMENT_BYTES) {
     const message = `${topic} has ${segment.name}=${segment.value}, which holds hardly a record; mend it, or leave the topic out with --topic`;
@@ -132,7 +166,7 @@ export function topicSettings(topic: string, facts: Fact[], broker: SettingFact[
     settings: logSettings(knobs),
     largestBatchBytes: Math.min(knobs.largestBatchBytes, knobs.segmentBytes),
     checkEveryMs: knobs.checkEveryMs,
-    known,
+    cleanerRuns: cleanerSettings(knobs, undefined).threads > 0,
   };
 }
 
@@ -142,12 +176,11 @@ export function inheritedField({ perhapsInherited: value }: TopicSettings): Fiel
     : [];
 }
 
-function settingFor(level: Level, knob: Knob | undefined, facts: SettingFact[]): SettingFact | undefined {
+function factFor(level: Level, knob: Knob | undefined, facts: SettingFact[]): SettingFact | undefined {
   return facts.find(({ name }) => knob && KNOBS[knob].names[level].includes(name));
 }
 
-const brokersOwn = ({ name }: SettingFact, broker: SettingFact[]) =>
-  settingFor("broker", findSetting(kafka, "stream", name)?.knob, broker);
+const brokersOwn = ({ name }: SettingFact, broker: SettingFact[]) => factFor("broker", knobOf("stream", name), broker);
 
 /** `kafka-topics` prints overrides and the brokers' settings alike. Another file may tell them apart. */
 function inheritance(fact: FactOf<"topic-setting">, facts: Fact[], broker: SettingFact[]): Inherited {
@@ -157,16 +190,18 @@ function inheritance(fact: FactOf<"topic-setting">, facts: Fact[], broker: Setti
   );
   if (told) return told.inherited ?? false;
   const fallback = brokersOwn(fact, broker);
+  if (fallback?.elsewhere?.includes(meaning("stream", fact))) return true;
   return fallback && meaning("broker", fallback) !== meaning("stream", fact) ? false : "perhaps";
 }
 
 /** `--all` lists some twenty settings that the topic would have anyway. The policy is worth stating even so. */
 function goesWithoutSaying(fact: SettingFact, broker: SettingFact[]): boolean {
-  const knob = findSetting(kafka, "stream", fact.name)?.knob ?? "policy";
+  const knob = knobOf("stream", fact.name) ?? "policy";
   const fallback = brokersOwn(fact, broker);
-  return (
-    knob !== "policy" && meaning("stream", fact) === (fallback ? meaning("broker", fallback) : kafka.defaults[knob])
-  );
+  const usual: unknown[] = fallback
+    ? [meaning("broker", fallback), ...(fallback.elsewhere ?? [])]
+    : [kafka.defaults[knob]];
+  return knob !== "policy" && usual.includes(meaning("stream", fact));
 }
 
 function impliedSettings(topic: string, facts: Fact[], broker: SettingFact[]): Record<string, Sourced<KnobValue>> {

@@ -1,9 +1,11 @@
 /** A topic's size today, and how fast it grew, for one copy of each partition. */
-import { group, groups, max, mean, range, sum } from "d3-array";
+
+import { groups, max, mean, range, sum } from "d3-array";
 import { type LogSettings, localBounds } from "../../../sim/model/scenario.js";
 import { type Fact, type FactOf, factsOf, filesOf } from "../facts.js";
 import type { Copy } from "./disks.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
+import { byPartition } from "./grouping.js";
 import { gainPerMonth, risePerSecond, usualStepMs } from "./growth.js";
 import type { Layout } from "./layout.js";
 import { growthPerSecond, inOrder, type Reading, spanOf } from "./snapshots.js";
@@ -39,10 +41,10 @@ interface Measured {
 export function mergeSizes(topic: Measured, intervalMs: number | undefined, findings: Findings): Sizes {
   const { name, copies, layout, settings } = topic;
   function eachPartition(tracks: Track[], figure: (readings: Reading[]) => number | undefined, files: string) {
-    const byPartition = group(tracks, (track) => track.partition);
+    if (tracks.length === 0) return undefined;
     // Of the largest copy. A partition that was not listed is like the others, if it is known to exist.
-    const figures = range(layout.partitions.value).map((at) =>
-      max(byPartition.get(at) ?? [], ({ readings }) => figure(readings)),
+    const figures = byPartition(tracks, layout.partitions.value).map((own) =>
+      max(own, ({ readings }) => figure(readings)),
     );
     const [usual, unseen] = [mean(figures), figures.filter((each) => each === undefined).length];
     if (usual === undefined) return undefined;
@@ -147,9 +149,8 @@ function historyTracks(histories: FactOf<"history">[], layout: Layout, sizes?: n
 
 /** Each partition's size, or each of its replicas' where they differ. One that is not listed is like the largest. */
 export function sizesByReplica(largest: number[], copies: Copy[], placement: number[][]): (number | number[])[] {
-  const byPartition = group(copies, (copy) => copy.partition);
-  return largest.map((bytes, partition) => {
-    const own = byPartition.get(partition) ?? [];
+  return byPartition(copies, largest.length).map((own, partition) => {
+    const bytes = largest[partition];
     const each = (placement[partition] ?? []).map(
       (broker) => own.find((copy) => copy.broker === broker)?.bytes ?? bytes,
     );

@@ -13,6 +13,11 @@ export function inOrder<Item extends { takenAtMs?: number }>(readings: Item[]): 
   return dated ? readings.toSorted((one, other) => (one.takenAtMs ?? 0) - (other.takenAtMs ?? 0)) : readings;
 }
 
+/** Offsets only grow, which puts undated snapshots in order. */
+export function inOffsetOrder<Item extends { offset: number; takenAtMs?: number }>(readings: Item[]): Item[] {
+  return inOrder(readings.toSorted((one, other) => one.offset - other.offset));
+}
+
 /** From the first reading to the last. `intervalMs` lies between each undated one and the next. */
 export function spanOf(readings: Reading[], intervalMs = 0): number {
   const datedMs = (readings.at(-1)?.takenAtMs ?? Number.NaN) - (readings[0]?.takenAtMs ?? Number.NaN);

@@ -1,13 +1,11 @@
 /** One topic's facts, joined into a stream of the scenario. */
 
-import { greatest, sum } from "d3-array";
-import { YEAR_MS } from "../../../sim/engine/time.js";
-import { localBounds } from "../../../sim/model/scenario.js";
+import { greatest } from "d3-array";
 import { type Fact, type FactOf, factsOf, filesOf } from "../facts.js";
 import type { Field, Value } from "../print.js";
 import type { Sample } from "../sample/sample.js";
 import type { Copy } from "./disks.js";
-import { bytesPerMs, type Evidence, type Shape, type Writes } from "./evidence.js";
+import type { Evidence, Shape, Writes } from "./evidence.js";
 import { type Findings, guessesField, type Sourced } from "./findings.js";
 import { type Keys, mergeKeys } from "./keys.js";
 import { type Layout, withDirectories } from "./layout.js";
@@ -33,14 +31,11 @@ export interface Topic {
   keyCount?: number;
 }
 
-export interface MergedStream {
-  fields: Field[];
+interface Measured {
+  writes: Writes;
+  keys: Keys;
   /** What must happen at time zero for it to go on as it was seen to. */
   changes: Field[][];
-  currentBytes: (number | number[])[];
-  /** Roughly the most that a copy may gain within a year. */
-  gainBytes: number;
-  isRateGuessed: boolean;
 }
 
 /** What the streams have in common. */
@@ -50,7 +45,7 @@ export interface Common {
   commits: FactOf<"commit">[];
 }
 
-export function mergeStream(topic: Topic, { intervalMs, startMs, commits }: Common, findings: Findings): MergedStream {
+export function measure(topic: Topic, { intervalMs, startMs, commits }: Common, findings: Findings): Measured {
   const { name, facts, layout, config, keyCount } = topic;
   const { settings, largestBatchBytes, checkEveryMs } = config;
   const partitions = layout.partitions.value;
@@ -81,16 +76,21 @@ export function mergeStream(topic: Topic, { intervalMs, startMs, commits }: Comm
   const trend = paceTrend ?? (stuck.size > 0 ? undefined : evidence.trend);
   const writes = { ...evidence, trend, keyCount, shape, rate, committedKeys: committedKeys(name, commits) };
   const keys = mergeKeys(writes, findings);
-  changes.push(...uncleanedPartitions(writes, keys, findings));
+  return { writes, keys, changes: [...changes, ...uncleanedPartitions(writes, keys, findings)] };
+}
 
-  const currentBytes = sizesByReplica(evidence.current?.value ?? [], topic.copies, topic.placement?.value ?? []);
+export function mergeStream(topic: Topic, common: Common, findings: Findings) {
+  const { name, facts, layout, config } = topic;
+  const { writes, keys, changes } = measure(topic, common, findings);
+  const { current, shape } = writes;
+  const currentBytes = sizesByReplica(current?.value ?? [], topic.copies, topic.placement?.value ?? []);
   const stated: Record<string, Sourced<Value> | undefined> = {
     partitions: layout.partitions,
     replicas: layout.replicas,
     placement: topic.placement && withDirectories(topic.placement, topic.copies, topic.dirs ?? new Map()),
-    currentSize: evidence.current && { ...evidence.current, value: currentBytes },
+    currentSize: current && { ...current, value: currentBytes },
     weights: mergeWeights(
-      evidence,
+      writes,
       keys.groups.some((group) => group.count !== undefined),
     ),
   };
@@ -102,26 +102,9 @@ export function mergeStream(topic: Topic, { intervalMs, startMs, commits }: Comm
     ...inheritedField(config),
     ...guessesField([...guesses, ...config.guesses]),
     { name: "writers", items: mergeWriters(writes, keys, findings) },
-    { name: "readers", items: mergeReaders(facts, evidence, intervalMs) },
+    { name: "readers", items: mergeReaders(facts, writes, common.intervalMs) },
   ];
-  return { fields, changes, currentBytes, gainBytes: gainBytes(writes, keys), isRateGuessed: !!rate.assumed };
-}
-
-function gainBytes(writes: Writes, { groups }: Keys): number {
-  const { settings, shape, current, partitions, stuck, trend, purged } = writes;
-  const { boundMs, ceiling } = localBounds(settings);
-  const [yearBytes, heldBytes] = [bytesPerMs(writes) * YEAR_MS, sum(current?.value ?? [])];
-  if (stuck.size > 0 || trend) return yearBytes;
-  // A pass waits until half of the log is dirty.
-  const keysBytes = sum(groups, ({ count, share }) =>
-    Math.min(2 * shape.recordBytes * (count ?? Infinity), share * yearBytes),
-  );
-  const mostBytes = Math.min(
-    settings.keyed ? keysBytes : yearBytes,
-    (yearBytes * boundMs) / YEAR_MS,
-    partitions * ceiling,
-  );
-  return purged ? 0 : Math.max(0, mostBytes - heldBytes) || 0;
+  return { fields, changes, currentBytes };
 }
 
 function largestSample(topic: string, facts: Fact[], findings: Findings): Sourced<Sample> | undefined {

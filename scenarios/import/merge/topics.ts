@@ -2,8 +2,8 @@
 
 import { group } from "d3-array";
 import * as path from "pathe";
-import { InputError, quoted } from "../../values/errors.js";
-import { matcher } from "../../values/patterns.js";
+import { InputError } from "../../values/errors.js";
+import { matching } from "../../values/patterns.js";
 import { type Fact, UNNAMED } from "../facts.js";
 import { namesText } from "./findings.js";
 
@@ -23,20 +23,13 @@ export function topicsNamed(facts: Fact[]): Set<string> {
 export function wantedTopics(facts: Fact[], patterns: string[]): Record<"wanted" | "leftOut", Map<string, Fact[]>> {
   const known = [...topicsNamed(facts)].sort();
   const isName = patterns.length === 1 && /^[\w.-]+$/.test(patterns[0]);
-  const wanted = known.length === 0 ? [isName ? patterns[0] : PLACEHOLDER] : matching(known, patterns);
+  const matches = () =>
+    patterns.length === 0 ? known : [...new Set(matching(known, patterns, "--topic", "topic"))].sort();
+  const wanted = known.length === 0 ? [isName ? patterns[0] : PLACEHOLDER] : matches();
   const byTopic = group(facts, (fact) => ("topic" in fact ? fact.topic || nameFor(fact, known, wanted) : undefined));
   const withFacts = (topics: string[]) => new Map(topics.map((topic) => [topic, byTopic.get(topic) ?? []]));
   const kept = withFacts(wanted);
   return { wanted: kept, leftOut: withFacts(known.filter((topic) => !kept.has(topic))) };
-}
-
-function matching(known: string[], patterns: string[]): string[] {
-  const matches = patterns.flatMap((pattern) => {
-    const found = known.includes(pattern) ? [pattern] : known.filter(matcher(pattern));
-    if (found.length > 0) return found;
-    throw new InputError({ field: "--topic", message: `${quoted(pattern)} matches none of ${namesText(known)}` });
-  });
-  return patterns.length === 0 ? known : [...new Set(matches)].sort();
 }
 
 /** Output that names no topic belongs to the one that its file is named after, or to the only one. */

@@ -1,5 +1,5 @@
 /** What the documents that describe a cluster have in common: a block of settings, and a volume's size. */
-import { InputError } from "../../values/errors.js";
+import { unlessBad } from "../../values/errors.js";
 import { parseSize } from "../../values/units.js";
 import { Rank, type Volume } from "../facts.js";
 import type { Part } from "./part.js";
@@ -31,13 +31,8 @@ export function volumeBytes(paste: Paste, { text, line, path }: Part): number | 
   if (!text) return undefined;
   const filled = filledIn(text);
   if (!filled) return void paste.state({ kind: "left", message: `${path} ${FILL_IN}` }, line);
-  try {
-    const bytes = parseSize(filled.text.replace(/(?<=\d[kMGTP])$/, "B"));
-    if (bytes >= 1) return bytes;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-  }
-  return paste.fail(`a size such as 100Gi for ${path}`, line);
+  const bytes = unlessBad(() => parseSize(filled.text.replace(/(?<=\d[kMGTP])$/, "B"))) ?? 0;
+  return bytes >= 1 ? bytes : paste.fail(`a size such as 100Gi for ${path}`, line);
 }
 
 export function strimziVolumes(paste: Paste, storage: Part): Volume[] {

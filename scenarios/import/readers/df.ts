@@ -1,6 +1,6 @@
 /** `df`: what is used and what is left of each file system. What is kept back for root is in neither. */
 
-import { blockBytes, POWERS } from "./blocks.js";
+import { blockBytes, unitBytes } from "./blocks.js";
 import { decoded, isCut, type Reader } from "./reader.js";
 
 const SIZE = String.raw`(\d+(?:[.,]\d+)?(?:[KMGTP](?:i|i?B)?|Bi?)?)`;
@@ -10,7 +10,7 @@ const ROW = new RegExp(
   "i",
 );
 const HEADER = /\s(?:Use|Uso|Verw|Uti|IUse|IVerw)\.? ?%\s|\sCapacity\s.*Mounted/i;
-const BLOCKS = /(?:^|\s)(\d+)([KMGTP]?)(B?)-b|\sblo\S+ de (\d+)([KMG]?)/i;
+const BLOCKS = [/(?:^|\s)(\d+)([KMGTP]?)(B?)-b/i, /\sblo\S+ de (\d+)([KMG]?)/i];
 
 export const df: Reader = (paste) => {
   let header: string | undefined;
@@ -20,17 +20,14 @@ export const df: Reader = (paste) => {
     const [, amount, power = "", suffix] = /^([\d.,]+)([KMGTP])?(.*)$/i.exec(size) ?? [];
     if (/[.,]\d{3}$/.test(amount))
       paste.fail(`a size as df prints it: ${amount} may have a thousands or a decimal mark`);
-    const base = (power && suffix.toUpperCase() === "B") || /\s(?:--si|-[a-zT]*H)/.test(paste.command) ? 1000 : 1024;
-    const unit = power ? base ** (POWERS.indexOf(power.toUpperCase()) + 1) : isHumanReadable ? 1 : bareBytes();
+    const isDecimal = /\s(?:--si|-[a-zT]*H)/.test(paste.command);
+    const unit = power || isHumanReadable ? unitBytes(power, suffix, isDecimal) : bareBytes();
     return Math.round(Number(amount.replace(",", ".")) * unit);
   }
 
   function bareBytes(): number {
-    const [count, power] =
-      BLOCKS.exec(header ?? "")
-        ?.slice(1)
-        .filter(Boolean) ?? [];
-    if (count) return Number(count) * 1024 ** (POWERS.indexOf(power?.toUpperCase() ?? "-") + 1);
+    const [, count, power, suffix] = BLOCKS.map((form) => form.exec(header ?? "")).find(Boolean) ?? [];
+    if (count) return Number(count) * unitBytes(power, suffix);
     if (/\bdf\s/.test(paste.command)) return blockBytes(paste.command);
     return paste.fail("the header of df above this line, which gives the unit of its numbers");
   }

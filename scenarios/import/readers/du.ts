@@ -3,7 +3,7 @@
 import { rollup, sum } from "d3-array";
 import * as posix from "pathe";
 import type { Folder, ReplicaSize } from "../facts.js";
-import { blockBytes, POWERS } from "./blocks.js";
+import { blockBytes, unitBytes } from "./blocks.js";
 import { decoded, type Paste, type Reader, splitPartition } from "./reader.js";
 
 /** A size, with `--time` a date, and a path. */
@@ -37,10 +37,8 @@ export const du: Reader = (paste) => {
         paste.fail(`a size as du prints it: ${amount} may have a thousands or a decimal comma`);
       if (entries.has(path)) end();
       if (entries.size === 0) firstLine = paste.line;
-      // du itself prints `MB` only for powers of 1000, under -BMB.
-      const base = suffix?.toUpperCase() === "B" || /\s--si\b/.test(paste.command) ? 1000 : 1024;
-      const unitBytes = power ? base ** (POWERS.indexOf(power.toUpperCase()) + 1) : bytes ? 1 : undefined;
-      entries.set(path, { amount: Number(amount.replace(",", ".")), unitBytes });
+      const unit = power || bytes ? unitBytes(power, suffix, /\s--si\b/.test(paste.command)) : undefined;
+      entries.set(path, { amount: Number(amount.replace(",", ".")), unitBytes: unit });
       lastLine = paste.line;
       return true;
     },

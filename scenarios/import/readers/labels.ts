@@ -2,7 +2,7 @@
 import type { Series } from "../facts.js";
 
 /** The JMX exporter's usual name, and those that its default rules give. */
-export const LOG_SIZE = /^kafka_log_(?:log_)?size(?:_value|_bytes)?$/i;
+const LOG_SIZE = /^kafka_log_(?:log_)?size(?:_value|_bytes)?$/i;
 /** `{a="b", c="d"}`; Grafana may leave the quotes out. */
 const LABEL = /([A-Za-z_]\w*)\s*[=:]\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,}"~]+))/g;
 const BROKER_LABELS = ["broker_id", "brokerid", "kafka_broker_id", "node_id", "broker"];

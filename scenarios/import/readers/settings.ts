@@ -4,7 +4,7 @@ import { kafka } from "../../platforms/kafka.js";
 import type { KnobValue } from "../../platforms/knobs.js";
 import type { Level, Setting } from "../../platforms/platform.js";
 import { commandValue, findSetting, parseSetting, platformValue } from "../../platforms/settings.js";
-import { InputError } from "../../values/errors.js";
+import { catching } from "../../values/errors.js";
 import { parseCount } from "../../values/units.js";
 import { type Inherited, Rank } from "../facts.js";
 import type { Paste } from "./reader.js";
@@ -66,7 +66,7 @@ export function stateBrokerSetting(paste: Gate, fact: Written & { broker?: numbe
   if (trait && !/^(?:null|-1)$/.test(trait))
     paste.state({ kind: "broker-trait", name, value: trait, rank, broker }, line);
   const read = settingValue(paste, "broker", fact, line);
-  if (read) paste.state({ kind: "broker-setting", name, rank, ...read }, line);
+  if (read) paste.state({ kind: "broker-setting", name, rank, broker, ...read }, line);
   const message = rank === Rank.declared && !isBrokerSetting(name) && nearMiss("broker", name, value);
   if (message) paste.state({ kind: "left", message }, line);
 }
@@ -113,12 +113,12 @@ function checkedValue<Value>(
   parse: (text: string) => Value,
   line?: number,
 ): Value {
-  try {
-    return parse(text);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    // Another setting may have run into this one, and be a password.
-    const isOneWord = /^\s*[\p{L}\d.,_+[\]%-]*(?: \p{L}{1,7})?\s*$/u.test(text);
-    return paste.fail(`a value for ${name}${isOneWord ? `: ${error.message}` : ", and nothing after it"}`, line);
-  }
+  return catching(
+    () => parse(text),
+    ({ message }) => {
+      // Another setting may have run into this one, and be a password.
+      const isOneWord = /^\s*[\p{L}\d.,_+[\]%-]*(?: \p{L}{1,7})?\s*$/u.test(text);
+      return paste.fail(`a value for ${name}${isOneWord ? `: ${message}` : ", and nothing after it"}`, line);
+    },
+  );
 }

@@ -1,7 +1,7 @@
 /** A table of times and sizes, as Grafana, CloudWatch or a spreadsheet exports it. */
 import { group } from "d3-array";
 import { bytesText } from "../../../sim/model/words.js";
-import { InputError, located } from "../../values/errors.js";
+import { catching, InputError, located } from "../../values/errors.js";
 import { columnName, DELIMITERS, type Header, splitCells, TableReader } from "../../values/table.js";
 import { looksLikeDate } from "../../values/times.js";
 import type { Series } from "../facts.js";
@@ -58,30 +58,26 @@ function startTable(paste: Paste, above: { text: string; line: number }, row: st
   return undefined;
 }
 
+function atLine<Result>(paste: Paste, read: () => Result, line?: number): Result {
+  return catching(read, ({ problems }) => paste.refuse(problems[0].message, line));
+}
+
 function tableRows(paste: Paste, table: TableReader, header: Header, times: number[]): Listing {
   const rows: Row[] = [];
   let bytes = 0;
-  function guarded(read: () => void): void {
-    try {
-      read();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      paste.refuse(error.problems[0].message);
-    }
-  }
   return {
     take(text) {
       bytes += text.length;
       if (bytes > MOST_BYTES) paste.fail(`a table of at most ${bytesText(MOST_BYTES)}: export it with a longer step`);
       if (/^(?:```|\.\.\.$|#)/.test(text)) return true;
-      guarded(() => {
+      atLine(paste, () => {
         const cells = table.push(decoded(paste.raw))?.map((cell) => cell.trim());
         if (cells && !SUMMARY_ROW.test(cells[times[0]])) rows.push({ cells, line: paste.line });
       });
       return true;
     },
     end() {
-      guarded(() => table.end());
+      atLine(paste, () => table.end());
       const all = seriesOf(paste, header, rows, times);
       if (all.length === 0) paste.fail("a column of sizes beside the times", header.line);
       for (const series of all) paste.state({ kind: "series", ...series }, header.line);
@@ -100,14 +96,7 @@ function seriesOf(paste: Paste, header: Header, rows: Row[], times: number[]): S
   const filled = rows.filter(({ cells }) => sizes.some((at) => !NO_VALUE.test(cells[at])));
   if (filled.length === 0) return [];
   const readTime = timeReader(header, times, filled);
-  const timed = filled.map((row) => {
-    try {
-      return { ...row, ...readTime(row) };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      return paste.refuse(error.problems[0].message, row.line);
-    }
-  });
+  const timed = filled.map((row) => ({ ...row, ...atLine(paste, () => readTime(row), row.line) }));
   const [{ clock }] = timed;
   const odd = timed.find((row) => row.clock !== clock);
   if (odd)
@@ -128,16 +117,16 @@ function seriesOf(paste: Paste, header: Header, rows: Row[], times: number[]): S
       const measure = /kafka_log_/i.test(title) ? "log" : undefined;
       const series: Series = { title, of, measure, clock, timesMs: [], bytes: [] };
       const known = own.filter(({ cells }) => !NO_VALUE.test(cells[at]));
-      try {
+      const readAll = (): Series | [] => {
         const { read, unit } = located({ line: header.line }, () => sizeColumn(header, at, known));
         for (const [index, row] of known.entries())
           located({ line: row.line }, () => addPoint(series, row.ms, read(row), known[index - 1]));
         return known.length > 0 ? { ...series, unit } : [];
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        const [{ message, line = header.line }] = error.problems;
-        return { ...series, fault: { message, line } };
-      }
+      };
+      return catching(readAll, ({ problems: [{ message, line = header.line }] }) => ({
+        ...series,
+        fault: { message, line },
+      }));
     }),
   );
 }

@@ -1,7 +1,7 @@
 /** A trace, as scenarios take it, read a row at a time. */
 import { TransactionRole } from "../../../sim/model/writer.js";
 import { columnIndexes, isMarker, roleOf, sizeCell, TRACE_TABLE, wholeCell } from "../../format/trace-columns.js";
-import { InputError } from "../../values/errors.js";
+import { catching, InputError } from "../../values/errors.js";
 import { type Header, TableReader } from "../../values/table.js";
 import { UNNAMED } from "../facts.js";
 import { decoded, type Listing, type Paste, type Reader } from "./reader.js";
@@ -29,12 +29,7 @@ function traceRows(paste: Paste, table: TableReader, header: Header): Listing {
   let batchRecords = 0;
 
   function guarded<Result>(read: () => Result): Result {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      return paste.fail(`a row of a trace: ${error.problems[0].message}`);
-    }
+    return catching(read, ({ problems }) => paste.fail(`a row of a trace: ${problems[0].message}`));
   }
 
   function takeRow(): void {

@@ -6,7 +6,7 @@ import { readFile } from "../../../host/text-file.js";
 import { draftOf, parseDraft, withValue } from "../../../scenarios/format/draft.js";
 import { replacedAt } from "../../../scenarios/format/paths.js";
 import { resolveScenario } from "../../../scenarios/format/resolve.js";
-import { parseTrace } from "../../../scenarios/format/trace-file.js";
+import { TRACE_FILE } from "../../../scenarios/format/trace-file.js";
 import { generic } from "../../../scenarios/platforms/kafka-like.js";
 import { parseSetting } from "../../../scenarios/platforms/settings.js";
 import { InputError } from "../../../scenarios/values/errors.js";
@@ -79,7 +79,11 @@ test("settings are sound", () => {
 
 test("traces are sound", () => {
   const rows = joined([...',,;"\n\r -.#', "1", "a", "1e99", "commit", "0,k,1,0,\n"], 16);
-  expectSound(rows, (text) => parseTrace(`time_ms,key,value_bytes,partition,transaction\n${text}`, "t.csv"), 3000);
+  expectSound(
+    rows,
+    (text) => TRACE_FILE.parse(`time_ms,key,value_bytes,partition,transaction\n${text}`, "t.csv"),
+    3000,
+  );
 });
 
 const full = plan({

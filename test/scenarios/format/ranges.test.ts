@@ -54,7 +54,6 @@ test("a study chooses within each range, and whole fields are rounded", () => {
       high: 5,
       worse: 5,
       worseForKeys: 5,
-      text: "2 to 5",
     },
   ]);
   expect(resolve(parts, { choose: () => 3.4 }).streams[0].placement).toHaveLength(3);

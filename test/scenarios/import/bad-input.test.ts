@@ -53,7 +53,7 @@ test("a sample that head cut short loses only its last record", async () => {
 
 test("options that fit nothing are refused", async () => {
   const files = { topics: described("orders", [[1]]) + described("users", [[1]]) };
-  await expect(imported(files, { topics: ["order"] })).rejects.toThrow("matches none of orders and users");
+  await expect(imported(files, { topics: ["order"] })).rejects.toThrow('matches no topic; did you mean "orders"?');
   await expect(imported(files, { keyCount: 5 })).rejects.toThrow("--key-count orders=5");
   await expect(imported(files, { brokerOfFile: { topics: 1 } })).rejects.toThrow("du output");
   await expect(imported(traceOf(50, String), { keyCount: 5 })).rejects.toThrow("has 50 keys");

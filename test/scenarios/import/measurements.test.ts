@@ -260,6 +260,24 @@ test("what --topic leaves out at its bound is otherBytes, and a guess if its rat
 });
 
 test.each([
+  ["is cleaned", {}, false],
+  ["has a dead cleaner", { log: "[kafka-log-cleaner-thread-0]: Error due to" }, true],
+  ["is uncleanable", { log: "Marking its partition (__consumer_offsets-0) as uncleanable" }, true],
+  ["has no cleaner", { brokers: "log.cleaner.enable=false" }, true],
+  ["is too large for its keys", { sizes: logDirs({ 1: { "a-0": 1e9, "__consumer_offsets-0": 400e9 } }) }, true],
+])("a compacted topic that --topic leaves out and that %s stays a stream only if it grows", async (_, more, stays) => {
+  const sizes = logDirs({ 1: { "a-0": 1e9, "__consumer_offsets-0": 1e8 } });
+  const offsets = dated(0, "__consumer_offsets:0:9000000") + dated(100, "__consumer_offsets:0:9050000");
+  const { scenario } = await imported({ sizes, offsets, ...more }, { topics: ["a"] });
+  expect(scenario.streams.map(({ name }) => name)).toEqual(stays ? ["a", "__consumer_offsets"] : ["a"]);
+});
+
+test("df's blocks of 1GB are powers of 1000", async () => {
+  const df = "Filesystem 1GB-blocks Used Available Use% Mounted on\nx 1000 400 600 40% /kafka";
+  expect((await imported(df)).scenario.cluster.diskBytesPerBroker).toBe(1e12);
+});
+
+test.each([
   (size) => `Filesystem 1K-blocks Used Available Use% Mounted on\nx 9 ${size} 500 1% /kafka`,
   (size) => `Filesystem 1K-blocks Used Available Use% Mounted on\nx 9 500 ${size} 1% /kafka`,
   (size) => `${size} /var/lib/kafka`,

@@ -144,3 +144,15 @@ test("the version is the broker's own at its last start, not a client's", async 
   const { data } = await imported({ "topics.txt": described("orders", [[1]]), "server.log": log });
   expect(data.cluster.version).toBe("3.9.1");
 });
+
+test.each([
+  ["log.retention.hours=1", ""],
+  ["log.retention.ms=3600000", ""],
+  ["log.retention.ms=3600000", "retention.ms=3600000"],
+])("one broker's %s does not shorten what the others keep, though a topic shows %j", async (short, shown) => {
+  const ofBroker = (id, setting) => `All configs for broker ${id} are:\n  ${setting} sensitive=false synonyms={}\n`;
+  const brokers = ofBroker(1, "log.retention.hours=48") + ofBroker(2, short);
+  const { stream, notes } = await imported({ brokers, topics: described("a", [[1, 2]], shown) });
+  expect(stream.settings.ageBoundMs).toBe(48 * 3_600_000);
+  expect(notes.join()).toContain("The brokers differ");
+});

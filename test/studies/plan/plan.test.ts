@@ -403,6 +403,13 @@ describe("answers", () => {
     }
   });
 
+  test("a planned cut that breaks a replay target is not the nearest try", async () => {
+    const file = cluster([stream("s", 10)], "30GB", { changes: [{ at: 0, config: { "retention.ms": "1d" } }] });
+    const { obstacle } = await plan({ ...file, targets: [...file.targets, { replayAtLeast: "5d" }] });
+    expect(obstacle.verdict.target.name).toBe("fits");
+    expect(obstacle.place.bytes / 50e9).toBeCloseTo(1, 1);
+  });
+
   test.each(["215GB", "320GB"])("a bound for several streams holds %s to the horizon", async (diskPerBroker) => {
     const file = { ...cluster([stream("a", 10), stream("b", 10)]), growth: "50%/mo", horizon: "45d", targets: [] };
     const options = { for: "retention.ms", streams: ["a", "b"] };

@@ -1,18 +1,14 @@
-/** The brokers, and what lies on each that the scenario's streams do not account for. */
+/** What lies on each broker that the scenario's streams do not account for. */
 
-import { group, max, min, sum } from "d3-array";
+import { group, max, sum } from "d3-array";
 import { bytesText } from "../../../sim/model/words.js";
-import { MOST_BROKERS } from "../../format/stream-schema.js";
-import { countedText, InputError } from "../../values/errors.js";
-import { type Fact, type Folder, factsOf, filesOf } from "../facts.js";
+import { type Folder, filesOf } from "../facts.js";
 import { type KnownBroker, matchingDir } from "./brokers.js";
 import { type Disks, type Listing, replicaName } from "./disks.js";
 import { assumed, type Findings, namesText, type Sourced } from "./findings.js";
-import type { Layout } from "./layout.js";
-import { brokerCount, type Pool } from "./pools.js";
 
 /** A stream as the scenario will lay it out. */
-export interface Placed {
+interface Placed {
   placement: number[][];
   currentBytes: (number | number[])[];
   replicas: number;
@@ -30,33 +26,6 @@ function placedBytes({ placement, currentBytes }: Omit<Placed, "replicas">, part
 function heldBytes(stream: Placed, broker: number, brokers: number): number {
   if (stream.placement.length === 0) return (sum(stream.currentBytes.flat()) * stream.replicas) / brokers;
   return sum(stream.placement, (holders, at) => (holders.includes(broker) ? placedBytes(stream, at, broker) : 0));
-}
-
-export function brokerIds(
-  facts: Fact[],
-  { listings }: Disks,
-  layouts: Layout[],
-  pools: Pool[],
-  findings: Findings,
-): Sourced<number[]> {
-  const placements = factsOf(facts, "placement");
-  const known = new Set([...placements.flatMap((fact) => fact.brokers), ...listings.map(({ broker }) => broker)]);
-  const [seen, declared] = [known.size, brokerCount(pools)];
-  if (declared > MOST_BROKERS)
-    throw new InputError({ ...pools[0].source, message: `${declared} brokers are past the limit of ${MOST_BROKERS}` });
-  const needed = max(layouts, (layout) => layout.replicas.value) ?? 1;
-  const comment = filesOf([...placements, ...listings, ...(declared > 0 ? pools : [])]);
-  const wanted = Math.max(needed, declared);
-  if (declared > 0 && Math.max(seen, needed) > declared)
-    findings.note(
-      `${filesOf(pools)} has ${countedText(declared, "broker")}, but ${Math.max(seen, needed)} were seen or are needed for a topic's replicas.`,
-    );
-  for (const id of pools.flatMap(({ ids = [] }) => ids)) if (known.size < wanted) known.add(id);
-  for (let id = declared > 0 ? (min(known) ?? 0) : 0; known.size < wanted; id++) known.add(id);
-  const value = [...known].sort((one, other) => one - other);
-  const guess = seen < declared && pools.find((pool) => pool.guess)?.guess;
-  if (Math.max(seen, declared) < needed) return assumed(value, "as many as a topic has replicas");
-  return guess ? assumed(value, `${comment}, with ${guess}`) : { value, comment };
 }
 
 /** For each broker, on each of its directories or on the one disk. */
