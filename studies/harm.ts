@@ -66,8 +66,8 @@ function harmIn(after: Scenario, meantCompacted: boolean): Harm | undefined {
 
   const thinned = planned.some(({ keyed }) => keyed) && !meantCompacted;
   const undeletedMs = Math.min(...windowsAfterDeletions(after));
-  const tightened = planned.some((settings) => isTighter(settings, today)) || undeletedMs < today.ageBoundMs;
   const { name, readers, writers } = after.streams[0];
+  const tightened = planned.some((settings) => isTighter(settings, today, writers)) || undeletedMs < today.ageBoundMs;
   // Smaller segments and earlier passes let a bound act sooner, on what it was free to take all along.
   // So does an end to compaction, as the log then grows into its ceiling.
   const exposed = planned.some((one) => hasBound(one) && (readers.length > 0 || one.keyed || today.keyed));
@@ -123,8 +123,11 @@ const isAgedOnly = ({ keyed, byteCeiling, removeAcknowledged }: LogSettings) =>
 const isKeyless = (writer: Writer) =>
   writer.kind === "synthetic" && writer.keys.pattern === "none" && writer.clockSkewMs === 0;
 
-function isTighter(settings: LogSettings, than: LogSettings): boolean {
+function isTighter(settings: LogSettings, than: LogSettings, writers: Writer[]): boolean {
+  const aheadMs = (writer: Writer, { arrivalTimestamps }: LogSettings) =>
+    writer.kind === "synthetic" && !arrivalTimestamps ? writer.clockSkewMs : 0;
   return (
+    writers.some((writer) => aheadMs(writer, settings) < Math.min(0, aheadMs(writer, than))) ||
     settings.ageBoundMs < than.ageBoundMs ||
     settings.byteCeiling < than.byteCeiling ||
     (settings.removeAcknowledged && !than.removeAcknowledged) ||

@@ -8,7 +8,15 @@ import { holds, type Verdict } from "../../sim/model/result.js";
 import { settingsAt } from "../../sim/model/scenario.js";
 import { durationText, figureText, keysText } from "../../sim/model/words.js";
 import { blocksText } from "../harm-words.js";
-import { changesRules, freesSpace, isPlannedConfig, type Plan, settingsToday, streamNames } from "../planned.js";
+import {
+  changesRules,
+  freesSpace,
+  isPlannedConfig,
+  type Plan,
+  settingsToday,
+  streamNames,
+  type WrittenChange,
+} from "../planned.js";
 import type { Block, RunStudy } from "../results.js";
 import { DISK } from "./disk.js";
 import type { Attempt, Search } from "./lever.js";
@@ -36,6 +44,7 @@ export function leverText({ lever }: Search, { value }: Attempt): string {
 
 export function answerSentences(plan: Plan, search: Search, result: RunStudy): string[] {
   const { lever, trial, beyond } = search;
+  const ofPlanned = planSentences(plan, (change) => changesRules(plan, change));
   const failure = beyond && unmet(beyond.helped);
   return [
     headline(plan, search),
@@ -45,7 +54,7 @@ export function answerSentences(plan: Plan, search: Search, result: RunStudy): s
       `That is as far as it goes. It was checked for ${durationText(max(result.verdicts, ({ target }) => target.untilMs) ?? 0)} only.`,
     ...(lever.name === DISK
       ? ["That leaves no room for a lost broker: budget.csv has the disk to buy."]
-      : [...boundSentences(plan, result), ...planSentences(plan, search)]),
+      : [...boundSentences(plan, result), ...(lever.name === MOMENT ? [] : ofPlanned)]),
   ].filter((sentence) => typeof sentence === "string");
 }
 
@@ -73,14 +82,13 @@ function boundSentences(plan: Plan, { scenario, harm = [] }: RunStudy): string[]
     : [];
 }
 
-function planSentences(plan: Plan, { lever }: Search): string[] {
-  if (lever.name === MOMENT) return [];
-  const planned = plan.changes.filter(isPlannedConfig);
-  const replaced = planned.filter((change) => changesRules(plan, change));
+/** What an answer does with the scenario's own planned changes. */
+export function planSentences({ changes }: Plan, isReplaced: (change: WrittenChange) => boolean): string[] {
+  const kept = changes.filter((change) => !isReplaced(change));
   return [
-    ...(replaced.length > 0 ? ["This replaces the scenario's own planned change of rules."] : []),
-    ...(planned.length > replaced.length ? ["It counts on the scenario's other planned settings being applied."] : []),
-    ...(plan.changes.some(({ fields }) => freesSpace(fields))
+    ...(kept.length < changes.length ? ["This replaces the scenario's own planned change of rules."] : []),
+    ...(kept.some(isPlannedConfig) ? ["It counts on the scenario's other planned settings being applied."] : []),
+    ...(kept.some(({ fields }) => freesSpace(fields))
       ? ["It counts on the moves and deletions that the scenario plans."]
       : []),
   ];

@@ -9,7 +9,7 @@ import type { BoundKnob } from "../search/bounds.js";
 import { choiceText } from "../search/changes.js";
 import { editOf } from "../search/choice.js";
 import { type SearchOptions, search } from "../search/search.js";
-import { type Answer, TODAY_WILL_DO, whenText } from "./explain.js";
+import { type Answer, planSentences, TODAY_WILL_DO, whenText } from "./explain.js";
 
 /** Nothing if no values work. The answer's one value is the lowest. */
 export function* sharedBound(
@@ -50,6 +50,9 @@ export function* sharedBound(
     value,
     streams: streams.length > 0 ? streams : plan.streams,
     proposal: { edit: editOf(found.plan, choice, atMs), steps, atMs },
-    sentences: streams.length > 0 ? sentences : [TODAY_WILL_DO],
+    sentences: [
+      ...(streams.length > 0 ? sentences : [TODAY_WILL_DO]),
+      ...planSentences(plan, (change) => !found.plan.changes.includes(change)),
+    ],
   };
 }

@@ -152,6 +152,16 @@ describe("guards", () => {
     expect(harm[0].lostKeys / streams[0].lostKeys).toBeCloseTo(1, 1);
   });
 
+  test("going by a writer's old timestamps shortens the window by their age", async () => {
+    const late = stream("late", 10, {
+      config: { "message.timestamp.type": "LogAppendTime" },
+      writer: { clockSkew: "-8d" },
+    });
+    const changes = [{ at: 0, config: { "message.timestamp.type": "CreateTime" } }];
+    const { harm } = await run(cluster([late], "1TB", { changes }));
+    expect(harm[0].replayWindowMs.to / DAY_MS).toBeCloseTo(2, 1);
+  });
+
   test("Kafka's own topics are never given a bound", async () => {
     const file = cluster([table("__consumer_offsets")], "80GB");
     const made = await plan(file, { allowKeyLoss: true, allowNewBounds: true });
@@ -415,6 +425,16 @@ describe("answers", () => {
     const options = { for: "retention.ms", streams: ["a", "b"] };
     const { changes, result } = await solve({ ...file, cluster: { brokers: 1, diskPerBroker } }, options);
     expect([changes.length > 0, statusesOf(result)]).toEqual([true, ["met"]]);
+  });
+
+  test("a bound for several streams says what it does with the scenario's own plan", async () => {
+    const streams = [stream("a", 3), stream("b", 3), stream("c", 10)];
+    const changes = ["a", "c"].map((name) => ({ at: 0, stream: name, config: { "retention.ms": "1d" } }));
+    const { explanation } = await solve(cluster(streams, "90GB", { changes }), {
+      for: "retention.ms",
+      streams: ["a", "b"],
+    });
+    expect(explanation.join(" ")).toMatch(/This replaces .* counts on the scenario's other planned settings/);
   });
 
   test("solve says first that today's settings do", async () => {
