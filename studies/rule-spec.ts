@@ -1,3 +1,4 @@
+/** A rule as the command line spells it: `keyed`, `age=3d`, `bytes=20GB/partition`, `ack`, `none`, or several with `+`. */
 import type { Rules } from "../scenarios/platforms/rules.js";
 import { InputError, located, quoted } from "../scenarios/values/errors.js";
 import { parseDuration, parseSize } from "../scenarios/values/units.js";

@@ -1,3 +1,4 @@
+/** The brokers as placements, changes and targets name them. */
 import type { Broker } from "../../sim/model/scenario.js";
 import { InputError, listText, quoted, suggestion } from "../values/errors.js";
 import type { Path } from "./paths.js";

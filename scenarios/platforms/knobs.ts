@@ -10,7 +10,7 @@ import { BOUND, DELAY, LESS, MORE, type WorseEnds } from "../values/worse.js";
 export type Policy = "delete" | "compact" | "compact,delete" | "none";
 export type Rule = "keyed" | "age" | "bytes" | "ack" | "tiering";
 export type KnobValue = number | string | boolean;
-export type Condition = "deletes" | "compacts" | "dirty-ratio" | "interval" | "tiered";
+type Condition = "deletes" | "compacts" | "dirty-ratio" | "interval" | "tiered";
 
 export interface Limits {
   min?: number;

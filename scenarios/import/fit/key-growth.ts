@@ -21,7 +21,7 @@ export interface Level {
   live?: number;
 }
 
-export interface Deletes {
+interface Deletes {
   share: number;
   /** A tombstone stays for this many records, and its key is then gone from the log. */
   keptRecords: number;

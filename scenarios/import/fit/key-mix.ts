@@ -16,7 +16,7 @@ export interface KeyMix {
 export const AS_GOOD_AS_FRESH = 1e12;
 
 /** Keys that are about equally likely; `share` is what one of them gets of the pool's writes. */
-export interface KeyClass {
+interface KeyClass {
   keys: number;
   share: number;
 }

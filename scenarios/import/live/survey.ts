@@ -22,7 +22,7 @@ interface Piece {
   seen: number;
 }
 
-export interface Survey {
+interface Survey {
   cleanEnd: number;
   cleanBytes: number;
   /** By distance from that end, each with the share of its keys that were really seen. */

@@ -15,7 +15,7 @@ const STARTS_BROKER = /kafka-server-start|docker\/run|\/run\.sh|start-kafka/;
 type Settings = Map<string, string | undefined>;
 type Role = "broker" | "part of a broker" | "controller" | "other";
 
-export interface Variable {
+interface Variable {
   name: string;
   value: string;
   line: number;

@@ -8,7 +8,7 @@ import { bearsOnSize, isTopicSetting, shown } from "./setting-names.js";
 import { type DeclaredTopic, stateTopic } from "./topic.js";
 
 /** Each field is a list of paths, of which the first that exists counts. */
-export interface TopicKind {
+interface TopicKind {
   title: string;
   name: string[];
   partitions: string[];
