@@ -17,7 +17,7 @@ export const applyOption = {
 } as const;
 export const workersOption = {
   ...single,
-  describe: "The threads to use (default: one a core, for long work)",
+  describe: "The threads to use (default: up to one a core, for long work)",
 } as const;
 export const streamOption = {
   ...repeated,

@@ -1,5 +1,5 @@
 /**
- * Runs a job's tasks on all cores. This thread works too, and every thread takes its next number from one shared
+ * Runs a job's tasks on the cores. This thread works too, and every thread takes its next number from one shared
  * counter. Workers stay for a moment after a batch, so that the next finds them started and their code compiled.
  */
 import { EventEmitter, once } from "node:events";
@@ -32,12 +32,16 @@ const started = new Set<Worker>();
 let runningBatches = 0;
 let idleTimer: NodeJS.Timeout | undefined;
 
-function threadsOf(workers = availableParallelism()): number {
-  return Math.min(workers, MOST_THREADS);
+function threadsOf({ workers, leavesACore }: Pick<Batch<unknown>, "workers" | "leavesACore">): number {
+  return Math.min(workers ?? availableParallelism() - (leavesACore ? 1 : 0), MOST_THREADS);
 }
 
 export function warmUp(workers?: number): void {
-  while (started.size < threadsOf(workers) - 1) {
+  startWorkers(threadsOf({ workers, leavesACore: true }) - 1);
+}
+
+function startWorkers(count: number): void {
+  while (started.size < count) {
     const worker = new Worker(packageFile("dist", "worker.js"), {
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: 24 },
@@ -60,9 +64,11 @@ function stopOnceIdle(): void {
 
 export async function eachResult<Input, Result>(
   job: Job<Input, Result>,
-  { input, count, workers, onProgress, expectedTaskMs }: Batch<Input>,
+  batch: Batch<Input>,
   take: (result: Result, index: number) => void,
 ): Promise<void> {
+  const { input, count, workers, onProgress, expectedTaskMs } = batch;
+  const mostHelpers = threadsOf(batch) - 1;
   const tasks = { count, next: new Int32Array(new SharedArrayBuffer(8)) };
   const ports = new Set<MessagePort>();
   /** Each hands on a result that waits for its turn, or throws its task's error. */
@@ -73,10 +79,10 @@ export async function eachResult<Input, Result>(
 
   function askForHelp(left: number, taskMs: number): void {
     const worthMs = started.size > 0 ? WORTH_A_STARTED_WORKER_MS : WORTH_A_NEW_WORKER_MS;
-    if (ports.size > 0 || left < 1 || (workers === undefined && left * taskMs <= worthMs)) return;
-    const threads = Math.min(threadsOf(workers), left + 1);
-    warmUp(threads);
-    for (const worker of [...started].slice(0, threads - 1)) {
+    const helpers = Math.min(mostHelpers, left);
+    if (ports.size > 0 || helpers < 1 || (workers === undefined && left * taskMs <= worthMs)) return;
+    startWorkers(helpers);
+    for (const worker of [...started].slice(0, helpers)) {
       const { port1, port2: port } = new MessageChannel();
       ports.add(port1);
       port1.on("message", (message) => inbox.push(message) && news.emit("news"));

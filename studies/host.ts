@@ -18,7 +18,7 @@ export interface Job<Input, Result> {
 }
 
 export interface ParallelOptions {
-  /** The threads to use. Default: one a core, if the work is long enough to gain by it. */
+  /** The threads to use. Default: up to one a core, if the work is long enough to gain by it. */
   workers?: number;
   /** Hears the share of the work that is done, from 0 to 1. */
   onProgress?: (share: number) => void;
@@ -29,11 +29,13 @@ export interface Batch<Input> extends ParallelOptions {
   count: number;
   /** A guess, so that other threads can start before the first task has been timed. */
   expectedTaskMs: number;
+  /** Its tasks keep a core busy with compiling and collecting, so by default no thread takes the last one. */
+  leavesACore?: boolean;
 }
 
 export interface Host {
   readFile: ReadFile;
-  /** Has other threads start up while this one is busy, for work that is known to be coming. */
+  /** Has other threads start up while this one is busy, for many streams that are about to be simulated. */
   warmUp(workers?: number): void;
   /** `take` gets each result as soon as all those before it are in, so it sees the same on any number of threads. */
   eachResult<Input, Result>(

@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import type { PartRecord } from "../sim/model/part.js";
 import type { RunResult } from "../sim/model/result.js";
 import type { Scenario } from "../sim/model/scenario.js";
@@ -7,6 +8,9 @@ import { runPart, type Simulation, type Work, workHere } from "../sim/simulation
 import { type Host, type Job, type ParallelOptions, roughCostMs } from "./host.js";
 
 type Input = Pick<Work, "scenario" | "sampled" | "missing">;
+
+/** Logs that take less than this are mostly set up and summed up, in much code that each thread has to compile anew. */
+const SHORT_LOG_MS = 2;
 
 /** Another thread cuts the scenario again, which is faster than being sent the parts. */
 const cutHere = new WeakMap<Input, Work["parts"]>();
@@ -42,8 +46,15 @@ export async function inParts<Result>(
     const { missing } = input;
     cutHere.set(input, parts);
     const onProgress = first ? options.onProgress : undefined;
-    const expectedTaskMs = roughCostMs(work.scenario) / parts.length;
-    const batch = { workers: options.workers, onProgress, input, count: missing.length, expectedTaskMs };
+    const costMs = roughCostMs(work.scenario);
+    const batch = {
+      workers: options.workers,
+      onProgress,
+      input,
+      count: missing.length,
+      expectedTaskMs: costMs / parts.length,
+      leavesACore: costMs < SHORT_LOG_MS * sum(parts, ({ slots }) => slots.length),
+    };
     const done = async () =>
       missing.length < 2
         ? workHere(work, onProgress)
