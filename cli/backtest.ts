@@ -1,8 +1,8 @@
 import { backtest } from "../index.js";
-import { InputError, located, quoted } from "../scenarios/values/errors.js";
+import { InputError, quoted } from "../scenarios/values/errors.js";
 import { parseCount, parseShare } from "../scenarios/values/units.js";
 import { command, EXIT } from "./command.js";
-import { draftFrom, repeated, reportOptions, scenarioOptions, single } from "./options.js";
+import { draftFrom, parsed, repeated, reportOptions, scenarioOptions, single } from "./options.js";
 import { deliver } from "./output.js";
 import { withProgress } from "./progress.js";
 
@@ -33,10 +33,8 @@ export const backtestCommand = command({
     }),
   async run(args) {
     const { observed, column: columns, stream, measure } = args;
-    const broker =
-      args.broker === undefined ? undefined : located({ field: "--broker" }, () => parseCount(args.broker));
-    const tolerance =
-      args.tolerance === undefined ? undefined : located({ field: "--tolerance" }, () => toleranceOf(args.tolerance));
+    const broker = parsed("--broker", args.broker, parseCount);
+    const tolerance = parsed("--tolerance", args.tolerance, toleranceOf);
     const draft = draftFrom(args);
     const { backtestFiles, backtestSummary, backtestText } = await import("../reports/backtest.js");
     const result = await withProgress("Simulating", (onProgress) =>
@@ -52,7 +50,7 @@ export const backtestCommand = command({
   },
 });
 
-function toleranceOf(text = ""): number {
+function toleranceOf(text: string): number {
   const share = parseShare(text);
   if (share > 0 && (share < 1 || text.includes("%"))) return share;
   throw new InputError(`${quoted(text)} is not a share above 0; write it like 10%`);

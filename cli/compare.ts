@@ -27,7 +27,7 @@ export const compareCommand = command({
     allowanceOptions(reportOptions(scenarioOptions(yargs))).options({
       rule: {
         ...repeated,
-        describe: "keyed, age=3d, bytes=20GB/partition, bytes=2TB/stream, ack, none, or several with +",
+        describe: "keyed (compaction), age=3d, bytes=20GB/partition, bytes=2TB/stream, ack, none, or several with +",
       },
       stream: streamOption,
       workers: workersOption,

@@ -1,10 +1,10 @@
 import { importCluster, importFiles } from "../host/library.js";
 import { printable } from "../reports/index.js";
 import type { ImportOptions } from "../scenarios/import/options.js";
-import { InputError, located, quoted } from "../scenarios/values/errors.js";
+import { InputError, quoted } from "../scenarios/values/errors.js";
 import { parseCount, parseDuration, parseSize } from "../scenarios/values/units.js";
 import { command, EXIT } from "./command.js";
-import { countOf, pairsOf, repeated, single } from "./options.js";
+import { countOf, pairsOf, parsed, repeated, single } from "./options.js";
 import { print } from "./print.js";
 import { withProgress } from "./progress.js";
 
@@ -41,8 +41,7 @@ export const importCommand = command({
       throw new InputError(
         "name the files to import, - for standard input, or a cluster with --bootstrap-server (see streamfit import --help)",
       );
-    const sampleBytes =
-      sampled === undefined ? undefined : located({ field: "--sample-bytes" }, () => parseSize(sampled));
+    const sampleBytes = parsed("--sample-bytes", sampled, parseSize);
     const options: ImportOptions = {
       topics: args.topic,
       ...diskSizes(args.disk ?? []),
@@ -77,7 +76,7 @@ function shortened(lines: string[]): string[] {
 }
 
 function positive(field: string, text: string | undefined, parse: (text: string) => number): number | undefined {
-  const amount = text === undefined ? undefined : located({ field }, () => parse(text));
+  const amount = parsed(field, text, parse);
   if (amount !== undefined && amount <= 0) throw new InputError({ field, message: `${quoted(text)} must be above 0` });
   return amount;
 }

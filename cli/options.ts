@@ -119,10 +119,15 @@ export function pairsOf(option: string, texts: string[], example: string): Recor
   return Object.fromEntries(pairs);
 }
 
+/** An option's value, if it is given. Bad input is put down to the option. */
+export function parsed<Value>(option: string, text: string | undefined, parse: (text: string) => Value) {
+  return text === undefined ? undefined : located({ field: option }, () => parse(text));
+}
+
 /** An option's whole number of 1 or more. */
 export function countOf(option: string, text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
-  const count = located({ field: option }, () => parseCount(text));
-  if (count < 1) throw new InputError({ field: option, message: `${quoted(text)} is too few; give 1 or more` });
+  const count = parsed(option, text, parseCount);
+  if (count !== undefined && count < 1)
+    throw new InputError({ field: option, message: `${quoted(text)} is too few; give 1 or more` });
   return count;
 }

@@ -3,7 +3,7 @@ import { folderName, writeReports } from "../host/write-reports.js";
 import { filesText, type ReportFiles, summaryJson, type TextStyle } from "../reports/index.js";
 import { print } from "./print.js";
 
-export interface Report {
+interface Report {
   files: ReportFiles;
   summary: object;
   text(style: TextStyle): string;

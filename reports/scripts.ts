@@ -20,15 +20,15 @@ import { shellQuote } from "../scenarios/platforms/shell.js";
 import { InputError, indexOfName, quoted } from "../scenarios/values/errors.js";
 import type { Scenario } from "../sim/model/scenario.js";
 import type { ReplicaMove, SettingChange } from "../studies/results.js";
+import { seatsOf } from "../studies/search/choice.js";
+import { restartText } from "./wording/plan.js";
 
 /** As a word of the shell, wherever the script is run from. */
 const REASSIGNMENT = '"$(dirname -- "$0")/reassignment.json"';
 
-import { seatsOf } from "../studies/search/choice.js";
-
 type Change = Omit<SettingChange, "fromText" | "toText">;
 
-export interface Actions {
+interface Actions {
   changes: Change[];
   moves: ReplicaMove[];
   /** Without it, moves are not throttled. */
@@ -134,7 +134,7 @@ function restartSteps(turns: Turn[]): string[] {
     .filter(({ setting }) => needsRestart(setting))
     .map(({ setting, to, thenInherits }) => {
       const edit = thenInherits ? `remove ${setting.name} from` : `set ${setting.name}=${commandValue(setting, to)} in`;
-      return `${edit} each broker's properties, and restart the brokers one at a time.`;
+      return restartText(edit);
     });
 }
 

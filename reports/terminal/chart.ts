@@ -19,17 +19,19 @@ export function chartText(run: RunResult, style: TextStyle): string {
   const { scenario, series } = run;
   const verdict = chartedVerdict(run);
   const plot = new Plot(scenario, style, LIMIT_LABEL.length);
-  const highs = extremes(series.timeMs, peaksOf(run, verdict), plot.timesMs);
+  const peaks = extremes(series.timeMs, peaksOf(run, verdict), plot.timesMs);
   const lows = extremes(series.timeMs, sizesOf(run, verdict), plot.timesMs, -1);
   const byMs = verdict?.target.byMs ?? 0;
   const deadline = verdict && byMs > 0 ? { column: plot.columnOf(byMs), bytes: verdict.atDeadline } : undefined;
 
-  const rangeFrom = (point: number) =>
-    extent(
-      [...highs.slice(point), ...lows.slice(point), verdict?.limit, deadline?.bytes],
-      (bytes) => bytes,
-    ) as number[];
-  const [whole, judged] = [rangeFrom(0), rangeFrom(deadline ? deadline.column + 2 : 0)];
+  // What went just before the deadline may share a column or a sample with it, and must not be drawn as still there.
+  const first = deadline ? deadline.column + 1 : 0;
+  const isAtDeadline = (point: number) => deadline && (point === first || point === first + 1);
+  const highs = peaks.map((bytes, point) => (verdict && isAtDeadline(point) ? Math.min(bytes, verdict.worst) : bytes));
+
+  const rangeOf = (sizes: number[]) =>
+    extent([...sizes, verdict?.limit, deadline?.bytes], (bytes) => bytes) as number[];
+  const [whole, judged] = [rangeOf([...peaks, ...lows]), rangeOf([...highs.slice(first), ...lows.slice(first + 1)])];
   const [low, high] = whole[1] - whole[0] > MOST_FLATTENING * (judged[1] - judged[0]) ? judged : whole;
   const scale = new Scale(low, high, verdict?.limit);
   const limitRow = verdict && scale.rowOf(verdict.limit);

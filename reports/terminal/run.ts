@@ -1,12 +1,8 @@
-/** What `run` prints. */
-import path from "pathe";
-import { shellQuote } from "../../scenarios/platforms/shell.js";
-import { listText } from "../../scenarios/values/errors.js";
 import { bearsOn } from "../../sim/doubts.js";
 import type { Outcome, Verdict } from "../../sim/model/result.js";
 import type { Assumption, Scenario, Warning } from "../../sim/model/scenario.js";
 import type { RunStudy } from "../../studies/results.js";
-import { explainedVerdicts, worstFirst } from "../figures.js";
+import { explainedVerdicts } from "../figures.js";
 import { causeSections } from "../wording/causes.js";
 import { costSections, lossSections } from "../wording/costs.js";
 import { gateSections } from "../wording/gate.js";
@@ -16,7 +12,7 @@ import { assumptionSections, runLine, uncertaintySections, warningSections } fro
 import type { Section } from "../wording/section.js";
 import { shownVerdicts, statusLabel, verdictSentence } from "../wording/verdicts.js";
 import { chartText } from "./chart.js";
-import { page, paint, paintStatus, paragraph, printable, sectionText, type TextStyle, widthOf } from "./layout.js";
+import { page, paint, paintStatus, paragraph, sectionText, type TextStyle } from "./layout.js";
 
 /** How much of each list is shown, so that a fleet reads as quickly as one stream. */
 export const MOST = { verdicts: 8, explained: 2, rows: 6, verboseAssumptions: 20 };
@@ -78,37 +74,6 @@ export function sectionTexts(sections: Section[], style: TextStyle): string[] {
 /** Every warning, or nothing if there are none. */
 export function warningsText(warnings: Warning[], style: TextStyle): string {
   return warnings.length === 0 ? "" : page(...sectionTexts(warningSections(warnings, Infinity), style));
-}
-
-export function filesText(folder: string, names: string[], style: TextStyle): string {
-  const first = names.find((name) => name.endsWith(".html")) ?? names.find((name) => name.endsWith(".csv")) ?? names[0];
-  const tables = names.filter((name) => name !== first && name.endsWith(".csv"));
-  const counted = style.verbose || tables.length < 3 ? [] : tables;
-  const others = names.filter((name) => name !== first && !counted.includes(name));
-  if (counted.length > 0) others.push(`${counted.length} CSV files`);
-  // The path is never folded, so that it can be copied.
-  const [title, file] = ["Reports  ", printable(path.join(folder, first))];
-  const beside = `with ${listText(others, "and")}`;
-  const fits = `${title}${file} ${beside}`.length <= widthOf(style);
-  const rest = fits ? ` ${beside}` : `\n${paragraph(beside, style, " ".repeat(title.length))}`;
-  return page(paint(title, "bold", style) + file + (others.length > 0 ? rest : ""));
-}
-
-/** What to do about the worst verdict. `run` has tried no remedy, so it gives the command that does, with these words. */
-export function nextText(run: RunStudy, planWords: string[], style: TextStyle): string {
-  const headlines = worstFirst(run.verdicts).map((verdict) => headlineOf(run, verdict));
-  const headline = headlines.find(({ needsPlan }) => needsPlan) ?? headlines[0];
-  if (!headline) return "";
-  return stepText(
-    headline.next,
-    headline.needsPlan && ["streamfit", "plan", ...planWords].map(shellQuote).join(" "),
-    style,
-  );
-}
-
-/** A command is never folded. */
-export function stepText(advice: string, command: string | false, style: TextStyle): string {
-  return `\n${paragraph(advice, style)}\n${command ? `  ${printable(command)}\n` : ""}`;
 }
 
 function verdictText(scenario: Scenario, verdict: Verdict, leadWidth: number, style: TextStyle): string {

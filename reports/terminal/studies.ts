@@ -1,20 +1,16 @@
-/** What `compare`, `solve`, `plan` and `sweep` print. */
-import path from "pathe";
-import { platformOf } from "../../scenarios/format/config.js";
-import { shellQuote } from "../../scenarios/platforms/shell.js";
 import type { Comparison, PlanStudy, Solution, Sweep } from "../../studies/results.js";
 import { tabledVerdict } from "../figures.js";
 import { costSections, lossSections } from "../wording/costs.js";
 import { harmSections } from "../wording/harm.js";
 import { warningSections } from "../wording/inputs.js";
 import { outcomeScopes, outcomeTable } from "../wording/outcomes.js";
-import { hasSteps, planHeadline, planNoteSections, planSections, settingSections } from "../wording/plan.js";
+import { planHeadline, planNoteSections, planSections, settingSections } from "../wording/plan.js";
 import { comparisonBasis, comparisonHeadline, comparisonSection, guaranteeSections } from "../wording/rules.js";
 import { shortened } from "../wording/section.js";
 import { scopeText } from "../wording/verdicts.js";
 import { chartText } from "./chart.js";
 import { page, paint, paragraph, printable, sectionText, type TextStyle } from "./layout.js";
-import { basisText, MOST, sectionTexts, stepText, verdictsText, whySections } from "./run.js";
+import { basisText, MOST, sectionTexts, verdictsText, whySections } from "./run.js";
 
 const [MOST_POINTS, MOST_CHANGES] = [40, 20];
 
@@ -50,25 +46,13 @@ export function solutionText({ value, explanation, changes, command, result }: S
 
 export function planText(plan: PlanStudy, style: TextStyle): string {
   const { result, obstacle } = plan;
-  const harm = obstacle ? [] : harmSections(result.harm, result.scenario, MOST.rows);
+  const harm = obstacle ? [] : harmSections(result.harm, result.scenario, MOST_CHANGES);
   return page(
     headlineText(planHeadline(plan), style),
     ...sectionTexts([...planSections(plan, MOST_CHANGES), ...harm, ...planNoteSections(plan)], style),
     `${headlineText(obstacle ? "As it stands" : "With that in place", style)}\n${verdictsText(result, style)}`,
     chartText(result, style),
     basisText(result, style),
-  );
-}
-
-/** How to carry a plan out, once its scripts are in their folder. */
-export function applyText(plan: PlanStudy, folder: string, style: TextStyle): string {
-  if (plan.obstacle || !hasSteps(plan)) return "";
-  const server = platformOf(plan.today.fields).connection ? "BOOTSTRAP_SERVER=HOST:PORT " : "";
-  const script = shellQuote(path.join(folder, "apply.sh").replace(/^-/, "./-"));
-  return stepText(
-    "Nothing has been changed. Read apply.sh, then run it; undo.sh puts the settings back.",
-    `${server}bash ${script}`,
-    style,
   );
 }
 

@@ -4,7 +4,7 @@ import type { Scenario } from "../../sim/model/scenario.js";
 import { bytesText } from "../../sim/model/words.js";
 import { hasFloor, isSizeVerdict, type SizeVerdict } from "../figures.js";
 import { type Section, shortened, tableOf } from "./section.js";
-import { momentText } from "./time.js";
+import { momentText, whenText } from "./time.js";
 import { placeName, scopeText } from "./verdicts.js";
 
 const heldLabels: Record<keyof Held, string> = {
@@ -22,16 +22,20 @@ const heldLabels: Record<keyof Held, string> = {
 };
 
 export function causeSections(scenario: Scenario, verdict: Verdict, most: number, withBytes = true): Section[] {
-  const why = shortened({ title: whyTitle(verdict), points: verdict.causes.map(({ message }) => message) }, most);
+  const why = shortened(
+    { ...whyHeading(scenario, verdict), points: verdict.causes.map(({ message }) => message) },
+    most,
+  );
   if (!isSizeVerdict(verdict)) return why;
   const held = withBytes ? shortened(heldSection(scenario, verdict), Infinity) : [];
   return [...why, ...held, ...(scenario.streams.length > 1 ? shortened(fillersSection(verdict), most) : [])];
 }
 
-function whyTitle(verdict: Verdict): string {
-  const { target, status } = verdict;
-  if (holds(verdict)) return `What counts against ${target.name}`;
-  return `Why ${target.name} ${status === "relapses" ? "fails" : `is ${status}`}`;
+function whyHeading({ start }: Scenario, verdict: Verdict): Section {
+  const { target, status, size, worst, worstAtMs } = verdict;
+  if (holds(verdict)) return { title: `What counts against ${target.name}` };
+  const title = `Why ${target.name} ${status === "relapses" ? "fails" : `is ${status}`}`;
+  return { title, scope: size && `at its worst: ${bytesText(worst)} ${whenText(start, worstAtMs)}` };
 }
 
 function heldSection(scenario: Scenario, verdict: SizeVerdict): Section {

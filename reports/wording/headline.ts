@@ -1,12 +1,13 @@
 /** What a reader with no time takes from a verdict: why, what to do, and how sure it is. */
+import { min } from "d3-array";
 import { countedText } from "../../scenarios/values/errors.js";
 import type { CauseCode, DoubtCode, Verdict } from "../../sim/model/result.js";
 import { bytesText, countText } from "../../sim/model/words.js";
 import type { RunStudy } from "../../studies/results.js";
 import { percentText } from "./section.js";
-import { momentText } from "./time.js";
+import { whenText } from "./time.js";
 
-type Judged = Pick<RunStudy, "scenario" | "verdicts" | "uncertainty">;
+type Judged = Pick<RunStudy, "scenario" | "verdicts" | "uncertainty" | "harm" | "gate">;
 
 export interface Headline {
   /** One plain sentence. The verdict's causes have the figures. */
@@ -89,7 +90,7 @@ const PLAN = "Let plan find the least harmful changes that meet every target.";
 
 export function headlineOf(run: Judged, verdict: Verdict): Headline {
   const basis = [...worstCaseText(run), ...chanceText(run, verdict)];
-  if (verdict.status === "met") return { ...metHeadline(run, verdict), basis };
+  if (verdict.status === "met") return { why: metText(verdict), next: stepIfMet(run), needsPlan: false, basis };
   const [[doubt], [cause]] = [verdict.doubts, verdict.causes];
   if (doubt) {
     const [why, instead] = DOUBTS[doubt.code];
@@ -99,21 +100,26 @@ export function headlineOf(run: Judged, verdict: Verdict): Headline {
   return { why, next: first ? `${first} Or ${PLAN.replace("L", "l")}` : PLAN, needsPlan: true, basis };
 }
 
-function metHeadline(run: Judged, verdict: Verdict): Omit<Headline, "basis"> {
-  const { target, size, limit, worst, later } = verdict;
-  const { start } = run.scenario;
-  const moment = (ms: number) => `${momentText(start, ms)}${start ? "" : " from the start"}`;
-  const why = size
-    ? `At its largest in the run it has ${bytesText(limit - worst)} to spare, which is more than the forecast's error.`
-    : target.kind === "erase"
-      ? "Old values are removed in time, with room for the forecast's error."
-      : "Nothing that it needs is removed, with room for the forecast's error.";
-  if ((spreadOf(run, verdict)?.metShare ?? 1) < 1)
-    return { why, next: "Leave more room, since some of the runs do not meet it.", needsPlan: false };
-  const next = later
-    ? `Nothing needs to change now. Plan again well before ${moment(later.atMs)}, when it fails.`
-    : `Nothing needs to change. Run it again if the traffic changes, and before ${moment(target.untilMs)}.`;
-  return { why, next, needsPlan: false };
+function metText({ target, size, limit, worst }: Verdict): string {
+  if (size)
+    return `At its largest in the run it has ${bytesText(limit - worst)} to spare, which is more than the forecast's error.`;
+  const what = target.kind === "erase" ? "Old values are removed in time" : "Nothing that it needs is removed";
+  return `${what}, with room for the forecast's error.`;
+}
+
+/** It speaks for every target, so that one that is met never says that all is well beside one that is not. */
+function stepIfMet({ scenario, verdicts, uncertainty, harm = [], gate }: Judged): string {
+  if (verdicts.some(({ status }) => status !== "met")) return "See to the targets that are not met.";
+  if (gate?.blocks.length) return "Do not make the change as it stands: it does not pass.";
+  if (uncertainty?.targets.some(({ metShare }) => metShare < 1))
+    return "Leave more room, since some of the runs do not meet every target.";
+  const laterMs = min(verdicts, ({ later }) => later?.atMs);
+  const now =
+    scenario.changes.length === 0
+      ? "Nothing needs to change"
+      : `It needs no more than what is planned${harm.length > 0 ? ", if its harm is acceptable" : ""}`;
+  if (laterMs === undefined) return `${now}. Run it again when the traffic or the settings change.`;
+  return `${now}. Plan again well before it fails, ${whenText(scenario.start, laterMs)}.`;
 }
 
 function worstCaseText({ scenario }: Judged): string[] {
@@ -124,14 +130,14 @@ function worstCaseText({ scenario }: Judged): string[] {
   return [`This is the scenario's worst case: ${which} at the worse end${unsure}.`];
 }
 
-function chanceText(run: Judged, verdict: Verdict): string[] {
-  const [{ uncertainty }, spread] = [run, spreadOf(run, verdict)];
+function chanceText({ uncertainty }: Judged, verdict: Verdict): string[] {
+  const spread = uncertainty?.targets.find(({ name }) => name === verdict.target.name);
   if (!uncertainty || !spread) return [];
   const drawn = uncertainty.inputs.length > 0 ? "the ranges drawn at random" : "different seeds";
   const count = `${countText(spread.statuses.met)} of ${countedText(uncertainty.runs, "run")}`;
-  return [`The chance that ${verdict.target.name} is met is ${percentText(spread.metShare)}: ${count} with ${drawn}.`];
-}
-
-function spreadOf({ uncertainty }: Judged, { target }: Verdict) {
-  return uncertainty?.targets.find(({ name }) => name === target.name);
+  const doubted =
+    spread.statuses.uncertain > 0 ? `, and ${countText(spread.statuses.uncertain)} more that are in doubt` : "";
+  return [
+    `The chance that ${verdict.target.name} is met is ${percentText(spread.metShare)}: ${count} with ${drawn}${doubted}.`,
+  ];
 }

@@ -12,7 +12,7 @@ type Run = Omit<Outcome, "scenario"> | RunResult;
 
 const SCOPES =
   "The verdict is the worst of all targets, and times count from the start. The replay window is the worst partition's. " +
-  "Keys, and what a new reader must read to rebuild state, are one copy; what passes rewrote is all replicas.";
+  "Keys, and what a new reader must read to rebuild state, are one copy; what compaction rewrote is all replicas.";
 
 /** The footnote of `outcomeTable`. */
 export function outcomeScopes(runs: Run[]): string {
@@ -47,6 +47,7 @@ export function outcomeTable(
   // Without its name, a verdict from another target would seem to contradict the sizes beside it.
   const namesTarget = rows.some(({ run, failed, size }) => run && run.verdicts.length > 1 && failed && failed !== size);
   const namesPlace = rows.some(({ size }) => needsPlace(size) || (size?.size.where && size.size.over.length > 0));
+  const hasDeadline = rows.some(({ size }) => size?.target.byMs);
   const columns = {
     [heading]: ({ label }: Row) => label,
     verdict: ({ run }: Row) => statusCell(run),
@@ -54,15 +55,16 @@ export function outcomeTable(
     on: namesTarget && of("failed", ({ target }) => target.name),
     where: namesPlace && of("size", ({ size }) => placeName(size.where ?? {})),
     "its\nlimit": limitsDiffer(rows.map(({ size }) => size)) && of("size", ({ limit }) => bytesText(limit)),
-    "at the\ndeadline": of("size", ({ atDeadline }) => bytesText(atDeadline)),
-    "peak\nafter it": of("size", ({ worst }) => bytesText(worst)),
+    [hasDeadline ? "at the\ndeadline" : "at the\nstart"]: of("size", ({ atDeadline }) => bytesText(atDeadline)),
+    [hasDeadline ? "peak\nafter it" : "peak in\nthe run"]: of("size", ({ worst }) => bytesText(worst)),
     "under\nfrom": of("size", ({ withinFromMs }) => underText(withinFromMs)),
     "fails\nlater": of("laterMs", durationText),
     "disk at\nthe end": !rows.some(({ size }) => size) && of("costs", (costs) => bytesText(costs.diskBytesAtEnd)),
     "shortest\nreplay window": of("costs", ({ replayWindowMs }) => durationText(replayWindowMs)),
     "live keys\nlost": of("costs", ({ lostKeys }) => lostKeysText(lostKeys)),
     "to\nrebuild": of("costs", ({ rebuildBytes }) => bytesText(rebuildBytes)),
-    "passes\nrewrote": of("costs", ({ rewrittenBytes }) => bytesText(rewrittenBytes)),
+    "compaction\nrewrote":
+      rows.some(({ costs }) => costs?.rewrittenBytes) && of("costs", ({ rewrittenBytes }) => bytesText(rewrittenBytes)),
     "disk cost\na month": of("disk_cost_per_month", moneyText),
     "remote cost\na month": of("remote_cost_per_month", moneyText),
   };

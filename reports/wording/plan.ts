@@ -53,10 +53,10 @@ function obstacleText({ result }: PlanStudy, { verdict, place }: Obstacle): stri
   if (!place && verdict.size && verdict.firstBreachMs === 0)
     return `${verdict.size.where ? placeName(verdict.size.where) : "it"} is over the limit of ${target.name} at time zero, before any change can act. Give that target a deadline, or leave it out`;
   if (!place)
-    return `${target.name} comes to ${figureText(target, worst)}, against ${figureText(target, limit)}, and no change that plan makes mends that`;
+    return `${target.name} comes to ${figureText(target, worst)}, against ${figureText(target, limit)}, and plan has no change that mends it`;
   const stream = target.stream === undefined ? "the cluster" : result.streams[target.stream].name;
   const subject = place.where ? placeName(place.where) : stream;
-  return `${subject} cannot fit ${target.name}. The nearest try leaves ${bytesText(place.bytes)} there, against ${bytesText(place.limitBytes)}`;
+  return `${subject} cannot fit the target ${target.name}. The nearest try leaves ${bytesText(place.bytes)} there, against ${bytesText(place.limitBytes)}`;
 }
 
 /** A row for each change, as the table and plan.csv have them. */
@@ -121,7 +121,9 @@ function diskNotes({ diskInstead: { bytes, unhelped }, today }: PlanStudy): stri
   if (today.fields.cluster?.brokers === undefined && today.scenario.cluster.platform !== "kafka") return [];
   const disk = `With no change at all, a disk of ${bytesText(bytes)} on each broker would`;
   return [
-    unhelped.length > 0 ? `${disk} hold the data, but no disk meets ${listText(unhelped, "or")}.` : `${disk} do.`,
+    unhelped.length > 0
+      ? `${disk} hold the data, but no size of disk meets the target ${listText(unhelped, "or")}.`
+      : `${disk} do.`,
   ];
 }
 
@@ -171,10 +173,10 @@ export function isInScript(plan: PlanStudy, { atMs, command }: PlanStudy["planne
   return atMs === 0 && command !== null && hasSteps(plan);
 }
 
+export const restartText = (edit: string) => `${edit} each broker's properties, and restart the brokers one at a time.`;
+
 export function restartSteps({ changes }: PlanStudy): string[] {
-  return changes
-    .filter(({ needsRestart }) => needsRestart)
-    .map((change) => `set ${pairText(change)} in each broker's properties, and restart the brokers one at a time.`);
+  return changes.filter(({ needsRestart }) => needsRestart).map((change) => restartText(`set ${pairText(change)} in`));
 }
 
 /** What else the plan counts on, and apply.sh does not do. */

@@ -97,7 +97,7 @@ export function comparisonSection(comparison: Comparison): Section {
   const runs = offeredRules(comparison).map(({ result }) => result);
   const [{ start, cluster }, verdicts] = [runs[0].scenario, runs.map(tabledVerdict)];
   const against = ({ limit, target }: Verdict) =>
-    `${limitsDiffer(verdicts) ? "its limit" : bytesText(limit)} by ${momentText(start, target.byMs)}`;
+    `${limitsDiffer(verdicts) ? "its limit" : bytesText(limit)}${target.byMs > 0 ? ` by ${momentText(start, target.byMs)}` : ""}`;
   const sizes = verdicts[0]
     ? `Sizes are of ${comparedMeasureText(runs)}, against ${against(verdicts[0])}.`
     : "Disk is all replicas.";

@@ -1,4 +1,4 @@
-# A retention.bytes meets the date, and leaves the busiest partition the shortest replay window.
+# Setting retention.bytes meets the date, and leaves the busiest partition the shortest replay window.
 #
 # This is the stream of shrink-by-friday. That limit counts for each replica of each partition, and each may hold a
 # segment more: 72 x (25 GB + 1 GiB) is just under 2 TB. How far back a reader can go now depends on the write rate.

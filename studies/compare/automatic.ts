@@ -41,7 +41,7 @@ export function foundRows(plan: Plan, finding: Finding, allowances: Allowances, 
   if (!works && throttle)
     notes.push(
       lossless
-        ? "No change that gives up nothing meets the targets."
+        ? "No change meets the targets without giving something up."
         : "No plan meets the targets; streamfit plan says why.",
     );
   if (!works || isEmpty(choice)) return [];

@@ -21,7 +21,7 @@ test("plan writes its table, its scripts and a scenario on which run agrees", ()
 
 test("a later run takes away a stale apply.sh, and leaves the way back", () => {
   const { streamfit, list } = workspace();
-  streamfit("plan", "full-broker");
+  expect(streamfit("plan", "full-broker").stdout).toMatch(/ bash out\/full-broker\/apply.sh\n$/);
   streamfit("run", "full-broker");
   expect(list().filter((name) => name.endsWith(".sh"))).toEqual(["out/full-broker/undo.sh"]);
 });

@@ -69,6 +69,16 @@ test.each([40, 60, 100])("a chart of %i columns shows the limit, the size at the
   expect(widest(chart)).toBeLessThanOrEqual(width);
 });
 
+test("what goes just before the deadline is not drawn as if it were there after it", async () => {
+  const changes = [{ at: "31h", stream: "orders", config: { "retention.ms": "1h" } }];
+  const targets = [{ ...scenarioOf().targets[0], under: "5GB" }];
+  const [, top] = chartText(await run(scenarioOf({ changes, targets })), plain)
+    .split("\n")
+    .filter((line) => /^Size|┤/.test(line));
+  expect(top).toMatch(/^ +5 GB ┤↑+│┄+ limit$/);
+  expect(top.indexOf("│")).toBe(10 + Math.ceil((64 * 32) / 96) - 1);
+});
+
 test("a plan's larger disk has a heading of its own", async () => {
   const targets = [{ name: "tuesday", stream: "orders", under: "10GB", by: "1d" }];
   const blocks = planText(await plan(scenarioOf({ targets, changes: [] }), { workers: 1 }), plain).split("\n\n");

@@ -17,12 +17,17 @@ test("a missed target has one sentence of why, and goes on to plan", () => {
   });
 });
 
-test("a met target says what it has to spare, and until when that answer stands", () => {
-  expect(headlineOf(friday, friday.verdicts[1])).toMatchObject({
+test("a met target says what it has to spare, and that all is well only if it is", () => {
+  const met = friday.verdicts[1];
+  const nextIf = (changed) => headlineOf({ ...friday, verdicts: [met], ...changed }, met).next;
+  expect(headlineOf(friday, met)).toMatchObject({
     why: expect.stringContaining("2.55 TB to spare"),
-    next: expect.stringMatching(/^Nothing needs to change.*4 Jan 2028/),
-    needsPlan: false,
+    next: "See to the targets that are not met.",
   });
+  expect(nextIf({})).toMatch(/^It needs no more than what is planned\./);
+  expect(nextIf({ scenario: { ...friday.scenario, changes: [] } })).toMatch(/^Nothing needs to change/);
+  expect(nextIf({ gate: { blocks: ["loses keys"] } })).toMatch(/^Do not make the change/);
+  expect(nextIf({ verdicts: [{ ...met, later: { atMs: 864e5 } }] })).toMatch(/before it fails, at Tue 5 Jan 09:00/);
 });
 
 test("a fault is to be mended before any setting is changed", async () => {
