@@ -101,7 +101,8 @@ export function sizeBefore(track: Track, moment: number, inflows: Inflows): Size
   const { steps } = track;
   const ms = Math.floor(moment);
   const { log, index } = inflows.into({ tracks: [track], weights: [1] });
-  let [logBytes, extraBytes] = [totalAt(log, ms), totalAt(index, ms)];
+  let logBytes = totalAt(log, ms);
+  let extraBytes = totalAt(index, ms);
   for (let at = 0; at < steps.length && steps[at] < moment; at += STEP_WIDTH) {
     logBytes += steps[at + Step.logBytes];
     extraBytes += steps[at + Step.extraBytes] + steps[at + Step.extraBytesPerMs] * (ms - Math.floor(steps[at]));

@@ -10,7 +10,7 @@ const FEW = 4;
 
 /** Turns the tracks' inflows back into curves. */
 export class Inflows {
-  private readonly flows: Flow[][] = [];
+  private readonly flows = new Map<number, Flow[]>();
 
   constructor(private readonly scenario: Scenario) {}
 
@@ -31,8 +31,9 @@ export class Inflows {
       const times = untilMs > fromMs ? Float64Array.of(fromMs, untilMs) : Float64Array.of(fromMs);
       return Curve.through(new Knots(times), (ms) => ms - fromMs);
     }
-    this.flows[stream] ??= flowsOf(this.scenario, this.scenario.streams[stream]);
-    return this.flows[stream][writer].bytes.between(fromMs, untilMs);
+    const flows = this.flows.get(stream) ?? flowsOf(this.scenario, this.scenario.streams[stream]);
+    this.flows.set(stream, flows);
+    return flows[writer].bytes.between(fromMs, untilMs);
   }
 }
 
