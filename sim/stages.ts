@@ -1,7 +1,7 @@
 /** The stages of running on: how far each goes, and how coarsely. */
 import { max, min, sum } from "d3-array";
 import { reach } from "./engine/numbers.js";
-import { estimates } from "./limits.js";
+import { estimates } from "./estimates.js";
 import { withSettings } from "./model/edits.js";
 import { covers, type Scenario, type Target } from "./model/scenario.js";
 import type { Part } from "./parts/cut.js";
@@ -103,7 +103,7 @@ function workEstimate(run: Scenario, asked: Asked[], last: Stage): (ms: number) 
   const { parts, workOf } = last.judged;
   const streams = new Set(parts.filter(wanted).flatMap(({ stories }) => stories.map(({ index }) => index)));
   const stepsOf = (scenario: Scenario) =>
-    1 + sum(estimates(scenario), ({ segments, rewrites }, stream) => (streams.has(stream) ? segments + rewrites : 0));
+    1 + sum(estimates(scenario), ({ steps }, stream) => (streams.has(stream) ? steps : 0));
   const workEach = workOf(wanted) / stepsOf(last.run);
   return (ms) => workEach * stepsOf(lengthened(run, 0, ms));
 }

@@ -7,7 +7,7 @@ import { isInternalTopic } from "../scenarios/platforms/internal-topics.js";
 import { isBounded } from "../scenarios/platforms/rules.js";
 import { clamp } from "../sim/engine/numbers.js";
 import { DAY_MS } from "../sim/engine/time.js";
-import { forecastSteps } from "../sim/limits.js";
+import { forecastSteps } from "../sim/estimates.js";
 import { assuredReplayMs, NEGLIGIBLE_KEYS, type Outcome, type StreamOutcome } from "../sim/model/result.js";
 import {
   type Change,

@@ -2,7 +2,7 @@
 import { sum } from "d3-array";
 import type { Draft } from "../scenarios/format/draft.js";
 import { type ReadFile, readNoFile } from "../scenarios/format/files.js";
-import { estimates } from "../sim/limits.js";
+import { estimates } from "../sim/estimates.js";
 import type { Scenario } from "../sim/model/scenario.js";
 
 /** Numbered tasks over one input. Input and results are plain data, and a result depends on its number alone. */
@@ -77,6 +77,6 @@ const ROUGH_COST_MS = { segment: 0.005, exactRecord: 0.0001 };
 export function roughCostMs(scenario: Scenario): number {
   return sum(
     estimates(scenario),
-    (work) => (work.segments + work.rewrites) * ROUGH_COST_MS.segment + work.exactRecords * ROUGH_COST_MS.exactRecord,
+    (work) => work.steps * ROUGH_COST_MS.segment + work.exactRecords * ROUGH_COST_MS.exactRecord,
   );
 }

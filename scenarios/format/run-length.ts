@@ -3,7 +3,8 @@
 import { least, max, min, sum } from "d3-array";
 import { clamp } from "../../sim/engine/numbers.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, YEAR_MS } from "../../sim/engine/time.js";
-import { forecastSteps, MOST_YEARS } from "../../sim/limits.js";
+import { forecastSteps } from "../../sim/estimates.js";
+import { MOST_YEARS } from "../../sim/limits.js";
 import type { Scenario } from "../../sim/model/scenario.js";
 import { durationText } from "../../sim/model/words.js";
 import { typedDuration } from "../values/units.js";

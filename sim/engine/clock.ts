@@ -10,7 +10,7 @@ export type Rank = (typeof Rank)[keyof typeof Rank];
 const ORDERS = 1024;
 const KEYS_PER_MS = 8 * ORDERS;
 
-const keyOf = (ms: number, rank: Rank, order: number) => ms * KEYS_PER_MS + rank * ORDERS + (order % ORDERS);
+const keyOf = (ms: number, rank: Rank, order: number) => ms * KEYS_PER_MS + rank * ORDERS + (order & (ORDERS - 1));
 
 /** The virtual clock and its queue of events, in whole milliseconds. */
 export class Clock {

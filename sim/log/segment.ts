@@ -39,6 +39,11 @@ export class Tally {
   }
 }
 
+/** What waits to be unlinked under one name. */
+export interface ReleasedFile {
+  bytes: number;
+}
+
 /** What the rules see of a segment. An engine adds what is inside it. */
 export class Segment extends Tally {
   next: this | undefined = undefined;
@@ -49,7 +54,7 @@ export class Segment extends Tally {
   /** Differences of this give the bytes between two dirty segments without a walk. */
   byteMark = 0;
   /** Released files are named by base offset, so a segment shares this with those that a pass makes of it. */
-  releasedFile = { bytes: 0 };
+  releasedFile: ReleasedFile | undefined = undefined;
   released = false;
 
   constructor(
@@ -66,7 +71,7 @@ export class Segment extends Tally {
       next: undefined,
       byteMark: 0,
       released: false,
-      releasedFile: copy.releasedFile,
+      releasedFile: undefined,
     });
   }
 

@@ -116,6 +116,8 @@ const HOLDING_COLUMNS = [
 export const Holding = columnsOf(HOLDING_COLUMNS);
 export const HOLDING_WIDTH = HOLDING_COLUMNS.length;
 
+export const heldUpIn = (row: Float64Array) => row[Holding["cleaner-stopped"]] + row[Holding["removal-stuck"]];
+
 const TOOTH_COLUMNS = [
   "partition",
   // The engine's error that is this partition's own, like the outlook's.

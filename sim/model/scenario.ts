@@ -3,7 +3,9 @@
  * Times are whole milliseconds from time zero, sizes are bytes, shares run from 0 to 1, and "no limit" is Infinity.
  * It is plain data, so it can be sent to a worker.
  */
+
 import { range } from "d3-array";
+import { clamp } from "../engine/numbers.js";
 import type { Writer } from "./writer.js";
 
 export type Engine = "forecast" | "exact";
@@ -310,6 +312,11 @@ export function measuredStream(target: Target): number | undefined {
 
 export function covers(target: Target, stream: number): boolean {
   return stream === (measuredStream(target) ?? stream);
+}
+
+/** A target's deadline and its end, as far as the run goes. */
+export function withinRun({ durationMs }: Scenario, { byMs, untilMs }: Target): [byMs: number, untilMs: number] {
+  return [clamp(byMs, 0, durationMs), clamp(untilMs, 0, durationMs)];
 }
 
 /** Whether a change is planned between the run's end and a target's. */

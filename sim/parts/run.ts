@@ -2,17 +2,16 @@ import { range } from "d3-array";
 import { Budget } from "../engine/budget.js";
 import { Clock, Rank } from "../engine/clock.js";
 import { Journal } from "../engine/journal.js";
-import { clamp } from "../engine/numbers.js";
 import { StepJournal } from "../log/track.js";
 import { HOLDING_WIDTH, type PartRecord } from "../model/part.js";
-import { type Change, covers, type Scenario, type Target, tickTimes } from "../model/scenario.js";
+import { type Change, covers, type Scenario, type Target, tickTimes, withinRun } from "../model/scenario.js";
 import { Brokers } from "./brokers.js";
 import { changeBrokers, changeStream } from "./changes.js";
 import type { Part } from "./cut.js";
 import { EraseWatch } from "./observers/erase-watch.js";
 import { KeysWatch } from "./observers/keys-watch.js";
 import { LedgerKeeper } from "./observers/ledger.js";
-import { openingNotes } from "./observers/opening-notes.js";
+
 import { Prospects } from "./observers/prospects.js";
 import { ReplayWatch } from "./observers/replay-watch.js";
 import { Sampler } from "./observers/sampler.js";
@@ -73,7 +72,7 @@ export class PartRun {
         stream: stream.index,
         tracks: this.sizes[index].tracks(steps, holdings, prospects),
         ledger: this.ledgers[index].finish(),
-        ...openingNotes(stream),
+        ...stream.notes,
       })),
       steps: clock.budget.steps,
       work: (clock.budget.steps + clock.budget.segmentsMade) / 2 + WORK_A_LOG * replicas.length,
@@ -102,9 +101,7 @@ export class PartRun {
       while (inOrder.length > 0 && inOrder[0].atMs <= clock.now) inOrder.shift()?.run();
     };
     for (const { atMs } of steps) clock.at(Math.max(clock.startMs, atMs), Rank.change, runDue);
-    const deadlines = scenario.targets.flatMap(({ byMs, untilMs }) =>
-      [byMs, untilMs].map((ms) => clamp(ms, 0, scenario.durationMs)),
-    );
+    const deadlines = scenario.targets.flatMap((target) => withinRun(scenario, target));
     const ticks = scenario.engine === "exact" ? tickTimes(scenario) : [];
     for (const ms of [0, ...deadlines, ...ticks]) clock.at(ms, Rank.judge, () => this.steps.catchUp());
   }

@@ -3,12 +3,14 @@ import { existingData } from "../forecast/existing-data.js";
 import { type Change, type LogSettings, type Scenario, type Stream, settingsOver } from "../model/scenario.js";
 import type { Openings } from "../writers/opening.js";
 import { type StreamWrites, spanOf } from "../writers/stream-writes.js";
+import { type Notes, openingNotes } from "./opening-notes.js";
 
 /** What all the parts with replicas of a stream work out alike. */
 export interface StreamSetup {
   writes: StreamWrites;
   /** What each partition holds before the run. */
   openings: Openings;
+  notes: Notes;
 }
 
 /** One stream, with all of the scenario that bears on it alone. */
@@ -49,7 +51,8 @@ export function setupOf(scenario: Scenario, story: StreamStory): StreamSetup {
   const make = (stream: Stream) => {
     const { fromMs } = spanOf(scenario, stream);
     const earlier = changes.filter(({ kind, atMs }) => kind === "settings" && atMs < fromMs);
-    return existingData(scenario, stream, changes, settings[earlier.length]);
+    const { writes, openings } = existingData(scenario, stream, changes, settings[earlier.length]);
+    return { writes, openings, notes: openingNotes(story.index, stream, writes, openings.largest) };
   };
   const shared = name && (changes.length > 0 || story.compacted);
   // What is kept must not follow a caller's later edits.

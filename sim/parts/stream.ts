@@ -12,6 +12,7 @@ import type { RemovalRule } from "../rules/rule.js";
 import type { Openings } from "../writers/opening.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
 import type { Brokers } from "./brokers.js";
+import type { Notes } from "./opening-notes.js";
 import { type Observer, type Partition, Replica, type RunningStream } from "./replica.js";
 import { type StreamStory, setupOf } from "./setup.js";
 import type { Slot } from "./slots.js";
@@ -40,6 +41,7 @@ export class StreamState implements RunningStream {
   readonly cluster: Cluster;
   readonly writes: StreamWrites;
   readonly openings: Openings;
+  readonly notes: Notes;
   readonly feed: Feed;
   readonly lastEventMs: number;
   readonly horizonMs: number;
@@ -65,7 +67,7 @@ export class StreamState implements RunningStream {
   ) {
     const { scenario, clock } = surroundings;
     ({ index: this.index, spec: this.spec } = story);
-    ({ writes: this.writes, openings: this.openings } = setupOf(scenario, story));
+    ({ writes: this.writes, openings: this.openings, notes: this.notes } = setupOf(scenario, story));
     this.clock = clock;
     this.cluster = scenario.cluster;
     this.horizonMs = Math.max(scenario.horizonMs, scenario.durationMs);

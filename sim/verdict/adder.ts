@@ -2,7 +2,7 @@
 import { cumsum, groups } from "d3-array";
 import { sortedDistinct } from "../engine/numbers.js";
 import { STEP_WIDTH, type Track } from "../model/part.js";
-import { type Scenario, tickTimes } from "../model/scenario.js";
+import { type Scenario, tickTimes, withinRun } from "../model/scenario.js";
 import { Course, type Question } from "./course.js";
 import { Inflows } from "./inflows.js";
 import type { Place } from "./places.js";
@@ -33,9 +33,7 @@ export class Adder {
     scenario: Scenario,
     readonly tracks: Track[],
   ) {
-    const deadlines = scenario.targets
-      .flatMap(({ byMs, untilMs }) => [byMs, untilMs])
-      .filter((ms) => ms < scenario.durationMs);
+    const deadlines = scenario.targets.flatMap((target) => withinRun(scenario, target));
     this.inflows = new Inflows(scenario);
     this.order = new StepOrder(scenario.durationMs);
     this.endsMs = Float64Array.of(0, scenario.durationMs);

@@ -1,7 +1,16 @@
 /** Why a place's bytes are still there at one moment, from the nearest breakdown of each of its tracks. */
 import { sum } from "d3-array";
 import { apportion, clamp } from "../engine/numbers.js";
-import { HOLDING_WIDTH, Holding, KEEPERS, STEP_WIDTH, Step, SUPERSEDED_SUSPECTS, type Track } from "../model/part.js";
+import {
+  HOLDING_WIDTH,
+  Holding,
+  heldUpIn,
+  KEEPERS,
+  STEP_WIDTH,
+  Step,
+  SUPERSEDED_SUSPECTS,
+  type Track,
+} from "../model/part.js";
 import type { Held } from "../model/result.js";
 import { type Inflows, totalAt } from "./inflows.js";
 import type { Place } from "./places.js";
@@ -80,7 +89,7 @@ export class PlaceHolding {
       this.totals[column] += weight * row[column];
       own.totals[column] += weight * row[column];
     }
-    const heldUpBytes = row[Holding["cleaner-stopped"]] + row[Holding["removal-stuck"]];
+    const heldUpBytes = heldUpIn(row);
     if (heldUpBytes > own.heldUpBytes)
       [own.heldUpBytes, own.heldUpPartition] = [heldUpBytes, row[Holding.heldUpPartition]];
     if (logBytes > own.largestBytes) [own.largestBytes, own.broker] = [logBytes, track.homes[0].broker];

@@ -2,7 +2,15 @@
 import { greatest, least, max, min, sort, sum } from "d3-array";
 import { noteBreach, type Reading } from "../model/part.js";
 import { type CauseCode, NEGLIGIBLE_KEYS, type RemovalReason, type Verdict } from "../model/result.js";
-import { covers, isStillToChange, type Scenario, type SizeTarget, settingsAt, type Target } from "../model/scenario.js";
+import {
+  covers,
+  isStillToChange,
+  type Scenario,
+  type SizeTarget,
+  settingsAt,
+  type Target,
+  withinRun,
+} from "../model/scenario.js";
 import { durationText, keysText, shareText } from "../model/words.js";
 import { agedOutMs } from "../rules/bounds.js";
 import { leverName, NamedSettings } from "./settings-named.js";
@@ -43,7 +51,7 @@ export function judgeReadings(scenario: Scenario, target: Exclude<Target, SizeTa
 /** Each kind gives the cause and the doubts that it would have. The status says which of them count. */
 const when = <Code extends string>(applies: boolean, code: Code, message: string) =>
   applies ? [{ code, message }] : [];
-const endOf = ({ durationMs }: Scenario, { untilMs }: Target) => Math.min(durationMs, untilMs);
+
 const worstOf = (readings: Reading[]) => readings.flatMap(({ worst }) => worst ?? []);
 
 const inBrackets = (texts: string[]) => (texts.length > 0 ? ` (${texts.join(", and ")})` : "");
@@ -51,11 +59,12 @@ const namedAt = (scenario: Scenario, stream: number, atMs: number) =>
   new NamedSettings(scenario.cluster, settingsAt(scenario, stream, atMs));
 
 function judgeReplay(scenario: Scenario, target: Of<"replay">, readings: Reading[]): Verdict {
-  const [{ streams }, durationMs] = [scenario, endOf(scenario, target)];
+  const { streams } = scenario;
+  const [, endMs] = withinRun(scenario, target);
   const likelyMs = min(readings, ({ likely }) => likely) ?? Number.POSITIVE_INFINITY;
   const atEnd = {
     value: min(readings, (one) => one.atEnd) ?? 0,
-    atMs: durationMs,
+    atMs: endMs,
     stream: 0,
     partition: 0,
     cause: undefined,
@@ -71,7 +80,7 @@ function judgeReplay(scenario: Scenario, target: Of<"replay">, readings: Reading
   const message = `${by} up to ${durationText(value)} ago on partition ${partition} of ${streams[stream].name}${inBrackets(settings)}.`;
   return {
     target,
-    ...standingOf(readings, target.byMs, durationMs),
+    ...standingOf(readings, target.byMs, endMs),
     limit: target.atLeastMs,
     atDeadline: min(readings, (one) => one.atDeadline) ?? 0,
     worst: value,
@@ -94,7 +103,7 @@ function whatCuts(named: NamedSettings, removal: RemovalReason | undefined): str
 
 /** It fails from one expected key. */
 function judgeKeys(scenario: Scenario, target: Of<"keep-keys">, readings: Reading[]): Verdict {
-  const durationMs = endOf(scenario, target);
+  const [, endMs] = withinRun(scenario, target);
   const atRisk = sum(readings, ({ likely }) => likely);
   const breaches = { spans: [], lastMs: max(readings, (one) => one.breaches.lastMs) ?? 0 };
   let [lost, worstAtMs] = [0, target.byMs];
@@ -114,11 +123,7 @@ function judgeKeys(scenario: Scenario, target: Of<"keep-keys">, readings: Readin
   const message = `In one copy, ${keysText(Math.floor(lost))} would be left without a value: retention removes whole segments, whatever is in them.${where}`;
   return {
     target,
-    ...standingOf(
-      [{ breaches, outsideAtDeadline: atDeadline >= 1, outsideAtEnd: atEnd >= 1 }],
-      target.byMs,
-      durationMs,
-    ),
+    ...standingOf([{ breaches, outsideAtDeadline: atDeadline >= 1, outsideAtEnd: atEnd >= 1 }], target.byMs, endMs),
     limit: 0,
     atDeadline: Math.floor(atDeadline),
     worst: Math.floor(lost),
@@ -141,13 +146,14 @@ function judgeKeys(scenario: Scenario, target: Of<"keep-keys">, readings: Readin
 }
 
 function judgeErasure(scenario: Scenario, target: Of<"erase">, readings: Reading[]): Verdict {
-  const [{ streams, cluster }, durationMs] = [scenario, endOf(scenario, target)];
+  const { streams, cluster } = scenario;
+  const [, endMs] = withinRun(scenario, target);
   const limit = target.withinMs;
   const longest = greatest(worstOf(readings), (a, b) => a.value - b.value || b.atMs - a.atMs);
   const { value = 0, atMs = target.byMs, stream = 0, partition, cause = "no-removal-rule" } = longest ?? {};
   const keyErasureMs = max(readings, (one) => one.keyErasureMs) ?? 0;
   const covered = [...streams.keys()].filter((index) => covers(target, index));
-  const agedMs = max(covered, (index) => agedOutMs(settingsAt(scenario, index, durationMs), cluster)) ?? 0;
+  const agedMs = max(covered, (index) => agedOutMs(settingsAt(scenario, index, endMs), cluster)) ?? 0;
   const likelyMs = max(readings, ({ likely }) => likely) ?? 0;
   const message = `A superseded or deleted value stays readable for ${durationText(value)} in partition ${partition} of ${streams[stream].name}: ${whyItWaits(namedAt(scenario, stream, atMs), cause)}`;
   const keysStay = `A tombstone keeps its key: deleted keys stay readable for up to ${durationText(keyErasureMs)}${keyErasureMs > limit ? ", which is over the limit" : ""}.`;
@@ -156,7 +162,7 @@ function judgeErasure(scenario: Scenario, target: Of<"erase">, readings: Reading
     : "If writes stop, nothing more is erased: a quiet partition never rolls, and no pass reads its active segment.";
   return {
     target,
-    ...standingOf(readings, target.byMs, durationMs),
+    ...standingOf(readings, target.byMs, endMs),
     limit,
     atDeadline: max(readings, (one) => one.atDeadline) ?? 0,
     worst: value,

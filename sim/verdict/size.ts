@@ -1,35 +1,30 @@
-import { greatest, group, max, min, range, sort, sum } from "d3-array";
-import { lastMomentOf } from "../engine/clock.js";
-import { DAY_MS } from "../engine/time.js";
+import { greatest, max, min } from "d3-array";
 import { Holding } from "../model/part.js";
-import type { DoubtCode, Filler, Finding, Verdict } from "../model/result.js";
-import {
-  isStillToChange,
-  localBounds,
-  type Scenario,
-  type SizeTarget,
-  settingsAt,
-  settingsOver,
-} from "../model/scenario.js";
+import type { DoubtCode, Finding, Verdict } from "../model/result.js";
+import { isStillToChange, type Scenario, type SizeTarget, settingsAt, withinRun } from "../model/scenario.js";
 import { bytesText } from "../model/words.js";
 import type { Adder } from "./adder.js";
 import { causesOf } from "./causes.js";
 import type { Course, Question } from "./course.js";
-import { floorAt, PlaceHolding, sizeBefore } from "./holding.js";
+import { fillersOf } from "./fillers.js";
+import { floorAt, PlaceHolding } from "./holding.js";
 import { loadOf } from "./loads.js";
 import { type Ending, endingsOf, marginBytes, totalOf } from "./margin.js";
-import { type Limited, type Place, totalIn } from "./places.js";
+import { type Limited, totalIn } from "./places.js";
 import { type Reach, reachOf } from "./reach.js";
 import { type Judgement, type Open, standingOf } from "./status.js";
+import { floatingTracks, withFloating } from "./unplaced.js";
 
 export interface Followed extends Limited {
   course: Course;
 }
 
-export function questionOf({ durationMs }: Scenario, target: SizeTarget, { limitBytes }: Limited): Question {
-  const [byMs, untilMs] = [target.byMs, target.untilMs].map((ms) => Math.min(ms, durationMs));
+export function questionOf(scenario: Scenario, target: SizeTarget, { limitBytes }: Limited): Question {
+  const [byMs, untilMs] = withinRun(scenario, target);
   return { wholeDisk: target.measure === "disk", byMs, untilMs, limitBytes };
 }
+
+const strainOf = (bytes: number, { limitBytes }: Limited) => bytes / (limitBytes || 1);
 
 interface Ended extends Followed {
   endings: Ending[];
@@ -51,7 +46,7 @@ export class SizeJudge {
     private readonly index: number,
     private readonly followed: Followed[],
   ) {
-    const load = ({ course, limitBytes }: Followed) => course.worstBytes / Math.max(1, limitBytes);
+    const load = (one: Followed) => strainOf(one.course.worstBytes, one);
     const breached = followed.flatMap((one) => {
       const [fromMs] = one.course.breaches.spans;
       return fromMs === undefined ? [] : { ...one, atMs: Math.round(Math.max(fromMs, target.byMs)) };
@@ -71,6 +66,7 @@ export class SizeJudge {
   judge(): Judgement {
     const { scenario, target, followed, wholeDisk, over, adder } = this;
     const { place, course, limitBytes } = this.subject;
+    const [byMs, untilMs] = withinRun(scenario, target);
     const standing = standingOf(
       followed.map(({ course: { breaches, atDeadline, bytes }, limitBytes }) => ({
         breaches,
@@ -78,13 +74,12 @@ export class SizeJudge {
         outsideAtEnd: bytes > limitBytes,
       })),
       target.byMs,
-      Math.min(target.untilMs, scenario.durationMs),
+      untilMs,
     );
     const holdsAtEnd = over.length === 0 || standing.status === "late";
     const ended = (holdsAtEnd ? followed : [this.subject]).map((one) => this.ended(one));
     const unlucky = over.length === 0 ? this.withUnplaced(ended) : [];
     // Another place's margin counts by how near it comes to its own limit.
-    const strainOf = (bytes: number, one: Limited) => bytes / (one.limitBytes || 1);
     const margined = over.length > 0 ? ended.filter((one) => one.place === place) : ended;
     const likelyBytes = (limitBytes || 1) * (max(margined, (one) => strainOf(one.likelyBytes, one)) ?? 0);
     const doubts = over.length > 0 ? [] : this.doubts(ended, unlucky, likelyBytes);
@@ -104,7 +99,7 @@ export class SizeJudge {
           bytes,
           totalIn(place, (track) => (counts(track.stream, ms) ? floorAt(track, ms) : 0)),
         );
-      const atDeadline = floorWhen(Math.min(target.byMs, scenario.durationMs), course.atDeadline);
+      const atDeadline = floorWhen(byMs, course.atDeadline);
       return Math.round(Math.max(liveBytes, atDeadline, floorWhen(scenario.durationMs, course.bytes)));
     };
     const floorBytes = floorOf(held.live, () => true);
@@ -132,7 +127,7 @@ export class SizeJudge {
         over: over.flatMap(({ place, atMs }) => (place.alike ?? [place.where]).map((where) => ({ ...where, atMs }))),
         fillers:
           target.scope === "broker" || target.scope === "cluster"
-            ? this.fillers(holding, endingsOf(place, this.index))
+            ? fillersOf(scenario, holding, endingsOf(place, this.index), adder.inflows)
             : [],
       },
     };
@@ -150,7 +145,7 @@ export class SizeJudge {
   private open(reaches: (Ended & Reach)[]): Open | undefined {
     const planned = isStillToChange(this.scenario, this.target);
     const open = reaches.filter(({ bytes, limitBytes }) => planned || !(bytes <= limitBytes));
-    const furthest = greatest(open, ({ bytes, limitBytes }) => bytes / (limitBytes || 1));
+    const furthest = greatest(open, (one) => strainOf(one.bytes, one));
     if (!furthest) return undefined;
     const streams = new Set(open.flatMap(({ place }) => place.tracks.map(({ stream }) => stream)));
     const ids = new Set(open.map(({ place }) => place.where?.broker));
@@ -202,56 +197,14 @@ export class SizeJudge {
     return doubts;
   }
 
-  /** Of the partitions that each change adds with no stated brokers, the most that one broker gets. */
-  private floating(): Place["tracks"] {
-    const unplaced = this.adder.tracks.filter(({ unplacedBy }) => unplacedBy !== undefined);
-    const added = group(
-      unplaced,
-      (track) => `${track.stream} ${track.unplacedBy}`,
-      (track) => track.homes[0].broker,
-    );
-    return [...added.values()].flatMap((byBroker) => greatest(byBroker.values(), ({ length }) => length) ?? []);
-  }
-
-  /** Each broker's place as it is if it gets those. */
   private withUnplaced(ended: Ended[]): Ended[] {
-    const floating = this.target.scope === "broker" ? this.floating() : [];
+    const floating = this.target.scope === "broker" ? floatingTracks(this.adder.tracks) : [];
     return (floating.length > 0 ? ended : []).map(({ place, limitBytes }) => {
-      const own = range(place.tracks.length).filter((at) => place.tracks[at].unplacedBy === undefined);
-      const tracks = [...own.map((at) => place.tracks[at]), ...floating];
-      const weights = [...own.map((at) => place.weights[at]), ...floating.map(() => 1)];
-      const unlucky = { place: { ...place, name: `${place.name}, unlucky`, tracks, weights }, limitBytes };
+      const unlucky = { place: withFloating(place, floating), limitBytes };
       const [{ courses }] = this.adder
         .add(new Map([[unlucky.place, [questionOf(this.scenario, this.target, unlucky)]]]))
         .values();
       return this.ended({ ...unlucky, course: courses[0] });
     });
-  }
-
-  /** Ranks the streams of a broker or of the cluster. */
-  private fillers({ place, streams }: PlaceHolding, endings: Ending[]): Filler[] {
-    const { scenario, adder } = this;
-    const ended = group(endings, ({ stream }) => stream);
-    const settings = settingsOver(scenario);
-    const atZero = new Map<number, number>();
-    for (const [at, track] of place.tracks.entries()) {
-      const bytes = place.weights[at] * sizeBefore(track, lastMomentOf(0), adder.inflows).logBytes;
-      atZero.set(track.stream, (atZero.get(track.stream) ?? 0) + bytes);
-    }
-    const fillers = [...streams].map(([stream, { bytes }]) => {
-      const own = ended.get(stream) ?? [];
-      const grownBytes = sum(own, ({ outlook, weight }) => weight * outlook.bytes) - (atZero.get(stream) ?? 0);
-      const { boundMs, ceiling } = localBounds(settings[stream].at(-1) ?? scenario.streams[stream].settings);
-      const bounded = Number.isFinite(Math.min(boundMs, ceiling));
-      return {
-        stream: scenario.streams[stream].name,
-        bytes: Math.round(bytes),
-        growthBytesPerDay: Math.round((grownBytes * DAY_MS) / Math.max(1, scenario.durationMs)) + 0,
-        halvingFreesBytes: bounded
-          ? Math.round(sum(own, ({ outlook, weight }) => weight * outlook.halvingFreesBytes))
-          : null,
-      };
-    });
-    return sort(fillers, ({ bytes }) => -bytes);
   }
 }

@@ -95,7 +95,7 @@ export function openingsOf(stream: Stream, settings: LogSettings, writes: Stream
   const { currentBytes, unexplainedStays } = stream;
   const { fromMs: openMs, reachesBack } = writes.span;
   const rateOf = ({ bytes }: Flow) => (reachesBack ? bytes.slopeBefore : bytes.slopeAfter(openMs));
-  const skewMs = settings.arrivalTimestamps ? 0 : (max(writes.flows, ({ writer }) => writer.clockSkewMs) ?? 0);
+  const skewMs = max(writes.skewsMs(settings)) ?? 0;
   const sites = writes.cohorts.map((all, partition) => ({
     cohorts: all.filter((cohort) => cohort.fromMs < openMs),
     bytesPerMs: writes.sumFor(partition, openMs - 1, rateOf),

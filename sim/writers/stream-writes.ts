@@ -66,6 +66,11 @@ export class StreamWrites {
     return this.totalsOnce;
   }
 
+  /** How far ahead of their arrival each synthetic writer's records are stamped. */
+  skewsMs({ arrivalTimestamps }: LogSettings): number[] {
+    return this.flows.map(({ writer }) => (arrivalTimestamps ? 0 : writer.clockSkewMs));
+  }
+
   /** The sum over the synthetic writers of a figure for the whole stream, times a partition's share at a time. */
   sumFor(partition: number, ms: number, figure: (flow: Flow) => number): number {
     let total = 0;

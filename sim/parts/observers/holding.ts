@@ -4,7 +4,7 @@ import { clamp } from "../../engine/numbers.js";
 import { MINUTE_MS } from "../../engine/time.js";
 import type { Log } from "../../log/log.js";
 import type { Segment } from "../../log/segment.js";
-import { HOLDING_WIDTH, Holding, KEEPERS, type Suspect } from "../../model/part.js";
+import { HOLDING_WIDTH, Holding, heldUpIn, KEEPERS, type Suspect } from "../../model/part.js";
 import { type KeyedRetention, localBounds } from "../../model/scenario.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import type { Replica } from "../replica.js";
@@ -30,9 +30,9 @@ export function addHolding(
   let mostHeldUp = 0;
   for (const replica of replicas) {
     const { log } = replica;
-    const heldUpBefore = row[Holding["cleaner-stopped"]] + row[Holding["removal-stuck"]];
+    const heldUpBefore = heldUpIn(row);
     add(replica);
-    const heldUp = row[Holding["cleaner-stopped"]] + row[Holding["removal-stuck"]] - heldUpBefore;
+    const heldUp = heldUpIn(row) - heldUpBefore;
     if (heldUp > mostHeldUp) [mostHeldUp, row[Holding.heldUpPartition]] = [heldUp, log.partition];
     if (withFloor && log.written) row[Holding.floorBytes] += log.census.floorBytes();
   }

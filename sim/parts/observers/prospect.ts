@@ -1,8 +1,10 @@
 /** What a log can do between the run's end and the horizon, by its rules' bounds and its writers' last rates. */
+
 import { max, sum } from "d3-array";
 import { DAY_MS } from "../../engine/time.js";
 import type { Log } from "../../log/log.js";
 import { type KeyedRetention, localBounds } from "../../model/scenario.js";
+import { reusesKeys } from "../../model/writer.js";
 import { compactedBytes, retainedBytes } from "../../rules/bounds.js";
 import { fullSegmentBytes } from "../../rules/rolling.js";
 import { dirtyBytes } from "../../rules/schedules.js";
@@ -124,8 +126,7 @@ export class Prospect {
   /** Whether a writer goes on writing keys again. */
   get supersedes(): boolean {
     const { stream, clock } = this.log;
-    const rewrites = ({ writer: { keys, untilMs } }: Flow) =>
-      untilMs > clock.now && keys.pattern !== "fresh" && keys.pattern !== "none";
+    const rewrites = ({ writer: { keys, untilMs } }: Flow) => untilMs > clock.now && reusesKeys(keys);
     return stream.writes.flows.some(rewrites);
   }
 
@@ -198,9 +199,7 @@ export class Prospect {
 
   private get skewMs(): number {
     const { settings, stream } = this.log;
-    return settings.arrivalTimestamps
-      ? 0
-      : Math.max(0, max(stream.writes.flows, ({ writer }) => writer.clockSkewMs) ?? 0);
+    return Math.max(0, ...stream.writes.skewsMs(settings));
   }
 
   private busiestMs({ growthPerMs }: Flow["writer"]): number {

@@ -49,8 +49,7 @@ export class ReplayWatch extends Watch<"replay"> {
   }
 
   private agedMs({ stream: { settings, writes } }: Replica): number {
-    const skewsMs = settings.arrivalTimestamps ? [] : writes.flows.map(({ writer }) => writer.clockSkewMs);
-    return settings.ageBoundMs + Math.min(0, ...skewsMs);
+    return settings.ageBoundMs + Math.min(0, ...writes.skewsMs(settings));
   }
 
   /** The age of the youngest write that a pass could remove now. When passes come is chance, in either engine. */

@@ -1,8 +1,7 @@
 import { min } from "d3-array";
 import { Rank } from "../../engine/clock.js";
-import { clamp } from "../../engine/numbers.js";
 import type { Track } from "../../model/part.js";
-import { covers } from "../../model/scenario.js";
+import { covers, withinRun } from "../../model/scenario.js";
 import type { StreamState, Tracked } from "../stream.js";
 import { addHolding } from "./holding.js";
 import { PeakHistory } from "./peak-history.js";
@@ -37,7 +36,7 @@ export class SizeWatch {
     const histories = new Map<string, PeakHistory>();
     this.histories = surroundings.scenario.targets.map((target) => {
       if (target.kind !== "size" || !covers(target, index)) return undefined;
-      const [byMs, untilMs] = [target.byMs, target.untilMs].map((ms) => clamp(ms, 0, clock.endMs));
+      const [byMs, untilMs] = withinRun(surroundings.scenario, target);
       const history = histories.get(`${byMs} ${untilMs}`) ?? new PeakHistory(byMs, Math.max(byMs, untilMs));
       histories.set(`${byMs} ${untilMs}`, history);
       return history;

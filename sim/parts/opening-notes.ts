@@ -1,18 +1,19 @@
 import { sum } from "d3-array";
-import { type Assumption, localBounds, type Warning } from "../../model/scenario.js";
-import { bytesText, countText } from "../../model/words.js";
-import type { StreamState } from "../stream.js";
+import type { StreamRecord } from "../model/part.js";
+import { localBounds, type Stream } from "../model/scenario.js";
+import { bytesText, countText } from "../model/words.js";
+import type { Opening } from "../writers/opening.js";
+import type { StreamWrites } from "../writers/stream-writes.js";
 
 /** A stated size may be off by this much before it is called unexplained. */
 const LEEWAY = 0.1;
 
+export type Notes = Pick<StreamRecord, "assumptions" | "warnings">;
+
 /** What laying out a stream's existing data had to assume, and where the stated figures do not fit together. */
-export function openingNotes({ index, spec, openings: { largest: openings }, writes }: StreamState): {
-  assumptions: Assumption[];
-  warnings: Warning[];
-} {
+export function openingNotes(index: number, spec: Stream, writes: StreamWrites, openings: Opening[]): Notes {
   const { name, settings, currentBytes } = spec;
-  const notes: ReturnType<typeof openingNotes> = { assumptions: [], warnings: [] };
+  const notes: Notes = { assumptions: [], warnings: [] };
   if (currentBytes === undefined) return notes;
   const misfit = (code: string, field: string, message: string, assumed: string, guessed: string) => {
     const guess = { fields: [guessed], stream: index };
