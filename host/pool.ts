@@ -42,10 +42,7 @@ export function warmUp(workers?: number): void {
 
 function startWorkers(count: number): void {
   while (started.size < count) {
-    const worker = new Worker(packageFile("dist", "worker.js"), {
-      execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: 24 },
-    });
+    const worker = new Worker(packageFile("dist", "worker.js"), { execArgv: [] });
     // What a worker that died left undone is done on this thread.
     worker.on("error", () => started.delete(worker)).unref();
     started.add(worker);
