@@ -8,6 +8,15 @@ if (process.argv.includes("--clean")) rmSync("dist", { recursive: true, force: t
 
 const common = { bundle: true, outdir: "dist", metafile: true, legalComments: "none", logLevel: "warning" };
 
+// A page never applies operators' files or diagnoses bad YAML, and the code for those is larger than the simulator.
+const leaveOut = {
+  name: "leave-out",
+  setup: (bundle) =>
+    bundle.onLoad({ filter: /gate[\\/]gate\.ts$|[\\/]yaml[\\/]browser[\\/]index\.js$/ }, () => ({
+      contents: "module.exports = {}",
+    })),
+};
+
 const bundles = await Promise.all([
   build({
     ...common,
@@ -26,11 +35,12 @@ const bundles = await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: { "report-page": "reports/html/page/main.ts" },
+    entryPoints: { "report-page": "reports/html/page/main.ts", "report-worker": "reports/html/what-if/worker.ts" },
     platform: "browser",
     target: "es2022",
     format: "iife",
     minify: true,
+    plugins: [leaveOut],
   }),
 ]);
 

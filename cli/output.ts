@@ -1,6 +1,7 @@
 import path from "node:path";
-import { folderName, writeReports } from "../host/write-reports.js";
+import { writeReports } from "../host/write-reports.js";
 import { filesText, type ReportFiles, summaryJson, type TextStyle } from "../reports/index.js";
+import { safeName } from "../reports/safe-name.js";
 import { print } from "./print.js";
 
 interface Report {
@@ -30,7 +31,7 @@ export function deliver(
   report: Report,
   otherInputs: string[] = [],
 ): void {
-  const folder = out ?? path.join("out", folderName(name));
+  const folder = out ?? path.join("out", safeName(name));
   // The way back from a plan that has been applied must outlast the runs that check on it.
   const kept = [...(file === undefined ? [] : [file]), ...otherInputs, path.join(folder, "undo.sh")];
   const names = writeReports(folder, report.files, kept);

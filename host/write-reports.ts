@@ -11,17 +11,6 @@ import { withStaging } from "./folder-lock.js";
 
 const LEDGER = ".streamfit-checksums";
 
-/** A scenario's name as one harmless part of a path. */
-export function folderName(scenarioName: string): string {
-  const safe = scenarioName.replace(/[^\p{L}\p{N}._-]+/gu, "-");
-  return (
-    [...safe]
-      .slice(0, 60)
-      .join("")
-      .replace(/^[.-]+|[.-]+$/g, "") || "scenario"
-  );
-}
-
 /**
  * Gives the names written. Earlier reports that are not in this set are removed, apart from `inputs`: the paths
  * of the files that this set was made from.

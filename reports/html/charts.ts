@@ -5,15 +5,12 @@ import type { RunResult, StreamColumn, StreamSeries, Verdict } from "../../sim/m
 import { bytesText, figureText } from "../../sim/model/words.js";
 import { type SizeVerdict, totalOf } from "../figures.js";
 import { chartTimes, extremes, peaksAt, sizeThinning } from "../thinning.js";
-
-import { momentText } from "../wording/time.js";
-import type { Chart, Colour, Layer, Level } from "./page/chart.js";
+import { momentText, type Start } from "../wording/time.js";
+import { type Chart, type Colour, HEIGHTS, type Layer, type Level, type Moment } from "./page/chart.js";
 
 const MOST_POINTS = 600;
 
 const SERIES_COLOURS = 8;
-
-export const HEIGHTS = { main: 370, minor: 220 };
 
 /** Each is named after its colour. The last two are on the disk, but not in the log. */
 const parts: [StreamColumn, Colour][] = [
@@ -32,16 +29,19 @@ export function seriesColour(index: number): Colour {
 /** A chart of bytes with nothing in it yet but a verdict's deadline. */
 export function emptyChart(run: RunResult, verdict?: Verdict, points = MOST_POINTS): Chart {
   const { scenario } = run;
-  const byMs = verdict?.target.byMs ?? 0;
   return {
     start: scenario.start,
     unit: "bytes",
     timeMs: chartTimes(run, points),
     layers: [],
     levels: [],
-    moments: byMs > 0 ? [{ label: `deadline ${momentText(scenario.start, byMs)}`, atMs: byMs, isDeadline: true }] : [],
+    moments: deadlineMoments(scenario.start, verdict?.target.byMs),
     height: HEIGHTS.minor,
   };
+}
+
+export function deadlineMoments(start: Start, byMs = 0): Moment[] {
+  return byMs > 0 ? [{ label: `deadline ${momentText(start, byMs)}`, atMs: byMs, isDeadline: true }] : [];
 }
 
 export function limitLevels(verdict: Verdict | undefined): Level[] {

@@ -9,7 +9,6 @@ import { guaranteeSections, offeredRules } from "../wording/rules.js";
 import { comparedMeasureText, measureText } from "../wording/verdicts.js";
 import {
   emptyChart,
-  HEIGHTS,
   limitLevels,
   limitLines,
   lineLayer,
@@ -18,7 +17,7 @@ import {
   stackLayers,
 } from "./charts.js";
 import type { Figure } from "./markup.js";
-import type { Chart } from "./page/chart.js";
+import { type Chart, HEIGHTS } from "./page/chart.js";
 
 const SMALL_CHART_POINTS = 250;
 

@@ -2,11 +2,14 @@
 import { type Cell, capitalised, percentText, type Section, type Table } from "../wording/section.js";
 import type { Chart, Layer } from "./page/chart.js";
 
+/** A longer table scrolls in a box of its own. */
+const MOST_PLAIN_ROWS = 16;
+
 export class Markup {
   constructor(readonly source: string) {}
 }
 
-type Part = Markup | string | number | undefined | false | Part[];
+export type Part = Markup | string | number | undefined | false | Part[];
 
 /** A section with a chart between its title and its table. */
 export interface Figure extends Section {
@@ -26,13 +29,19 @@ function sourceOf(part: Part): string {
   return String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** For the page's script. Its text is not unescaped, and only a "<" could end it early. */
+export function dataMarkup(data: unknown, id?: string): Markup {
+  const text = new Markup(JSON.stringify(data).replaceAll("<", "\\u003c"));
+  return html`<script type="application/json"${id && html` id="${id}"`}>${text}</script>`;
+}
+
 export function sectionMarkup({ title, badge, scope, chart, table, points = [], footnote }: Figure): Markup {
   return html`<section>
 <h2>${title} ${typeof badge === "object" && cellMarkup(badge)}</h2>
 ${scope && html`<p class="small">${capitalised(scope)}</p>`}
 ${chart && chartMarkup(chart, title)}
-${table && tableMarkup(table)}
-${points.length > 0 && html`<ul>${points.map((point) => html`<li>${point}</li>`)}</ul>`}
+${table && tableMarkup(table, title)}
+${listMarkup(points)}
 ${footnote && html`<p class="small footnote">${footnote}</p>`}
 </section>`;
 }
@@ -42,27 +51,44 @@ export function pairsMarkup(figures: Figure[]): Markup {
   return html`<div class="pairs">${figures.map(sectionMarkup)}</div>`;
 }
 
-export function statusMarkup(status: string, label: string): Markup {
+export function listMarkup(points: string[]): Part {
+  return points.length > 0 && html`<ul>${points.map((point) => html`<li>${point}</li>`)}</ul>`;
+}
+
+export function statusMarkup(status: string, label = status): Markup {
   return html`<span class="status ${status}">${label}</span>`;
 }
 
-function chartMarkup(chart: Chart, title: string): Markup {
-  const key = ({ shape, colour, label }: Layer) =>
-    html`<span><i class="key ${shape}" style="background: var(--${colour})"></i>${label}</span>`;
-  // A script's text is not unescaped, and only a "<" could end it early.
-  const data = new Markup(JSON.stringify(chart).replaceAll("<", "\\u003c"));
-  return html`<div class="legend">${chart.layers.map(key)}</div>
-<div class="chart" role="img" aria-label="${title}"><script type="application/json">${data}</script><noscript>This chart needs JavaScript.</noscript></div>`;
+export function commandMarkup(command: string, label = "Copy command"): Markup {
+  return html`<div class="command"><pre>${command}</pre><button type="button" class="copy" aria-live="polite" data-label="${label}">${label}</button></div>`;
 }
 
-function tableMarkup({ headings, rows, wordColumns = 1 }: Table): Markup {
+export function chartMarkup(chart: Chart, title: string): Markup {
+  const key = ({ shape, colour, label }: Layer) =>
+    html`<span><i class="key ${shape}" style="background: var(--${colour})"></i>${label}</span>`;
+  const ghost = chart.ghost && html`<span><i class="key ghost"></i>${chart.ghost.label}</span>`;
+  return html`<div class="legend">${chart.layers.map(key)} ${ghost}</div>
+<div class="chart" style="--height: ${chart.height}px" tabindex="0" role="img" aria-label="${title}. The arrow keys read it out.">${dataMarkup(chart)}<noscript>This chart needs JavaScript.</noscript></div>`;
+}
+
+function tableMarkup({ headings, rows, wordColumns = 1 }: Table, title: string): Markup {
   const kind = (column: number) => (column < wordColumns ? "words" : "figure");
-  const rowMarkup = (cells: Cell[]) =>
-    html`<tr>${cells.map((cell, column) => html`<td class="${kind(column)}">${cellMarkup(cell)}</td>`)}</tr>`;
-  return html`<div class="scrolls"><table>
-<thead><tr>${headings.map((heading, column) => html`<th class="${kind(column)}">${heading}</th>`)}</tr></thead>
-<tbody>${rows.map(rowMarkup)}</tbody>
+  const head = headings.map((heading, column) => html`<th scope="col" class="${kind(column)}">${heading}</th>`);
+  const body = rows.map((cells) => rowMarkup(cells.map(cellMarkup), headings, wordColumns));
+  const scrolls = rows.length > MOST_PLAIN_ROWS && html` tabindex="0" role="group" aria-label="${title}"`;
+  return html`<div class="table"${scrolls}><table class="${widthClass(headings.length)}">
+<thead><tr>${head}</tr></thead>
+<tbody>${body}</tbody>
 </table></div>`;
+}
+
+/** Where its columns do not fit, a table lists each row's cells under their headings. */
+export const widthClass = (columns: number) => (columns > 6 ? "wide" : columns > 4 ? "medium" : "narrow");
+
+export function rowMarkup(cells: Part[], headings: string[], wordColumns: number): Markup {
+  const cellOf = (cell: Part, column: number) =>
+    html`<td class="${column < wordColumns ? "words" : "figure"}" data-heading="${headings[column]}">${cell}</td>`;
+  return html`<tr>${cells.map(cellOf)}</tr>`;
 }
 
 function cellMarkup(cell: Cell): Part {

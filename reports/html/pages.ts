@@ -1,29 +1,21 @@
 /** report.html: one file that needs no network. */
 import metadata from "../../package.json" with { type: "json" };
-import type { Outcome } from "../../sim/model/result.js";
 import type { Comparison, PlanStudy, RunStudy, Solution } from "../../studies/results.js";
-import { chartedVerdict, explainedVerdicts, isSizeVerdict } from "../figures.js";
-import { causeSections } from "../wording/causes.js";
-import { changeSections } from "../wording/changes.js";
-import { costSections } from "../wording/costs.js";
-import { gateSections } from "../wording/gate.js";
-import { harmSections } from "../wording/harm.js";
-import { assumptionSections, runLine, uncertaintySections, warningSections } from "../wording/inputs.js";
 import { planHeadline, planNotes, planSections, settingSections } from "../wording/plan.js";
-import { comparisonBasis, comparisonHeadline, comparisonSection } from "../wording/rules.js";
-import { shownVerdicts, statusLabel, verdictSentence } from "../wording/verdicts.js";
-import { measuresAllReplicas } from "./charts.js";
+import { comparisonHeadline, comparisonSection, offeredRules } from "../wording/rules.js";
 import { replaysFigure, ruleFigures, sizesFigure } from "./comparison-figures.js";
-import { html, Markup, pairsMarkup, sectionMarkup, statusMarkup } from "./markup.js";
-import { bandFigures, diskFigures, releaseFigure, replayFigure, sizeFigure } from "./run-figures.js";
+import { commandMarkup, dataMarkup, html, listMarkup, Markup, pairsMarkup, sectionMarkup } from "./markup.js";
+import { MOST, regionsOf } from "./regions.js";
+import { streamTableOf } from "./stream-table.js";
+import { kitOf, setupOf } from "./what-if/kit.js";
 
-const MOST = { verdicts: 20, explained: 4, rows: 10, inputs: 40 };
+/** Gives the text of one of the page's scripts or of its style sheet, as build.js made it. */
+export type BuiltFile = (name: "report-page.js" | "report-page.css" | "report-worker.js") => string;
 
-/** Gives the text of the page's script or style sheet, as build.js made it. */
-export type BuiltFile = (name: "report-page.js" | "report-page.css") => string;
+const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; worker-src blob:";
 
 export function runPage(run: RunStudy, built: BuiltFile): Iterable<string> {
-  return pageOf(built, run, () => runMarkup(run));
+  return pageOf(built, run);
 }
 
 export function solutionPage({ explanation, changes, command, result }: Solution, built: BuiltFile): Iterable<string> {
@@ -32,10 +24,9 @@ export function solutionPage({ explanation, changes, command, result }: Solution
     built,
     result,
     () => html`<p class="headline">${headline}</p>
-<ul>${details.map((sentence) => html`<li>${sentence}</li>`)}</ul>
+${listMarkup(details)}
 ${settingSections(changes, MOST.inputs).map(sectionMarkup)}
-${command !== null && html`<pre>${command}</pre>`}
-${runMarkup(result)}`,
+${command !== null && commandMarkup(command)}`,
   );
 }
 
@@ -45,81 +36,84 @@ export function planPage(plan: PlanStudy, built: BuiltFile): Iterable<string> {
     plan.result,
     () => html`<p class="headline">${planHeadline(plan)}</p>
 ${planSections(plan, MOST.inputs).map(sectionMarkup)}
-<ul>${planNotes(plan).map((sentence) => html`<li>${sentence}</li>`)}</ul>
-${runMarkup(plan.result)}`,
+${listMarkup(planNotes(plan))}`,
   );
 }
 
+/** The run under the comparison is that of the recommended rule, or else of the first. */
 export function comparisonPage(comparison: Comparison, built: BuiltFile): Iterable<string> {
+  const rows = offeredRules(comparison);
+  const { rule, result } = rows.find((row) => row.rule === comparison.recommended) ?? rows[0];
   return pageOf(
     built,
-    comparisonBasis(comparison),
+    result,
     () => html`<p class="headline">${comparisonHeadline(comparison)}</p>
 ${[comparisonSection(comparison), sizesFigure(comparison), replaysFigure(comparison)].map(sectionMarkup)}
-${pairsMarkup(ruleFigures(comparison))}`,
+${pairsMarkup(ruleFigures(comparison))}
+<p class="headline in-detail">The rule ${rule} in detail</p>`,
   );
 }
 
-function runMarkup(run: RunStudy): Markup {
-  const { scenario, uncertainty, verdicts } = run;
-  const charted = chartedVerdict(run);
-  const stack = charted && !measuresAllReplicas(charted) ? [sizeFigure(run, undefined)] : [];
-  const explained = explainedVerdicts(run, MOST.explained).map((verdict) => [
-    ...(verdict !== charted && isSizeVerdict(verdict) ? [sizeFigure(run, verdict)] : []),
-    ...causeSections(scenario, verdict, MOST.rows),
-  ]);
-  const costs = costSections(run, MOST.rows);
-  // Each verdict's chart and causes take the page's width. Its tables pair up, the last one's with the costs.
-  const explanations = explained.map((figures) => [
-    figures.filter(({ table }) => !table).map(sectionMarkup),
-    pairsMarkup([...figures.filter(({ table }) => table), ...(figures === explained.at(-1) ? costs : [])]),
-  ]);
-  return html`${verdictsMarkup(run)}
-${[sizeFigure(run, charted), ...bandFigures(run)].map(sectionMarkup)}
-${harmSections(run.harm, scenario, MOST.rows).map(sectionMarkup)}
-${gateSections(run.gate).map(sectionMarkup)}
-${uncertainty && pairsMarkup(uncertaintySections(uncertainty, verdicts, MOST.rows))}
-${explained.length > 0 ? explanations : pairsMarkup(costs)}
-${stack.map(sectionMarkup)}
-${pairsMarkup([releaseFigure(run), replayFigure(run)])}
-${[...diskFigures(run), ...changeSections(scenario, MOST.rows)].map(sectionMarkup)}`;
-}
-
-function verdictsMarkup({ scenario, verdicts }: Outcome): Markup {
-  const { shown, footnote } = shownVerdicts(verdicts, MOST.verdicts);
-  const rows = shown.map(
-    (verdict) =>
-      html`${statusMarkup(verdict.status, statusLabel(verdict))}<p><b>${verdict.target.name}:</b> ${verdictSentence(scenario, verdict)}</p>`,
-  );
-  return html`${shown.length > 0 && html`<div class="verdicts">${rows}</div>`}
-${footnote && html`<p class="footnote">${footnote}</p>`}`;
-}
-
-/** The page is made when it is read, so that a caller who wants only the tables does not pay for it. */
-function pageOf(built: BuiltFile, { scenario, warnings }: Outcome, body: () => Markup): Iterable<string> {
-  const basis = [...warningSections(warnings, MOST.inputs), ...assumptionSections(scenario.assumptions, MOST.inputs)];
+/** It is made when it is read, so that a caller who wants only the tables does not pay for it. `lead` is a study's answer. */
+function pageOf(built: BuiltFile, run: RunStudy, lead?: () => Markup): Iterable<string> {
   return {
     *[Symbol.iterator]() {
+      const { name } = run.scenario;
+      const kit = kitOf(run);
+      const { scope, answer, causes, details } = regionsOf(run, { planFile: lead ? undefined : kit.file });
       yield html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
-<title>${scenario.name} · streamfit</title>
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<title>${name} · streamfit</title>
 <style>${new Markup(built("report-page.css"))}</style>
 </head>
-<body>
-<header><h1>${scenario.name}</h1><p class="small">${runLine(scenario)}</p></header>
+<body data-state="sent">
+<header><div><h1>${name}</h1><p class="small" id="scope">${scope}</p></div>
+<nav aria-label="In this page"><a href="#what-if">What if</a> <a href="#streams">Streams</a> <a href="#terms">Terms</a></nav></header>
 <main>
-${body()}
-${basis.map(sectionMarkup)}
+${lead && html`<div id="lead">${lead()}</div>`}
+<div id="run">
+<div id="changed" hidden><p role="status"><span id="changed-status"></span> <b>Changed: this is no longer the report that was sent.</b></p><ul id="differences"></ul></div>
+<div id="answer">${answer}</div>
+${WHAT_IF}
+<div id="causes">${causes}</div>
+${streamsMarkup(run)}
+<div id="details">${details}</div>
+</div>
 </main>
 <footer class="small">Simulated by streamfit ${metadata.version}. Sizes are in powers of 1000.</footer>
+<p id="spoken" class="unseen" aria-live="polite"></p>
+${dataMarkup(streamTableOf(run), "stream-data")}
+${dataMarkup(setupOf(run, kit), "setup")}
+${dataMarkup(kit, "kit")}
+<script type="text/plain" id="simulator">${new Markup(built("report-worker.js"))}</script>
 <script>${new Markup(built("report-page.js"))}</script>
 </body>
 </html>
 `.source;
     },
   };
+}
+
+const WHAT_IF = html`<aside id="what-if" tabindex="-1" aria-labelledby="what-if-title">
+<div class="top"><h2 id="what-if-title">What if</h2>
+<div id="actions" hidden><button type="button" id="reset">Reset</button> <button type="button" id="download">Download scenario</button></div></div>
+<p class="choice" id="stream-choice" hidden><label for="stream">Stream</label> <select id="stream" name="stream"></select></p>
+<p class="choice" id="broker-choice" hidden><label for="broker">Broker</label> <select id="broker" name="broker"></select></p>
+<p class="refusal" id="refusal" role="alert"></p>
+<div id="controls"><p class="small">Starting the simulator… <noscript>It needs JavaScript.</noscript></p></div>
+</aside>`;
+
+function streamsMarkup({ streams }: RunStudy): Markup {
+  const ifSeveral = streams.length < 2 && "hidden";
+  return html`<section id="streams"><h2>Streams</h2>
+<p class="small">Size: disk at the start, all replicas. Peak and growth: over the run. The rest: one copy, at the end.</p>
+<div id="stream-curve"></div>
+<p class="choice" ${ifSeveral}><label for="stream-filter">Filter</label> <input type="search" id="stream-filter" autocomplete="off" spellcheck="false" placeholder="orders  compact  size&gt;1GB  retention&lt;7d"></p>
+<div class="table" id="stream-table"></div>
+<p class="small footnote" ${ifSeveral}><span id="stream-count" role="status"></span> <button type="button" id="more-streams" hidden>Show more</button></p>
+</section>`;
 }

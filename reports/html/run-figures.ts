@@ -1,18 +1,15 @@
 /** The charts of one run. */
-import { bisectLeft, groups, mean, range, sort } from "d3-array";
+import { bisectLeft, groups, range } from "d3-array";
 import type { RemovalReason, RunResult, Verdict } from "../../sim/model/result.js";
 import { bytesText, durationText } from "../../sim/model/words.js";
 import type { RunStudy } from "../../studies/results.js";
-import { chartedVerdict, disksOf, hasFloor, highest, type SizeVerdict } from "../figures.js";
+import { chartedVerdict, hasFloor, type SizeVerdict } from "../figures.js";
 import { extremes } from "../thinning.js";
 import { plannedChanges } from "../wording/changes.js";
-import { shortened, tableOf } from "../wording/section.js";
-import { measureText, placeName } from "../wording/verdicts.js";
+import { measureText } from "../wording/verdicts.js";
 import {
   emptyChart,
-  HEIGHTS,
   limitLevels,
-  limitLines,
   lineLayer,
   measuresAllReplicas,
   peakLayer,
@@ -23,11 +20,10 @@ import {
 } from "./charts.js";
 import type { Figure } from "./markup.js";
 import { stepMs } from "./page/axes.js";
-import type { Layer } from "./page/chart.js";
+import { type Chart, HEIGHTS, type Layer } from "./page/chart.js";
 
 const MOST_CHANGES = 40;
 const MOST_BARS = 120;
-const DISKS_SHOWN = 5;
 
 const reasonLabels: Record<RemovalReason, string> = {
   keyed: "compaction",
@@ -80,7 +76,7 @@ export function releaseFigure(run: RunResult): Figure {
   return { title, scope, chart: { ...chart, layers } };
 }
 
-export function replayFigure(run: RunResult): Figure {
+export function replayFigure(run: RunResult): Figure & { scope: string; chart: Chart } {
   const guard = run.verdicts.find(({ target }) => target.kind === "replay");
   const { streams, name } = chartedStreams(run, guard);
   const chart = emptyChart(run, guard ?? chartedVerdict(run));
@@ -108,49 +104,6 @@ export function bandFigures(run: RunStudy): Figure[] {
   ];
   const title = `Size of ${measureText(run.scenario, verdict)} over ${runs} runs`;
   return [{ title, chart: { ...chart, layers, levels: limitLevels(verdict), height: HEIGHTS.main } }];
-}
-
-/** The disks that come nearest to their sizes, or the largest where they have none. */
-export function diskFigures(run: RunResult): Figure[] {
-  const all = disksOf(run).map((disk) => ({
-    ...disk,
-    peakBytes: highest(disk.peakDiskBytes),
-    busy: mean(disk.cleanerBusy.subarray(1)) ?? 0,
-  }));
-  if (all.length < 2) return [];
-  const disks = sort(
-    all,
-    ({ peakBytes, sizeBytes = Infinity }) => -peakBytes / sizeBytes,
-    ({ peakBytes }) => -peakBytes,
-  );
-  const named = disks.some(({ dir }) => dir !== undefined);
-  const table = tableOf(disks, {
-    [named ? "disk" : "broker"]: placeName,
-    "at the end": ({ diskBytes }) => bytesText(diskBytes[diskBytes.length - 1]),
-    peak: ({ peakBytes }) => bytesText(peakBytes),
-    "of its disk":
-      disks.some(({ sizeBytes }) => sizeBytes) &&
-      (({ peakBytes, sizeBytes }) => (sizeBytes ? { share: peakBytes / sizeBytes } : "")),
-    "cleaner busy": disks.some(({ busy }) => busy > 0) && (({ busy }) => ({ share: busy })),
-  });
-  const [section] = shortened(
-    {
-      title: `The fullest ${named ? "disks" : "brokers"}`,
-      scope: `disk, one ${named ? "directory" : "broker"}`,
-      table,
-    },
-    DISKS_SHOWN,
-    disks.length > run.series.brokers.length ? "disks.csv" : "brokers.csv",
-  );
-  const shown = disks.slice(0, section.table?.rows.length);
-  const chart = emptyChart(run);
-  const sizes = shown.flatMap(({ sizeBytes }) => sizeBytes ?? []);
-  const levels = limitLines("disk", sizes);
-  const layers = shown.map((disk, index) => {
-    const size = levels.length > 1 && disk.sizeBytes ? ` (${bytesText(disk.sizeBytes)})` : "";
-    return lineLayer(placeName(disk) + size, index, extremes(run.series.timeMs, disk.peakDiskBytes, chart.timeMs));
-  });
-  return [{ ...section, chart: { ...chart, layers, levels } }];
 }
 
 /** The stream that a verdict names, or all of them. */

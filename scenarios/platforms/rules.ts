@@ -26,7 +26,7 @@ export function isBounded({ ageBoundMs, byteCeiling }: Pick<Rules, "ageBoundMs" 
   return Math.min(ageBoundMs, byteCeiling) < Infinity;
 }
 
-function policyOf(rules: Rules): Policy {
+export function policyOf(rules: Rules): Policy {
   if (!rules.keyed) return "delete";
   return isBounded(rules) ? "compact,delete" : "compact";
 }

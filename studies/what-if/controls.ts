@@ -23,6 +23,8 @@ export interface Control {
   name: string;
   /** The stream, writer, broker or target that it belongs to. */
   owner: string;
+  /** Beside the name, where that does not say enough. */
+  caption?: string;
   value: string;
   hint?: string;
   choices?: string[];
@@ -63,7 +65,7 @@ export function controlsOf(plan: Plan, changed: Plan, { stream, broker }: Chosen
     { title: "Settings", controls: settingControls(plan, changed, stream) },
     {
       title: "Traffic",
-      note: traced ? "A trace is replayed as it is." : "These hold before time zero too.",
+      note: traced ? "A trace is replayed as it is." : "As if it had always been so.",
       controls: writerControls(plan, stream),
     },
     { title: "Disk and deadline", controls: [...diskControls(plan, broker), ...targetControls(plan, stream)] },
@@ -97,7 +99,7 @@ function settingControls(plan: Plan, changed: Plan, stream: number): Control[] {
     return [{ ...numeric(subject, name, owner, scale, Number(value)), hint }];
   });
   const moment = numeric({ stream }, "at", owner, timeScale(momentOf(plan), plan.scenario), momentOf(plan));
-  return controls.length > 0 ? [...controls, { ...moment, hint: "When these settings are applied." }] : [];
+  return controls.length > 0 ? [...controls, { ...moment, caption: "when to apply" }] : [];
 }
 
 function settingScale({ scenario }: Plan, stream: number, setting: Setting, value: number): Scale {
@@ -123,7 +125,18 @@ function writerControls(plan: Plan, stream: number): Control[] {
   const { name, writers } = plan.typed.fields.streams[stream];
   return writers.flatMap(({ rate, keys, ...writer }, index) => {
     const path = ["streams", stream, "writers", index];
-    const owner = writers.length > 1 ? `${name}, ${writer.name ?? `writer ${index + 1}`}` : name;
+    const caption = writers.length > 1 ? (writer.name ?? `writer ${index + 1}`) : undefined;
+    const control = (field: Path, scale: Scale, amount: number) => ({
+      ...fieldControl(
+        plan,
+        [...path, ...field],
+        field.join("."),
+        caption ? `${name}, ${caption}` : name,
+        scale,
+        amount,
+      ),
+      caption,
+    });
     const rates = Array.isArray(rate)
       ? rate.map((step, at) => ({ ...step.rate, field: ["rate", at, "rate"] }))
       : rate
@@ -135,15 +148,16 @@ function writerControls(plan: Plan, stream: number): Control[] {
       const text = String(
         ends.find((end) => amountOf({ kind: "rate" }, String(end)) === value) ?? typedRate(value, unit),
       );
-      const control = fieldControl(plan, [...path, ...field], field.join("."), owner, rateScale(text), value);
-      if (field.length === 1) return control;
-      return { ...control, hint: `From ${valueAt(plan.typed.draft.data, [...path, ...field.slice(0, 2), "at"])}.` };
+      const step = field.length > 1 && {
+        hint: `From ${valueAt(plan.typed.draft.data, [...path, "rate", field[1], "at"])}.`,
+      };
+      return { ...step, ...control(field, rateScale(text), value) };
     });
     const count = typeof keys === "object" ? keys.count : undefined;
     // Writers that share their keys have one count, which is set on the first.
     const isFirst = sharingKeys(plan, stream, index)[0] === index;
     if (count === undefined || !isFirst) return controls;
-    return [...controls, fieldControl(plan, [...path, "keys", "count"], "keys.count", owner, countScale(count), count)];
+    return [...controls, control(["keys", "count"], countScale(count), count)];
   });
 }
 
@@ -156,7 +170,14 @@ export function sharingKeys({ typed }: Plan, stream: number, writer: number): nu
 function diskControls(plan: Plan, broker: number): Control[] {
   const { brokers, diskPerBroker } = plan.typed.fields.cluster ?? {};
   const size = (path: Path, name: string, owner: string, bytes?: number) =>
-    bytes === undefined ? [] : [fieldControl(plan, ["cluster", ...path], name, owner, sizeScale(bytes), bytes)];
+    bytes === undefined
+      ? []
+      : [
+          {
+            ...fieldControl(plan, ["cluster", ...path], name, owner, sizeScale(bytes), bytes),
+            caption: path.length > 1 ? owner : undefined,
+          },
+        ];
   const stated = Array.isArray(brokers) ? brokers[broker] : undefined;
   const shared = size(["diskPerBroker"], "diskPerBroker", "the cluster", diskPerBroker);
   if (typeof stated !== "object") {
@@ -179,13 +200,16 @@ function targetControls(plan: Plan, stream: number): Control[] {
   const about = (name?: string) => all.filter(([, target]) => target.stream === name);
   const shown = all.length <= MOST_TARGETS ? all : [...about(streams[stream].name), ...about()].slice(0, MOST_TARGETS);
   return shown.flatMap(([index, { by = 0, under }]) => {
-    const control = (field: string, scale: Scale, amount: number) =>
-      fieldControl(plan, ["targets", index, field], field, plan.scenario.targets[index].name, scale, amount);
-    const deadline = { hint: "The deadline.", ...control("by", timeScale(by, plan.scenario), by) };
+    const { name } = plan.scenario.targets[index];
+    const control = (field: string, what: string, scale: Scale, amount: number) => ({
+      ...fieldControl(plan, ["targets", index, field], field, name, scale, amount),
+      caption: shown.length > 1 ? `${what} of ${name}` : what,
+    });
+    const deadline = control("by", "deadline", timeScale(by, plan.scenario), by);
     if (!under) return [deadline];
     const { unit, value } = under;
     const limits = unit === "share" ? scaleOf({ kind: "share" }, [value, ...TWENTIETHS], typedShare) : sizeScale(value);
-    return [deadline, { hint: "The limit.", ...control("under", limits, value) }];
+    return [deadline, control("under", "limit", limits, value)];
   });
 }
 

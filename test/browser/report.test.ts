@@ -23,7 +23,7 @@ async function open(files, options = {}) {
   const [faults, requests] = [[], []];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => faults.push(message.text()));
-  page.on("request", (request) => requests.push(request.url()));
+  page.on("request", (request) => request.url().startsWith("blob:") || requests.push(request.url()));
   onTestFinished(async () => {
     await page.close();
     expect([faults, requests]).toEqual([[], [pathToFileURL(file).href]]);
@@ -49,7 +49,7 @@ const result = await run(scenarioOf());
 
 test("a run's page gives the verdict, then a stack with the limit, the floor, the deadline and the change", async () => {
   const page = await open(runFiles(result));
-  expect(await page.locator("main > :first-child").innerText()).toMatch(/^MISSED\s+tuesday: orders/);
+  expect(await page.locator(".verdicts").innerText()).toMatch(/^MISSED\s+tuesday: orders/);
   const first = page.locator("section").first();
   expect(await first.locator(".legend").innerText()).toMatch(/live\s+superseded\s+tombstones\s+overhead/);
   expect(await first.locator('[aria-label="area"]').count()).toBeGreaterThanOrEqual(5);
@@ -57,12 +57,7 @@ test("a run's page gives the verdict, then a stack with the limit, the floor, th
   for (const label of ["limit400 MB", "floor", "deadline Tue 5 Jan 17:00", "compaction"])
     expect(labels).toContain(label);
   expect(await page.locator("h2").allInnerTexts()).toEqual(
-    expect.arrayContaining([
-      "When bytes are released",
-      "How far back every write is readable",
-      "The fullest brokers",
-      "Assumed",
-    ]),
+    expect.arrayContaining(["When bytes are released", "How far back every write is readable", "Disks", "Assumed"]),
   );
 });
 
@@ -122,7 +117,7 @@ test("unequal disks are charted against their own sizes, and a drain is one mark
   expect(await first.locator("h2").innerText()).toContain("Size of broker 2:/mnt/b");
   const labels = await first.locator("svg").textContent();
   expect(labels.match(/limit100 GB|broker 3 joins|broker 2 is drained/g)).toHaveLength(3);
-  const disks = page.locator("section", { hasText: "The fullest disks" });
+  const disks = page.locator("section", { has: page.getByRole("heading", { name: "Disks" }) });
   expect(await disks.locator(".legend").innerText()).toMatch(/^broker 2:\/mnt\/b \(100 GB\)\s+broker 1 \(1 TB\)/);
 });
 

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { folderName, writeReports } from "../../host/write-reports.js";
+import { writeReports } from "../../host/write-reports.js";
+import { safeName } from "../../reports/safe-name.js";
 import { InputError } from "../../scenarios/values/errors.js";
 
 let folder = "";
@@ -144,5 +145,5 @@ test.each([
   ["Bestände 2027", "Bestände-2027"],
   ["x".repeat(500), "x".repeat(60)],
 ])("the name %j cannot steer where files go", (name, expected) => {
-  expect(folderName(name)).toBe(expected);
+  expect(safeName(name)).toBe(expected);
 });

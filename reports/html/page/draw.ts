@@ -1,22 +1,32 @@
 import * as Plot from "@observablehq/plot";
 import { max, range, sum } from "d3-array";
-import { momentText } from "../../wording/time.js";
 import { levelMarks, momentLanes, momentMarks, paint } from "./annotations.js";
-import { timeAxis, valueAxis, valueText } from "./axes.js";
-import type { Chart, Layer } from "./chart.js";
+import { timeAxis, valueAxis } from "./axes.js";
+import { type Chart, type Ghost, isStacked, type Layer } from "./chart.js";
+import { type Stop, stopsOf, tooltipMarks } from "./tooltip.js";
 
 const MARGIN = { left: 56, right: 24, rightOfLevels: 64, bottom: 26, top: 10, lane: 16 };
 
-const isStacked = ({ shape }: Layer) => shape === "area" || shape === "bar";
 const isLine = ({ shape }: Layer) => shape === "line" || shape === "thin-line";
 
-export function draw(chart: Chart, width: number): SVGSVGElement | HTMLElement {
+export interface Drawing {
+  svg: SVGSVGElement | HTMLElement;
+  /** Where the tooltip can be, in pixels from the left. */
+  stops: (Stop & { x: number })[];
+}
+
+export function draw(chart: Chart, width: number): Drawing {
   const { timeMs, layers, levels, unit, height } = chart;
   const durationMs = timeMs[timeMs.length - 1];
   const points = range(timeMs.length);
   const stackedTo = (count: number) =>
     points.map((point) => sum(layers.slice(0, count).filter(isStacked), ({ values }) => values[point]));
-  const figures = [...stackedTo(layers.length), ...layers.flatMap(({ values }) => values), chart.top];
+  const figures = [
+    ...stackedTo(layers.length),
+    ...layers.flatMap(({ values }) => values),
+    ...(chart.ghost?.values ?? []),
+    chart.top,
+  ];
   const top = 1.08 * (max([...figures, ...levels.map(({ value }) => value)], (value) => value) || 1);
   const marginRight = levels.length > 0 ? MARGIN.rightOfLevels : MARGIN.right;
   const plotWidth = width - MARGIN.left - marginRight;
@@ -24,7 +34,9 @@ export function draw(chart: Chart, width: number): SVGSVGElement | HTMLElement {
   const marginTop = MARGIN.top + MARGIN.lane * (max(moments, ({ lane }) => lane + 1) ?? 0);
   const values = valueAxis(unit, top, height / 60);
   const marks = layers.map((layer, index) => layerMark(layer, timeMs, stackedTo(index), stackedTo(index + 1)));
-  return Plot.plot({
+  const ghost = chart.ghost && ghostMarks(chart.ghost);
+  const stops = stopsOf(chart, plotWidth);
+  const svg = Plot.plot({
     width,
     height,
     marginTop,
@@ -37,15 +49,18 @@ export function draw(chart: Chart, width: number): SVGSVGElement | HTMLElement {
       Plot.gridY(values.ticks, { stroke: "var(--line)", strokeOpacity: 1 }),
       Plot.axisY({ ...values, label: null, tickSize: 0, tickPadding: 8, fill: "var(--muted)" }),
       Plot.axisX({ ...timeAxis(chart.start, durationMs, plotWidth / 80), label: null, color: "var(--muted)" }),
+      ghost?.under,
       // Lines go over what is filled, and the first line, which matters most, over the others.
       ...marks.filter((_, index) => !isLine(layers[index])),
+      ghost?.over,
       ...marks.filter((_, index) => isLine(layers[index])).reverse(),
       Plot.ruleY([0], { stroke: "var(--muted)" }),
       ...momentMarks(moments, MARGIN.lane),
       ...levelMarks(levels, durationMs, (value) => ((height - marginTop - MARGIN.bottom) * value) / top),
-      ...tooltipMarks(chart, top),
+      ...tooltipMarks(stops, top),
     ],
   });
+  return { svg, stops: stops.map((stop) => ({ ...stop, x: MARGIN.left + (plotWidth * stop.atMs) / durationMs })) };
 }
 
 function layerMark({ shape, colour, values, lows }: Layer, timeMs: number[], below: number[], above: number[]) {
@@ -62,30 +77,18 @@ function layerMark({ shape, colour, values, lows }: Layer, timeMs: number[], bel
   }
 }
 
-function tooltipMarks({ timeMs, layers, unit, start }: Chart, top: number): Plot.Markish[] {
-  const figure = (value: number | null) => (value === null ? "unknown" : valueText(unit, value));
-  const line = ({ label, values, lows }: Layer, point: number) =>
-    `${label}: ${lows ? `${figure(lows[point])} to ` : ""}${figure(values[point])}`;
-  const isBars = layers.some(({ shape }) => shape === "bar");
-  const x = timeMs.map((ms, point) => (isBars ? (ms + (timeMs[point - 1] ?? 0)) / 2 : ms));
-  const title = (ms: number, point: number) =>
-    [
-      `${isBars ? `${momentText(start, timeMs[point - 1] ?? 0)} to ` : ""}${momentText(start, ms)}`,
-      ...layers.map((layer) => line(layer, point)),
-    ].join("\n");
-  return [
-    Plot.ruleX(timeMs, Plot.pointerX({ x, stroke: "var(--muted)" })),
-    Plot.tip(
-      timeMs,
-      Plot.pointerX({
-        x,
-        y: () => top / 2,
-        title,
-        preferredAnchor: "left",
-        stroke: "var(--muted)",
-        lineHeight: 1.35,
-        lineWidth: 30,
-      }),
-    ),
-  ];
+/** Filled under the chart, and as a line over it, so that it shows whichever is the larger. */
+function ghostMarks({ timeMs: x, values }: Ghost) {
+  return {
+    under: Plot.areaY(values, { x, y: values, fill: "var(--muted)", fillOpacity: 0.14, clip: true }),
+    over: Plot.line(values, {
+      x,
+      y: values,
+      stroke: "var(--muted)",
+      strokeWidth: 1.5,
+      strokeDasharray: "4 3",
+      clip: true,
+      ariaLabel: () => "ghost",
+    }),
+  };
 }
