@@ -11,10 +11,10 @@ const common = { bundle: true, outdir: "dist", metafile: true, legalComments: "n
 // A page never applies operators' files or diagnoses bad YAML, and the code for those is larger than the simulator.
 const leaveOut = {
   name: "leave-out",
-  setup: (bundle) =>
-    bundle.onLoad({ filter: /gate[\\/]gate\.ts$|[\\/]yaml[\\/]browser[\\/]index\.js$/ }, () => ({
-      contents: "module.exports = {}",
-    })),
+  setup(bundle) {
+    bundle.onResolve({ filter: /\/gate\/gate\.js$|^yaml$/ }, () => ({ path: "nothing", namespace: "left-out" }));
+    bundle.onLoad({ filter: /./, namespace: "left-out" }, () => ({ contents: "module.exports = {}" }));
+  },
 };
 
 const bundles = await Promise.all([

@@ -62,7 +62,7 @@ const SHOWN_KNOBS: [Knob, ((knobs: Knobs) => unknown)?][] = [
 export function controlsOf(plan: Plan, changed: Plan, { stream, broker }: Chosen): ControlGroup[] {
   const traced = plan.scenario.streams[stream].writers.some(({ kind }) => kind === "trace");
   return [
-    { title: "Settings", controls: settingControls(plan, changed, stream) },
+    { title: `Settings of ${plan.scenario.streams[stream].name}`, controls: settingControls(plan, changed, stream) },
     {
       title: "Traffic",
       note: traced ? "A trace is replayed as it is." : "As if it had always been so.",

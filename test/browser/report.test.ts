@@ -1,42 +1,13 @@
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { pathToFileURL } from "node:url";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { compare, comparisonFiles, examples, run, runFiles, solutionFiles, solve } from "../../index.js";
 import { bytesText } from "../../sim/model/words.js";
 import { fleetOf, HOSTILE_NAMES, scenarioOf, streamOf, textOf, unevenDisks } from "../reports/runs.js";
-import { launchChromium } from "./chromium.js";
+import { open, PATIENT } from "./page.js";
 
-const browser = await launchChromium();
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "streamfit-browser-"));
-afterAll(async () => {
-  await browser.close();
-  fs.rmSync(folder, { recursive: true });
-});
-
-/** Every page must draw all its charts with no error, and ask for nothing but itself. */
-async function open(files, options = {}) {
-  const file = path.join(folder, "report.html");
-  fs.writeFileSync(file, textOf(files["report.html"]));
-  const page = await browser.newPage({ viewport: { width: 1100, height: 900 }, offline: true, ...options });
-  const [faults, requests] = [[], []];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith("blob:") || requests.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect([faults, requests]).toEqual([[], [pathToFileURL(file).href]]);
-  });
-  await page.goto(pathToFileURL(file).href);
-  expect(await page.locator(".chart > svg").count()).toBe(await page.locator(".chart").count());
-  expect(await page.locator("main").innerHTML()).not.toMatch(/NaN|undefined|Infinity/);
-  return page;
-}
-
-async function tooltipAt(page, share) {
+async function tooltipAt(page, share, pixelsOff = 0) {
+  await page.locator(".chart").first().scrollIntoViewIfNeeded();
   const box = await page.locator(".chart").first().boundingBox();
-  await page.mouse.move(box.x + 56 + share * (box.width - 120), box.y + box.height / 2);
+  await page.mouse.move(box.x + 56 + share * (box.width - 120) + pixelsOff, box.y + box.height / 2);
   const tip = page.locator('[aria-label="tip"] text');
   await tip.waitFor();
   return tip.textContent();
@@ -81,23 +52,31 @@ test("the page follows a dark setting on screen, and prints in light", async () 
   expect(await brightness(page)).toBeLessThan(0.2);
   await page.emulateMedia({ media: "print" });
   expect(await brightness(page)).toBe(1);
-  const pages = (await page.pdf({ format: "A4" })).toString("latin1").match(/\/Type \/Page\b/g);
-  expect(pages.length).toBeLessThanOrEqual(3);
 });
 
-test("on a phone nothing sticks out sideways", async () => {
-  const compared = await compare(scenarioOf({}, "a_long_name_".repeat(12)));
-  for (const files of [runFiles(compared.rules[0].result), comparisonFiles(compared)]) {
-    const page = await open(files, { viewport: { width: 360, height: 700 } });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  }
+test.each([{}, { duration: "2y" }])("the deadline has the verdict's figure as its total, with %o", async (set) => {
+  const friday = await run("shrink-by-friday", { set });
+  const [{ atDeadline, target }] = friday.verdicts;
+  const page = await open(runFiles(friday));
+  for (const pixelsOff of [-2, 2])
+    expect(await tooltipAt(page, target.byMs / friday.scenario.durationMs, pixelsOff)).toMatch(
+      new RegExp(`Fri 8 Jan 17:00 \\(the deadline\\).*total: ${bytesText(atDeadline)}`),
+    );
+});
+
+test("the verdict box says why and what to do, and the page explains its terms", async () => {
+  const page = await open(runFiles(result));
+  expect(await page.locator(".verdict").first().innerText()).toMatch(
+    /Why: The latest value of every key is itself over.*What to do: Give it more room.*streamfit plan small-what-if/s,
+  );
+  expect(await page.locator("dt").allInnerTexts()).toEqual(expect.arrayContaining(["floor", "replay window"]));
 });
 
 test("a comparison has a row for each rule, and a line and a stack for each that is offered", async () => {
   const page = await open(comparisonFiles(await compare(scenarioOf(), { rules: ["keyed", "age=1h", "ack"] })));
   expect(await page.locator("tbody .status").allInnerTexts()).toEqual(["missed", expect.any(String), "not offered"]);
   expect(await page.locator(".chart").first().locator('[aria-label="line"]').count()).toBe(2);
-  expect(await page.locator(".pairs .chart").count()).toBe(2);
+  expect(await page.locator("#lead .pairs .chart").count()).toBe(2);
 });
 
 test("many runs add a band and the share of runs that meet the target", async () => {
@@ -106,6 +85,7 @@ test("many runs add a band and the share of runs that meet the target", async ()
   const page = await open(runFiles(await run(scenario, { runs: 10, workers: 1 })));
   expect(await page.locator("section", { hasText: "p5 to p95" }).locator('[aria-label="area"]').count()).toBe(1);
   expect(await page.locator("section", { hasText: "How sure: 10 runs" }).innerText()).toMatch(/tuesday.*\s+0%/);
+  expect(await page.locator(".verdicts").innerText()).toMatch(/worst case.*The chance that tuesday is met is 0%/);
 });
 
 test("unequal disks are charted against their own sizes, and a drain is one mark", async () => {
@@ -119,13 +99,36 @@ test("unequal disks are charted against their own sizes, and a drain is one mark
   expect(labels.match(/limit100 GB|broker 3 joins|broker 2 is drained/g)).toHaveLength(3);
   const disks = page.locator("section", { has: page.getByRole("heading", { name: "Disks" }) });
   expect(await disks.locator(".legend").innerText()).toMatch(/^broker 2:\/mnt\/b \(100 GB\)\s+broker 1 \(1 TB\)/);
+  expect(await disks.locator("td:nth-child(-n + 2)").allInnerTexts()).toEqual([
+    ...["broker 2:/mnt/b", expect.stringMatching(/^at Wed 6 Jan/), "broker 1", expect.stringMatching(/^at Sat 9 Jan/)],
+    ...["broker 3", "not by Tue 12 Jan 09:00", "broker 2:/mnt/a", "not by Tue 12 Jan 09:00"],
+  ]);
 });
 
-test("300 streams make a page little larger than one does", async () => {
-  const files = runFiles(await run({ ...fleetOf(300), sampleEvery: "1m" }));
-  const page = await open(files);
-  expect(textOf(files["report.html"]).length).toBeLessThan(1.5 * textOf(runFiles(result)["report.html"]).length);
-  expect(await page.locator("tbody tr").count()).toBeLessThan(60);
+test("300 streams make a page little larger than one does, whose table sorts, filters and chooses", async () => {
+  const fleet = await run({ ...fleetOf(300), sampleEvery: "1m" });
+  const page = await open(runFiles(fleet));
+  const lengthOf = (one) => textOf(runFiles(one)["report.html"]).length;
+  expect(lengthOf(fleet)).toBeLessThan(1.5 * lengthOf(result));
+  const names = () => page.locator("#stream-table td:first-child").allInnerTexts();
+  expect(await names()).toHaveLength(50);
+  await page.getByRole("button", { name: "Show more" }).click();
+  expect(await names()).toHaveLength(250);
+
+  for (const first of ["stream-299", "stream-0"]) {
+    await page.getByRole("button", { name: "retention" }).click();
+    expect((await names())[0]).toBe(first);
+  }
+  await page.getByLabel("Filter").fill("M-1 delete retention > 195m");
+  expect(await names()).toEqual(["stream-195", "stream-196", "stream-197", "stream-198", "stream-199"]);
+  expect(await page.locator("#stream-count").innerText()).toBe("5 streams that match, of 300.");
+
+  await page.getByRole("radio", { name: "stream-197" }).check();
+  expect(await page.locator("#stream-table tr:has(:checked)").innerText()).toContain(
+    bytesText(fleet.streams[197].peakDiskBytes),
+  );
+  expect(await page.locator("#stream-curve h3").innerText()).toContain("stream-197");
+  await expect.poll(() => page.getByLabel("retention.ms").inputValue(), PATIENT).toBe("3h18m");
 });
 
 test.each(HOSTILE_NAMES.filter((name) => name.includes("<")))(

@@ -10,8 +10,6 @@ import { askForTraces } from "./traces.js";
 import { sentRegions, View } from "./view.js";
 import { WhatIf } from "./what-if.js";
 
-const COPIED_MS = 2000;
-
 const sent = sentRegions();
 const setup = dataIn<Setup>("setup");
 const streams = new Streams(dataIn("stream-data"), setup.chosen.stream);
@@ -29,6 +27,7 @@ on<"change", HTMLInputElement>("change", "[name=stream], [name=broker]", ({ name
   whatIf?.choose(chosen);
 });
 on("click", ".copy", copyCommand);
+on("focusout", ".copy", (button) => button.replaceChildren(button.dataset.label ?? ""));
 
 askForTraces(setup.traces).then((traces) => {
   const opening = { kit: element("kit").textContent, traces };
@@ -52,5 +51,4 @@ async function copyCommand(button: HTMLElement): Promise<void> {
     getSelection()?.selectAllChildren(command);
     button.textContent = "Selected: copy it";
   }
-  setTimeout(() => button.replaceChildren(button.dataset.label ?? ""), COPIED_MS);
 }
