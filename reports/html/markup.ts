@@ -83,7 +83,8 @@ function tableMarkup({ headings, rows, wordColumns = 1 }: Table, title: string):
 }
 
 /** Where its columns do not fit, a table lists each row's cells under their headings. */
-export const widthClass = (columns: number) => (columns > 6 ? "wide" : columns > 4 ? "medium" : "narrow");
+export const widthClass = (columns: number) =>
+  columns > 6 ? "wide" : columns > 4 ? "medium" : columns > 3 && "narrow";
 
 export function rowMarkup(cells: Part[], headings: string[], wordColumns: number): Markup {
   const cellOf = (cell: Part, column: number) =>

@@ -1,5 +1,5 @@
 /** Every kind of page on paper, on a phone, by keyboard and to the eye. */
-import axe from "axe-core";
+import axeCore from "axe-core";
 import { extractText } from "unpdf";
 import { describe, expect, test } from "vitest";
 import { compare, comparisonFiles, plan, planFiles, run, runFiles, solutionFiles, solve } from "../../index.js";
@@ -43,7 +43,7 @@ function leastChartContrast() {
 }
 
 async function expectNoFaults(page) {
-  await page.evaluate(axe.source);
+  await page.evaluate(axeCore.source);
   const { violations } = await page.evaluate(() => axe.run({ runOnly: ["wcag2a", "wcag2aa"], preload: false }));
   expect(violations.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary])).toEqual([]);
   expect(await page.evaluate(leastChartContrast)).toBeGreaterThanOrEqual(4.5);

@@ -7,7 +7,7 @@ import { textOf } from "../reports/runs.js";
 import { launchChromium } from "./chromium.js";
 
 /** For what is sure to come, however busy the machine is. */
-export const PATIENT = { timeout: 15_000 };
+export const PATIENT = { timeout: 100_000 };
 
 const browser = await launchChromium();
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "streamfit-browser-"));

@@ -3,12 +3,14 @@ import * as Plot from "@observablehq/plot";
 import { sort } from "d3-array";
 import type { Colour, Level, Moment } from "./chart.js";
 
-const CHARACTER_PIXELS = 6.6;
+const CHARACTER_PIXELS = 7.2;
+/** A label may reach this far into the margin on the left. */
+const OVERHANG_PIXELS = 56;
 const LEVEL_LABEL_PIXELS = 28;
 const MOST_LANES = 3;
 const halo = { stroke: "var(--paper)", strokeWidth: 4, fontWeight: 600 };
 
-type PlacedMoment = Moment & { lane: number; readsLeft: boolean };
+type PlacedMoment = Moment & { lane: number; readsLeft: boolean; shift: number };
 
 export function paint(colour: Colour): string {
   return `var(--${colour})`;
@@ -51,12 +53,15 @@ export function momentLanes(moments: Moment[], durationMs: number, width: number
   return ordered.map((moment) => {
     const [x, length] = [(width * moment.atMs) / durationMs, CHARACTER_PIXELS * moment.label.length + 10];
     const readsLeft = x + length > width && x > width / 2;
-    const [left, right] = readsLeft ? [x - length, x] : [x, x + length];
+    const wantedLeft = readsLeft ? x - length : x;
+    const left = Math.max(-OVERHANG_PIXELS, Math.min(wantedLeft, width - length));
+    const [right, shift] = [left + length, left - wantedLeft];
     let lane = 0;
     while (taken.some((other) => other.lane === lane && other.left < right && left < other.right)) lane++;
-    if (lane >= MOST_LANES) return { ...moment, label: "", lane: -1, readsLeft };
+    if (lane >= MOST_LANES || right > width + OVERHANG_PIXELS / 2)
+      return { ...moment, label: "", lane: -1, readsLeft, shift };
     taken.push({ lane, left, right });
-    return { ...moment, lane, readsLeft };
+    return { ...moment, lane, readsLeft, shift };
   });
 }
 
@@ -64,7 +69,8 @@ export function momentMarks(moments: PlacedMoment[], lanePixels: number): Plot.M
   const colourOf = ({ isDeadline }: Moment) => (isDeadline ? paint("ink") : "var(--muted)");
   const lines = moments.map((moment) =>
     Plot.ruleX([moment.atMs], {
-      insetTop: -lanePixels * (moment.lane + 1),
+      // A label that had to shift stands on its line, and not beside it.
+      insetTop: -lanePixels * (moment.lane + Number(moment.shift === 0)),
       stroke: colourOf(moment),
       strokeWidth: moment.isDeadline ? 1.5 : 1,
       strokeDasharray: moment.isDeadline ? undefined : "2 3",
@@ -76,7 +82,7 @@ export function momentMarks(moments: PlacedMoment[], lanePixels: number): Plot.M
       text: "label",
       frameAnchor: "top",
       textAnchor: moment.readsLeft ? "end" : "start",
-      dx: moment.readsLeft ? -5 : 5,
+      dx: moment.shift + (moment.readsLeft ? -5 : 5),
       dy: -lanePixels * (moment.lane + 1),
       fill: colourOf(moment),
       ...halo,

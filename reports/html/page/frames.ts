@@ -23,6 +23,8 @@ function drawIn(frame: HTMLElement, width = Math.max(frame.clientWidth, LEAST_WI
   if (framed.width === width) return;
   const drawing = draw(framed.chart, width);
   frames.set(frame, { chart: framed.chart, width, ...drawing });
+  // The frame speaks for it.
+  drawing.svg.ariaHidden = "true";
   frame.replaceChildren(drawing.svg);
 }
 
