@@ -34,7 +34,7 @@ interface Notes {
   ranges: Range[];
 }
 
-type Memory = WeakMap<object, (Notes & { inputs: unknown; result: unknown; by: Reading })[]>;
+export type Memory = WeakMap<object, (Notes & { inputs: unknown; result: unknown; by: Reading })[]>;
 
 const MOST_PROBLEMS = 100;
 
