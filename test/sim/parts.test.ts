@@ -1,10 +1,12 @@
 import { max, sum } from "d3-array";
 import { expect, test } from "vitest";
-import { run as runStudy } from "../../index.js";
+import { run as runStudy, validate } from "../../index.js";
 import { Recent } from "../../sim/engine/recent.js";
 import { DAY_MS } from "../../sim/engine/time.js";
 import { judge, simulate, simulating } from "../../sim/simulate.js";
 import { forgetParts, workHere } from "../../sim/simulation.js";
+import { bareHost } from "../../studies/host.js";
+import { simulateInParts } from "../../studies/in-parts.js";
 import { estate } from "../bench/estate.js";
 import { COMPACT, last, oneStream, run, scenarioOf } from "./support.js";
 
@@ -31,6 +33,17 @@ test("the result is the same on any number of threads", async () => {
   }
   expect(results[1]).toEqual(results[0]);
   expect(results[2]).toEqual(results[0]);
+});
+
+test("many short logs leave a core to the compiler, and a few long ones take them all", async () => {
+  const leavesACore = (scenario) =>
+    new Promise((resolve) => {
+      forgetParts();
+      const eachResult = (_job, batch) => new Promise(() => resolve(batch.leavesACore));
+      simulateInParts(scenario, {}, { ...bareHost, eachResult });
+    });
+  expect(await leavesACore(scenarioOf(file))).toBe(true);
+  expect(await leavesACore(validate("shrink-by-friday"))).toBe(false);
 });
 
 test("a change to one stream has only its own parts simulated again, and gives what a fresh run does", () => {
