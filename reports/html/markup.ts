@@ -93,7 +93,7 @@ export function rowMarkup(cells: Part[], headings: string[], wordColumns: number
 }
 
 function cellMarkup(cell: Cell): Part {
-  if (typeof cell === "string") return cell;
+  if (typeof cell === "string") return /\S{14}/.test(cell) ? html`<span class="long">${cell}</span>` : cell;
   if ("status" in cell) return statusMarkup(cell.status, cell.label);
   return html`${percentText(cell.share)}<i class="share ${cell.share > 1 && "missed"}" style="--share: ${(100 * cell.share).toFixed(1)}%"></i>`;
 }

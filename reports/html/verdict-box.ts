@@ -9,6 +9,8 @@ import { measureText, shownVerdicts, statusLabel, verdictSentence } from "../wor
 import { commandMarkup, html, type Markup, type Part, statusMarkup } from "./markup.js";
 
 const MOST_VERDICTS = 20;
+/** A first verdict of up to this length is set large. */
+const BRIEF_CHARACTERS = 220;
 
 /** `planCommand` is absent on a page that is itself the answer to what should be done. */
 export function verdictBox(run: RunStudy, planCommand?: string): Markup {
@@ -17,7 +19,7 @@ export function verdictBox(run: RunStudy, planCommand?: string): Markup {
   const rows = shown.map((verdict, index) => {
     const { why, next, needsPlan } = headlines[index];
     const command = needsPlan && planCommand;
-    const toDo = html`<p><b>What to do:</b> ${next} ${command && "With the download:"}</p>${command && commandMarkup(command, "Copy")}`;
+    const toDo = html`<p><b>What to do:</b> ${next} ${command && "Download the scenario, then run:"}</p>${command && commandMarkup(command, "Copy")}`;
     return rowMarkup(
       statusMarkup(verdict.status, statusLabel(verdict)),
       verdict.target.name,
@@ -52,5 +54,5 @@ function figuresText(scenario: Scenario, verdict: Verdict): string {
 }
 
 function rowMarkup(status: Markup, name: string, sentence: string, more: Part = []): Markup {
-  return html`${status}<div class="verdict"><p><b>${name}:</b> ${sentence}</p>${more}</div>`;
+  return html`${status}<div class="verdict"><p class="${sentence.length <= BRIEF_CHARACTERS && "brief"}"><b>${name}:</b> ${sentence}</p>${more}</div>`;
 }

@@ -5,7 +5,7 @@ import { type Path, replacedAt, valueAt } from "../../scenarios/format/paths.js"
 import { parseSetting, settingFor } from "../../scenarios/platforms/settings.js";
 import { commandConfig, isPlannedConfig, type Plan } from "../planned.js";
 import { commandFor } from "../solve/proposal.js";
-import { lastPlanned, type Subject, sharingKeys } from "./controls.js";
+import { ADDED_TARGET, judgesOnlyDisks, lastPlanned, type Subject, sharingKeys } from "./controls.js";
 import { amountOf } from "./scales.js";
 
 /** As typed, so that the scenario's own checks judge it. */
@@ -21,8 +21,10 @@ export function changedDraft(plan: Plan, tried: Tried[]): Draft {
   const fields = tried.flatMap(({ subject, value }) =>
     "path" in subject ? fieldValues(plan, subject.path, value) : [],
   );
+  const addsTarget = judgesOnlyDisks(plan) && fields.some(([[field]]) => field === "targets");
   const values: [Path, unknown][] = [
     [["name"], whatIfName(plan.scenario.name)],
+    ...(addsTarget ? [[["targets"], [ADDED_TARGET]] as [Path, unknown]] : []),
     ...fields,
     [["changes"], changesWith(plan, tried)],
   ];

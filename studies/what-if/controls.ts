@@ -1,18 +1,19 @@
 /** What a reader may change in a scenario: each control, with its value there and the values that it steps through. */
-import { greatest, range } from "d3-array";
+import { greatest, least, range } from "d3-array";
 import { acts } from "../../scenarios/format/config.js";
 import { type Path, valueAt } from "../../scenarios/format/paths.js";
 import { isRange } from "../../scenarios/format/ranges.js";
+import type { TargetFields } from "../../scenarios/format/schema.js";
 import { KNOBS, type Knob, type Knobs, SAME_AS_TOTAL } from "../../scenarios/platforms/knobs.js";
 import type { Setting } from "../../scenarios/platforms/platform.js";
 import { narrowed, settingFor, typedValue, unitFactor, within } from "../../scenarios/platforms/settings.js";
-import { typedRate, typedShare } from "../../scenarios/values/units.js";
+import { typedShare } from "../../scenarios/values/units.js";
 import { DAY_MS } from "../../sim/engine/time.js";
 import { bytesPerMs } from "../alone.js";
 import { isPlannedConfig, type Plan, type WrittenChange } from "../planned.js";
 import { DURATION_STEPS_MS } from "../search/ladder.js";
 import { SEGMENT_SIZES } from "../search/values.js";
-import { amountOf, around, countScale, rateScale, type Scale, scaleOf, sizeScale, timeScale } from "./scales.js";
+import { around, countScale, rateScale, readableSize, type Scale, scaleOf, sizeScale, timeScale } from "./scales.js";
 
 /** What a control sets: a setting of a stream's change, the moment of that change, or any field of the file. */
 export type Subject = { stream: number; setting?: string } | { path: Path };
@@ -105,7 +106,7 @@ function settingControls(plan: Plan, changed: Plan, stream: number): Control[] {
 function settingScale({ scenario }: Plan, stream: number, setting: Setting, value: number): Scale {
   const textOf = (amount: number) => typedValue(setting, amount);
   const taken = (amounts: number[]) => [
-    value,
+    setting.takes === "bytes" ? readableSize(value) : value,
     ...amounts.filter((amount) => within(amount, setting)),
     ...(setting.unlimited ? [Infinity] : []),
   ];
@@ -142,16 +143,15 @@ function writerControls(plan: Plan, stream: number): Control[] {
       : rate
         ? [{ ...rate, field: ["rate"] }]
         : [];
-    const controls = rates.map(({ value, unit, field }) => {
+    const controls = rates.map(({ field, ...amount }) => {
       const written = valueAt(plan.typed.draft.data, [...path, ...field]);
-      const ends = isRange(written) ? [written.low, written.high] : [written];
-      const text = String(
-        ends.find((end) => amountOf({ kind: "rate" }, String(end)) === value) ?? typedRate(value, unit),
-      );
       const step = field.length > 1 && {
         hint: `From ${valueAt(plan.typed.draft.data, [...path, "rate", field[1], "at"])}.`,
       };
-      return { ...step, ...control(field, rateScale(text), value) };
+      return {
+        ...step,
+        ...control(field, rateScale(amount, String(isRange(written) ? written.high : written)), amount.value),
+      };
     });
     const count = typeof keys === "object" ? keys.count : undefined;
     // Writers that share their keys have one count, which is set on the first.
@@ -194,13 +194,21 @@ function diskControls(plan: Plan, broker: number): Control[] {
   return [...(disk === undefined ? shared : size(["brokers", broker, "disk"], "disk", `broker ${id}`, disk)), ...dirs];
 }
 
+/** An imported cluster has no target but its disks. Its reader can give it a deadline, which adds this one. */
+export const judgesOnlyDisks = ({ typed, scenario }: Plan) =>
+  !typed.fields.targets?.length && scenario.targets.length > 0;
+export const ADDED_TARGET = { name: "what-if", under: "100%" };
+
 function targetControls(plan: Plan, stream: number): Control[] {
-  const { targets = [], streams } = plan.typed.fields;
+  const { streams } = plan.typed.fields;
+  const targets: TargetFields[] = judgesOnlyDisks(plan)
+    ? [{ under: { unit: "share", value: 1 } }]
+    : (plan.typed.fields.targets ?? []);
   const all = [...targets.entries()];
   const about = (name?: string) => all.filter(([, target]) => target.stream === name);
   const shown = all.length <= MOST_TARGETS ? all : [...about(streams[stream].name), ...about()].slice(0, MOST_TARGETS);
   return shown.flatMap(([index, { by = 0, under }]) => {
-    const { name } = plan.scenario.targets[index];
+    const { name } = judgesOnlyDisks(plan) ? ADDED_TARGET : plan.scenario.targets[index];
     const control = (field: string, what: string, scale: Scale, amount: number) => ({
       ...fieldControl(plan, ["targets", index, field], field, name, scale, amount),
       caption: shown.length > 1 ? `${what} of ${name}` : what,
@@ -221,5 +229,11 @@ function fieldControl(plan: Plan, path: Path, name: string, owner: string, scale
 }
 
 function numeric(subject: Subject, name: string, owner: string, scale: Scale, amount: number): Control {
-  return { subject, name, owner, scale, value: scale.rungs.find((rung) => rung.amount === amount)?.text ?? "" };
+  return {
+    subject,
+    name,
+    owner,
+    scale,
+    value: least(scale.rungs, (rung) => Math.abs(rung.amount - amount) || 0)?.text ?? "",
+  };
 }

@@ -8,9 +8,16 @@ import { alone, byForecast, lasting } from "../alone.js";
 
 /** With more streams than this, only those that were changed are simulated for a first look. */
 const FEW_STREAMS = 8;
+const MOST_SAMPLES = 500;
 
 /** Its verdicts say nothing of the time after the run, nor of any guess. */
 export function spanOf(scenario: Scenario): RunResult {
+  const { durationMs, sampleEveryMs } = scenario;
+  const stride = Math.ceil(durationMs / sampleEveryMs / MOST_SAMPLES);
+  return sampled({ ...scenario, sampleEveryMs: stride * sampleEveryMs });
+}
+
+function sampled(scenario: Scenario): RunResult {
   const { verdicts, streams, warnings, series } = here(simulation(byForecast(scenario), { sampled: true }));
   return { scenario, verdicts, streams, warnings, series: series as Series };
 }
@@ -65,7 +72,7 @@ export function estimate(sums: Sums, sent: Scenario, changed: Scenario, streams:
 
 /** One stream of `scenario`, at the samples of `sent`. */
 export function aloneOver({ durationMs, sampleEveryMs }: Scenario, scenario: Scenario, stream: number): RunResult {
-  return spanOf({ ...lasting(alone(scenario, stream), durationMs), sampleEveryMs });
+  return sampled({ ...lasting(alone(scenario, stream), durationMs), sampleEveryMs });
 }
 
 function peaksAt({ streams, brokers, cluster }: Series, { stream, broker, disk }: Place): Float64Array {

@@ -3,6 +3,7 @@ import { range, sort } from "d3-array";
 import { InputError } from "../../scenarios/values/errors.js";
 import { isoTime, parseTime, type Start } from "../../scenarios/values/times.js";
 import {
+  type Amount,
   parseCount,
   parseDuration,
   parseRate,
@@ -47,24 +48,31 @@ export function around(middle: number, steps = SIZE_STEPS_BYTES, unit = 1): numb
   return ladder(least, Math.max(middle, least) * REACH, whole, STEP_SHARE).slice(0, -1);
 }
 
-export const sizeScale = (bytes: number) => scaleOf({ kind: "size" }, [...around(bytes), bytes], typedSize);
-
-export function countScale(count: number): Scale {
-  const textOf = (one: number) => (one >= 1e6 && one % 1000 === 0 ? `${one / 1e6}M` : String(one));
-  return scaleOf({ kind: "count" }, [...around(count), count], textOf);
+/** To three digits, if it is long to read. The scenario keeps its own value until the control is moved. */
+function readable(amount: number, textOf: (amount: number) => string): number {
+  return /\d{6}/.test(textOf(amount)) ? Number(amount.toPrecision(3)) : amount;
 }
 
-/** In the unit and over the period in which the rate was written. */
-export function rateScale(written: unknown): Scale {
-  const { value, unit } = parseRate(written);
-  const period = /\/ ?([a-z]+)$/i.exec(String(written))?.[1] ?? "s";
-  const seconds = 1 / parseRate(`1/${period}`).value;
-  const own = Number((value * seconds).toPrecision(12));
-  const textOf = (amount: number) => `${unit === "bytes" && amount >= 1 ? typedSize(amount) : amount}/${period}`;
-  const amounts = [0, ...around(own || (unit === "bytes" ? 1e6 : 100))].filter((amount) => amount !== own);
-  const texts = [...amounts.map(textOf), String(written)];
-  const rungs = texts.map((text) => ({ amount: parseRate(text).value, text }));
-  return { measure: { kind: "rate" }, rungs: sort(rungs, ({ amount }) => amount) };
+export const readableSize = (bytes: number) => (Number.isFinite(bytes) ? readable(bytes, typedSize) : bytes);
+
+export const sizeScale = (bytes: number) =>
+  scaleOf({ kind: "size" }, [...around(bytes), readableSize(bytes)], typedSize);
+
+export function countScale(count: number): Scale {
+  const textOf = (one: number) => (one < 1e5 ? String(one) : one < 1e6 ? `${one / 1e3}k` : `${one / 1e6}M`);
+  return scaleOf({ kind: "count" }, [...around(count), readable(count, String)], textOf);
+}
+
+/** In the rate's own unit, and over the period in which it was written. */
+export function rateScale({ value, unit }: Amount<"records" | "bytes">, written: string): Scale {
+  const [, period = "s"] = /(?:\/ ?| per )([a-z]+)$/i.exec(written) ?? [];
+  const perSecond = parseRate(`1/${period}`).value;
+  const textOf = (amount: number) =>
+    `${unit === "records" ? amount : amount < 1000 ? `${amount}B` : typedSize(amount)}/${period}`;
+  const own = readable(Number((value / perSecond).toPrecision(12)), textOf);
+  const amounts = [0, own, ...around(own || (unit === "bytes" ? 1e6 : 100))];
+  const { measure, rungs } = scaleOf({ kind: "rate" }, amounts, textOf);
+  return { measure, rungs: rungs.map(({ text }) => ({ amount: parseRate(text).value, text })) };
 }
 
 /** Even steps over the run, which keep the moment's own time of day. */

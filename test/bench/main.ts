@@ -3,11 +3,13 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { examples } from "streamfit";
 import { timeKafka } from "../kafka/driver.js";
 import { estate } from "./estate.js";
 import { fleet, largeTopic, scratchFiles, wideTopic } from "./inputs.js";
 import { measure } from "./measure.js";
 import { rejudgeSeconds } from "./rejudge.js";
+import { whatIfRow } from "./what-if.js";
 
 const { values: options, positionals: ownScenarios } = parseArgs({
   options: { kafka: { type: "boolean" }, only: { type: "string", default: "" } },
@@ -110,6 +112,14 @@ try {
     if (new RegExp(options.only).test(name))
       console.log(`| ${name} | ${rejudgeSeconds(usual, kind === "a compacted").toFixed(2)} | | |`);
   }
+  const changes = [
+    ["a change in the page, shipped examples", examples().map(({ name }) => name)],
+    ["a change in the page, 2,000 topics, an uncompacted one", [usual], "delete"],
+    ["a change in the page, 2,000 topics, a compacted one", [usual], "compact"],
+    ...ownScenarios.map((file) => [`a change in the page, ${path.basename(file)}`, [file]]),
+  ];
+  for (const [name, scenarios, filter] of changes.filter(([name]) => new RegExp(options.only).test(name)))
+    console.log(await whatIfRow(name, scenarios, path.join(scratch, "out"), filter));
 } finally {
   fs.rmSync(scratch, { recursive: true });
 }

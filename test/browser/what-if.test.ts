@@ -137,6 +137,7 @@ test.each([
     { "segment.bytes": "8MiB" },
   ],
   ["a reassignment file and unequal disks", ["run", "s.json"], moving, { "size broker 2:/mnt/b": "3TB" }],
+  ["no target but the disks", ["run", "s.json"], unevenDisks(), { under: "70%", by: "1d" }],
   ["a deadline after the run", ["run", "s.json"], scenarioOf(), { by: "9d" }],
   ["solve", ["solve", "s.json", "--for", "retention.ms"], reachable, { "retention.ms": "ArrowUp" }],
   ["plan", ["plan", "full-broker"], {}, { "retention.ms": "ArrowDown" }],

@@ -1,7 +1,6 @@
 /** The controls of the what-if panel: a field for each value, with arrow keys and a slider to step it. */
 import type { Control, ControlGroup } from "../../../studies/what-if/controls.js";
 import { amountOf, type Scale, stepped } from "../../../studies/what-if/scales.js";
-import { capitalised } from "../../wording/section.js";
 import { html, type Markup } from "../markup.js";
 import { element, fill, on } from "./dom.js";
 
@@ -62,7 +61,7 @@ export class Controls {
   /** Under the control with that key or, if it is not shown, above them all. */
   showRefusal(messages: string[], key?: string): void {
     const [box, at] = [element("refusal"), this.controls.findIndex((control) => keyOf(control) === key)];
-    box.textContent = messages.map((message) => capitalised(message).replace(/\.?$/, ".")).join(" ");
+    box.textContent = messages.map((message) => message.replace(/\.?$/, ".")).join(" ");
     for (const index of this.controls.keys()) {
       const isBad = messages.length > 0 && index === at;
       element(`control-${index}`).ariaInvalid = String(isBad);
@@ -101,12 +100,12 @@ function groupMarkup({ title, note, controls }: ControlGroup, all: Control[]): M
 }
 
 /** The slider is for a pointer. The field does all that it does, so the keys and a screen reader pass it by. */
-function controlMarkup({ name, caption, choices, scale }: Control, index: number): Markup {
+function controlMarkup({ name, caption, value, choices, scale }: Control, index: number): Markup {
   const common = html`id="control-${index}" aria-describedby="hint-${index}"`;
   const field = choices
     ? html`<select ${common}>${choices.map((choice) => html`<option>${choice}</option>`)}</select>`
     : html`<input ${common} type="text" ${scale && html`role="spinbutton"`} autocomplete="off" autocapitalize="off" spellcheck="false">`;
-  return html`<div class="control ${(choices || scale?.measure.kind === "time") && "roomy"}" data-index="${index}">
+  return html`<div class="control ${(choices || value.length > 8 || ["time", "rate"].includes(scale?.measure.kind ?? "")) && "roomy"}" data-index="${index}">
 <label for="control-${index}"><code>${name}</code> ${caption && html`<span class="small">${caption}</span>`}</label>
 ${field}
 ${scale && html`<input id="slider-${index}" type="range" max="${scale.rungs.length - 1}" tabindex="-1" aria-hidden="true">`}

@@ -9,6 +9,7 @@ import { element } from "./dom.js";
 import { Simulator } from "./simulator.js";
 import type { Difference, View } from "./view.js";
 
+const NOT_TAKEN = "The page still shows the values before this one.";
 const PATIENCE_MS = { least: 1000, aStream: 10 };
 
 /** One set of values, and how far it has got. It is never changed to other values, so a stale answer is known as such. */
@@ -43,10 +44,21 @@ export class WhatIf {
     [this.quick, this.thorough] = [new Simulator(opening, patienceMs), new Simulator(opening, patienceMs)];
     element("reset").addEventListener("click", () => this.reset());
     element("download").addEventListener("click", () => this.download());
-    // The parts that a change leaves alone are then ready. A reader who only reads does not pay for that.
-    const warmUp = () => this.shown.values.size === 0 && this.thorough.ask("judge", []);
-    element("what-if").addEventListener("focusin", warmUp, { once: true });
-    this.choose(chosen);
+    this.start();
+  }
+
+  /** A full run of the report has its parts ready for a change. If it is long, a reader who only reads is spared it. */
+  private async start(): Promise<void> {
+    const { chosen, wanted } = this;
+    let isPrepared = false;
+    const prepare = () => {
+      if (!isPrepared && wanted === this.wanted) this.thorough.ask("judge", []);
+      isPrepared = true;
+    };
+    element("what-if").addEventListener("focusin", prepare);
+    await this.choose(chosen);
+    const reply = chosen === this.chosen && wanted === this.wanted && (await this.quick.ask("warmUp", chosen));
+    if (reply && "answer" in reply && reply.answer) prepare();
   }
 
   async choose(chosen: Chosen): Promise<void> {
@@ -87,7 +99,7 @@ export class WhatIf {
     const reply = await this.quick.ask("look", { tried: listed(attempt), chosen });
     const isLatest = attempt === this.wanted;
     if (!reply) return;
-    if (isLatest) this.controls.showRefusal("refusal" in reply ? reply.refusal : [], this.lastKey);
+    if (isLatest) this.controls.showRefusal("refusal" in reply ? [...reply.refusal, NOT_TAKEN] : [], this.lastKey);
     if ("refusal" in reply) {
       if (isLatest) this.settleOn(this.shown);
       return;

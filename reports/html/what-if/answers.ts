@@ -4,6 +4,7 @@ import type { Memory } from "../../../scenarios/format/reading.js";
 import { TypedScenario } from "../../../scenarios/format/resolve.js";
 import { shellQuote } from "../../../scenarios/platforms/shell.js";
 import { type Scenario, sampleTimes } from "../../../sim/model/scenario.js";
+import { forgetParts } from "../../../sim/simulation.js";
 import { blocksOf } from "../../../studies/allowances.js";
 import { bareHost } from "../../../studies/host.js";
 import { type Plan, planOf } from "../../../studies/planned.js";
@@ -38,6 +39,7 @@ export interface Judgement {
   streams: StreamTable;
 }
 
+const WARM_UP = { rounds: 3, mostMs: 400 };
 const PENDING_HARM = { title: "Harm", points: ["Pending."] };
 
 export class Answers {
@@ -77,6 +79,17 @@ export class Answers {
       curve: { timeMs, values: curveOf(own, stream, timeMs) },
       controls: controlsOf(this.sent, changed, chosen),
     };
+  }
+
+  /** Has the browser compile the simulator for speed, and says whether the scenario is a quick one. */
+  warmUp(chosen: Chosen): boolean {
+    const endMs = performance.now() + WARM_UP.mostMs;
+    let rounds = 0;
+    for (; !this.kit.stored && rounds < WARM_UP.rounds && performance.now() < endMs; rounds++) {
+      forgetParts();
+      this.look({ tried: [], chosen });
+    }
+    return rounds > 1;
   }
 
   /** What `run` gives for the file that `scenario` writes. */
