@@ -2,7 +2,7 @@
 import metadata from "../../package.json" with { type: "json" };
 import type { Comparison, PlanStudy, RunStudy, Solution } from "../../studies/results.js";
 import { planHeadline, planNotes, planSections, settingSections } from "../wording/plan.js";
-import { comparisonHeadline, comparisonSection, offeredRules } from "../wording/rules.js";
+import { comparisonBasis, comparisonHeadline, comparisonSection, offeredRules } from "../wording/rules.js";
 import { replaysFigure, ruleFigures, sizesFigure } from "./comparison-figures.js";
 import { commandMarkup, dataMarkup, html, listMarkup, Markup, pairsMarkup, sectionMarkup } from "./markup.js";
 import { MOST, regionsOf } from "./regions.js";
@@ -40,13 +40,14 @@ ${listMarkup(planNotes(plan))}`,
   );
 }
 
-/** The run under the comparison is that of the recommended rule, or else of the first. */
+/** The run under the comparison is that of the recommended rule, or else of the first. It has the warnings of all. */
 export function comparisonPage(comparison: Comparison, built: BuiltFile): Iterable<string> {
   const rows = offeredRules(comparison);
   const { rule, result } = rows.find((row) => row.rule === comparison.recommended) ?? rows[0];
+  const { warnings, scenario } = comparisonBasis(comparison);
   return pageOf(
     built,
-    result,
+    { ...result, warnings, scenario: { ...result.scenario, assumptions: scenario.assumptions } },
     () => html`<p class="headline">${comparisonHeadline(comparison)}</p>
 ${[comparisonSection(comparison), sizesFigure(comparison), replaysFigure(comparison)].map(sectionMarkup)}
 ${pairsMarkup(ruleFigures(comparison))}

@@ -3,7 +3,7 @@ import { group, sort } from "d3-array";
 import type { Draft } from "../../scenarios/format/draft.js";
 import { type Path, replacedAt, valueAt } from "../../scenarios/format/paths.js";
 import { parseSetting, settingFor } from "../../scenarios/platforms/settings.js";
-import { commandConfig, isPlannedConfig, type Plan } from "../planned.js";
+import { commandConfig, freesSpace, isPlannedConfig, type Plan } from "../planned.js";
 import { commandFor } from "../solve/proposal.js";
 import { ADDED_TARGET, judgesOnlyDisks, lastPlanned, type Subject, sharingKeys } from "./controls.js";
 import { amountOf } from "./scales.js";
@@ -83,17 +83,21 @@ function byStream(tried: Tried[]) {
 }
 
 /** All that is planned for the streams whose settings were changed, with the moment of the first. */
-export function commandOf(changed: Plan, tried: Tried[]): { text: string; atMs: number } | undefined {
+export function commandOf(changed: Plan, tried: Tried[]) {
   const streams = byStream(tried);
-  const steps = sort(changed.changes.filter(isPlannedConfig), ({ fields }) => fields.at).flatMap((change) => {
-    const { stream, fields } = change;
-    return stream !== undefined && streams.has(stream)
+  const planned = sort(changed.changes, ({ fields }) => fields.at).filter(
+    (change) => isPlannedConfig(change) || freesSpace(change.fields),
+  );
+  const steps = planned.flatMap((change) => {
+    const { stream = -1, fields } = change;
+    return streams.has(stream) && isPlannedConfig(change)
       ? { stream, atMs: fields.at, config: commandConfig(change) }
       : [];
   });
-  return steps.length > 0
-    ? { text: commandFor(changed, { steps, atMs: steps[0].atMs }), atMs: steps[0].atMs }
-    : undefined;
+  if (steps.length === 0) return undefined;
+  const [{ atMs }] = steps;
+  const isAll = steps.length === planned.length && !planned.some(({ fields }) => freesSpace(fields));
+  return { text: commandFor(changed, { steps, atMs }), atMs, isAll };
 }
 
 /** The streams whose settings or writers were changed. */

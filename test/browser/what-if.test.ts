@@ -81,7 +81,9 @@ test("every control moves the figures to those of run, over a ghost, and reset b
   }
   const { harm } = await expectFiguresOfRun(page);
   expect(harm[0].lost_keys).toBeGreaterThan(0);
-  expect(await page.locator("#changed").innerText()).toMatch(/no longer the report that was sent.*7d → 6d/s);
+  expect(await page.locator("#changed").innerText()).toMatch(
+    /no longer the report that was sent.*7d → 6d.*Harm: orders, .*loses/s,
+  );
   expect(await page.locator('#answer [aria-label="ghost"]').count()).toBe(1);
   expect(await copiedCommand(page)).toMatch(
     /^kafka-configs\.sh .* --entity-name orders --add-config 'cleanup\.policy=\[compact,delete\],min\.cleanable\.dirty\.ratio=0\.2,segment\.bytes=536870912,retention\.ms=518400000,retention\.bytes=15000000000'$/,
@@ -161,6 +163,8 @@ test("a trace stays out of the page, and is tried on once the reader hands it in
   const trace = gzipSync(["time_ms,key,value_bytes", ...rows].join("\n"));
   const page = await pageOf(["run", "s.json"], { "s.json": scenario, "t.csv.gz": trace });
   expect(await page.content()).not.toContain("customer-secret");
+  await page.getByLabel("t.csv.gz").setInputFiles(path.join(page.space.folder, "s.json"));
+  await expect.poll(() => page.getByRole("alert").textContent(), PATIENT).toMatch(/column|quote/i);
   await page.getByLabel("t.csv.gz").setInputFiles(path.join(page.space.folder, "t.csv.gz"));
   await tryValues(page, { "retention.ms": "1h" });
   await expectFiguresOfRun(page);
@@ -178,7 +182,7 @@ test("a refused value is explained beside its field, and what was tried before i
   await expectFiguresOfRun(page);
   await tryValues(page, { "segment.bytes": "5MB" });
   expect(await page.getByRole("alert").textContent()).toBe("");
-  expect(await page.locator("#differences li").count()).toBe(2);
+  expect(await page.locator("#differences code").count()).toBe(2);
 });
 
 /** Holds back the answers of the full runs, each until the test lets it through. */

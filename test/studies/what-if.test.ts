@@ -64,7 +64,7 @@ test("a setting is a change at time zero, and leaves the history alone", () => {
     scenarioOf().streams,
     [{ at: 0, stream: "orders", config: { "retention.ms": "5h" } }],
   ]);
-  expect(command).toEqual({ atMs: 0, text: expect.stringMatching(/--add-config retention.ms=18000000$/) });
+  expect(command).toEqual({ atMs: 0, isAll: true, text: expect.stringMatching(/--add-config retention.ms=18000000$/) });
 });
 
 test("a setting joins the last planned change, so that no planned value overrides it", () => {
@@ -82,4 +82,9 @@ test("a directory's new size is not held to its broker's old total", () => {
   ];
   const { scenario } = tryOn(unevenDisks({ cluster: { brokers } }), { size: "4TB" }, { broker: 1 });
   expect(scenario.cluster.brokers[1].disks.map(({ sizeBytes }) => sizeBytes)).toEqual([4e12, 1e12]);
+});
+
+test("a command says when the verdict rests on other planned changes too", () => {
+  const source = scenarioOf({ streams: [streamOf("orders"), streamOf("other")] });
+  expect(tryOn(source, { "retention.ms": "5h" }, { stream: 1 }).command).toMatchObject({ atMs: 0, isAll: false });
 });

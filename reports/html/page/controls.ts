@@ -105,7 +105,7 @@ function controlMarkup({ name, caption, value, choices, scale }: Control, index:
   const field = choices
     ? html`<select ${common}>${choices.map((choice) => html`<option>${choice}</option>`)}</select>`
     : html`<input ${common} type="text" ${scale && html`role="spinbutton"`} autocomplete="off" autocapitalize="off" spellcheck="false">`;
-  return html`<div class="control ${(choices || value.length > 8 || ["time", "rate"].includes(scale?.measure.kind ?? "")) && "roomy"}" data-index="${index}">
+  return html`<div class="control ${(choices || value.length > 9 || ["time", "rate"].includes(scale?.measure.kind ?? "")) && "roomy"}" data-index="${index}">
 <label for="control-${index}"><code>${name}</code> ${caption && html`<span class="small">${caption}</span>`}</label>
 ${field}
 ${scale && html`<input id="slider-${index}" type="range" max="${scale.rungs.length - 1}" tabindex="-1" aria-hidden="true">`}

@@ -6,7 +6,7 @@ import type { Setup } from "../what-if/kit.js";
 import { dataIn, element, fill, on } from "./dom.js";
 import { startCharts } from "./frames.js";
 import { Streams } from "./streams.js";
-import { askForTraces } from "./traces.js";
+import { openingWith } from "./traces.js";
 import { sentRegions, View } from "./view.js";
 import { WhatIf } from "./what-if.js";
 
@@ -29,8 +29,7 @@ on<"change", HTMLInputElement>("change", "[name=stream], [name=broker]", ({ name
 on("click", ".copy", copyCommand);
 on("focusout", ".copy", (button) => button.replaceChildren(button.dataset.label ?? ""));
 
-askForTraces(setup.traces).then((traces) => {
-  const opening = { kit: element("kit").textContent, traces };
+openingWith(setup).then((opening) => {
   whatIf = new WhatIf(opening, setup, new View(sent, streams), chosen, names.length);
   element("actions").hidden = false;
 });

@@ -59,3 +59,15 @@ export class Simulator {
     return worker;
   }
 }
+
+/** On a worker of its own, which no other question holds up. */
+export async function askOnce<Name extends Question>(
+  opening: Opening,
+  name: Name,
+  input: Parameters<Answers[Name]>[0],
+) {
+  const simulator = new Simulator(opening, 0);
+  const reply = await simulator.ask(name, input);
+  simulator.stop();
+  return reply;
+}

@@ -52,15 +52,15 @@ export class View {
     this.streams.drawCurve(curve);
   }
 
-  showJudged({ regions, streams }: Judgement, differences: Difference[]): void {
+  showJudged({ regions, streams, harm }: Judgement, differences: Difference[]): void {
     for (const [id, source] of Object.entries(regions)) element(id).innerHTML = source;
     element("answer").style.removeProperty("--answer-height");
-    this.mark(differences.length > 0 ? "judged" : "sent", differences);
+    this.mark(differences.length > 0 ? "judged" : "sent", differences, harm);
     this.streams.show(streams);
     drawNewCharts();
   }
 
-  private mark(state: "sent" | "waiting" | "pending" | "judged", differences: Difference[]): void {
+  private mark(state: "sent" | "waiting" | "pending" | "judged", differences: Difference[], harm?: string): void {
     document.body.dataset.state = state;
     document.title = state === "sent" ? this.title : `Changed: ${this.title}`;
     for (const id of ["causes", "streams", "details"])
@@ -69,7 +69,7 @@ export class View {
     const items = differences.map(
       ({ owner, name, from, to }) => html`<li>${owner}: <code>${name}</code> ${from || "unset"} → <b>${to}</b></li>`,
     );
-    fill("differences", html`${items}`);
+    fill("differences", html`${items}${harm && html`<li class="refusal">Harm: ${harm}</li>`}`);
     element("changed-status").replaceChildren(status?.cloneNode(true) ?? "");
     element("changed").hidden = state === "sent";
   }

@@ -6,7 +6,7 @@ import type { Setup } from "../what-if/kit.js";
 import type { Opening, Reply } from "../what-if/worker.js";
 import { Controls, keyOf } from "./controls.js";
 import { element } from "./dom.js";
-import { Simulator } from "./simulator.js";
+import { askOnce, Simulator } from "./simulator.js";
 import type { Difference, View } from "./view.js";
 
 const NOT_TAKEN = "The page still shows the values before this one.";
@@ -134,10 +134,9 @@ export class WhatIf {
 
   /** Of the controls' values or, if those are refused, of what the page shows. */
   private async download(): Promise<void> {
-    const writer = new Simulator(this.opening, 0);
-    const first = await writer.ask("scenario", listed(this.wanted));
-    const reply = first && "answer" in first ? first : await writer.ask("scenario", listed(this.shown));
-    writer.stop();
+    const written = (attempt: Attempt) => askOnce(this.opening, "scenario", listed(attempt));
+    const first = await written(this.wanted);
+    const reply = first && "answer" in first ? first : await written(this.shown);
     if (!reply || "refusal" in reply) return;
     const href = URL.createObjectURL(new Blob([reply.answer], { type: "application/yaml" }));
     Object.assign(document.createElement("a"), { href, download: this.setup.file }).click();

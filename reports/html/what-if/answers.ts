@@ -6,6 +6,7 @@ import { shellQuote } from "../../../scenarios/platforms/shell.js";
 import { type Scenario, sampleTimes } from "../../../sim/model/scenario.js";
 import { forgetParts } from "../../../sim/simulation.js";
 import { blocksOf } from "../../../studies/allowances.js";
+import { harmsText } from "../../../studies/harm-words.js";
 import { bareHost } from "../../../studies/host.js";
 import { type Plan, planOf } from "../../../studies/planned.js";
 import type { Harm } from "../../../studies/results.js";
@@ -37,6 +38,8 @@ export interface Look {
 export interface Judgement {
   regions: Record<keyof Regions, string>;
   streams: StreamTable;
+  /** In a line, to stand beside the status wherever the page is scrolled to. */
+  harm?: string;
 }
 
 const WARM_UP = { rounds: 3, mostMs: 400 };
@@ -102,6 +105,7 @@ export class Answers {
     return {
       regions: Object.fromEntries(regions.map(([id, { source }]) => [id, source])) as Judgement["regions"],
       streams: streamTableOf(result),
+      harm: harmsText(result.harm ?? [], result.scenario),
     };
   }
 
@@ -122,7 +126,7 @@ export class Answers {
     const losses = blocksOf(harm, {}).map(({ text }) => html`<p class="refusal">This ${text}.</p>`);
     const applying =
       command &&
-      html`<p class="small">To be run ${whenText(changed.scenario.start, command.atMs)}. It covers only the streams whose settings you changed.</p>
+      html`<p class="small">To be run ${whenText(changed.scenario.start, command.atMs)}. ${!command.isAll && "The verdict counts on the other planned changes too."}</p>
 ${losses}${commandMarkup(command.text)}`;
     return html`<section id="commands"><h2>Commands</h2>${applying}
 <p class="small footnote">For these figures in a terminal, download the scenario, and run:</p>
