@@ -60,11 +60,6 @@ export async function whatIfRow(name, scenarios, folder, filter) {
       steps.push(await page.evaluate(press));
       await page.waitForTimeout(READING_MS / 4);
     }
-    if (process.env.EACH)
-      console.log(
-        scenario,
-        steps.map((s) => [s.shown, s.judged, s.frozen].map((x) => (1000 * x).toFixed(0)).join("/")).join("  "),
-      );
     all.push({ scenario, steps, shown: median(steps, ({ shown }) => shown) });
     await page.close();
   }

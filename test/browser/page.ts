@@ -17,7 +17,7 @@ afterAll(async () => {
 });
 
 /** Every page must draw all its charts with no error, and ask for nothing but itself. */
-export async function open(files, options = {}) {
+export async function open(files, { scripts = [], ...options } = {}) {
   const file = path.join(folder, "report.html");
   fs.writeFileSync(file, textOf(files["report.html"]));
   const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, offline: true, ...options });
@@ -30,6 +30,7 @@ export async function open(files, options = {}) {
     await page.close();
     expect([faults, requests]).toEqual([[], [pathToFileURL(file).href]]);
   });
+  for (const script of scripts) await page.addInitScript(script);
   await page.goto(pathToFileURL(file).href);
   expect(await page.locator(".chart > svg").count()).toBe(await page.locator(".chart").count());
   expect(await page.locator("main").innerHTML()).not.toMatch(/NaN|undefined|Infinity/);

@@ -9,7 +9,7 @@ import { HOSTILE_NAMES, scenarioOf, streamOf, unevenDisks } from "../reports/run
 import { control, open, PATIENT, untilState } from "./page.js";
 
 /** The page that the command line writes, in a folder with these files. */
-async function pageOf(args, files = {}) {
+async function pageOf(args, files = {}, scripts = []) {
   const space = workspace();
   for (const [name, contents] of Object.entries(files)) {
     const isData = typeof contents === "object" && !Buffer.isBuffer(contents);
@@ -18,7 +18,7 @@ async function pageOf(args, files = {}) {
   expect(space.streamfit(...args, "--out", "sent").stderr).toBe("");
   const page = await open(
     { "report.html": [space.read("sent/report.html")] },
-    { permissions: ["clipboard-read", "clipboard-write"] },
+    { permissions: ["clipboard-read", "clipboard-write"], scripts },
   );
   return Object.assign(page, { space });
 }
@@ -185,47 +185,65 @@ test("a refused value is explained beside its field, and what was tried before i
   expect(await page.locator("#differences code").count()).toBe(2);
 });
 
-/** Holds back the answers of the full runs, each until the test lets it through. */
+/** Holds back the answer of each full run of changed values, until the test lets it through. */
 function holdFullRuns() {
   globalThis.held = [];
-  const { set } = Object.getOwnPropertyDescriptor(Worker.prototype, "onmessage");
-  Object.defineProperty(Worker.prototype, "onmessage", {
-    set(hear) {
-      set.call(this, (event) => (event.data.answer?.regions ? held.push(() => hear(event)) : hear(event)));
-    },
-  });
-  // A worker that is late is given up by a timer, which would let no stale answer arrive.
+  globalThis.Worker = class extends Worker {
+    postMessage(message) {
+      this.isHeld = message[0] === "judge" && message[1].length > 0;
+      super.postMessage(message);
+    }
+    set onmessage(hear) {
+      super.onmessage = (event) => (this.isHeld ? held.push(() => hear(event)) : hear(event));
+    }
+  };
+}
+
+/** A worker that is late is given up by a timer, which would let no stale answer arrive. */
+function neverGiveUp() {
   const { setTimeout: later } = globalThis;
   globalThis.setTimeout = (act, ms) => later(act, ms >= 1000 ? 1e9 : ms);
 }
 
-test("a verdict is pending until its own run is in, and a stale one is never shown", async () => {
-  const page = await open(runFiles(await run({ ...reachable, changes: [] })));
-  await page.evaluate(holdFullRuns);
-  const release = async () => {
-    await page.waitForFunction(() => held.length > 0);
-    await page.evaluate(() => held.shift()());
-  };
-  const statuses = () => page.locator(".verdicts .status, #changed .status").allTextContents();
-  await control(page, "retention.ms").focus();
-  await release();
-  await control(page, "retention.ms").fill("1h");
-  await untilState(page, "pending");
-  expect(await page.locator(".verdicts").innerText()).not.toMatch(/\bmet\b|stays under/i);
-  await page.waitForFunction(() => held.length > 0);
+const untilHeld = (page, count = 1) => page.waitForFunction((least) => held.length >= least, count);
 
+async function release(page) {
+  await untilHeld(page);
+  await page.evaluate(() => held.pop()());
+}
+
+/** The full run of a value that is met has ended, but its answer has not come when one that is missed is asked for. */
+async function overtaken(scripts) {
+  const page = await open(runFiles(await run({ ...reachable, changes: [] })), { scripts });
+  await control(page, "retention.ms").fill("1h");
+  await untilHeld(page);
+  expect(await page.locator(".verdicts").innerText()).not.toMatch(/\bmet\b|stays under/i);
   await control(page, "retention.ms").fill("3d");
   await untilState(page, "pending");
-  await release();
-  expect(await statuses()).toEqual(["pending", "pending", "pending"]);
-  await release();
+  return Object.assign(page, { statuses: () => page.locator("#changed .status, .verdicts .status").allTextContents() });
+}
+
+test("a verdict is pending until its own run is in, and a stale one is never shown", async () => {
+  const page = await overtaken([holdFullRuns, neverGiveUp]);
+  await release(page);
+  await untilHeld(page);
+  expect(await page.statuses()).toEqual(["pending", "pending", "pending"]);
+  await release(page);
   await untilState(page, "judged");
-  expect(await statuses()).toEqual(["missed", "missed", "met"]);
+  expect(await page.statuses()).toEqual(["missed", "missed", "met"]);
+});
+
+test("a stale run that does not end is given up, and its answer counts for nothing", async () => {
+  const page = await overtaken([holdFullRuns]);
+  await untilHeld(page, 2);
+  await release(page);
+  await untilState(page, "judged");
+  await release(page);
+  expect(await page.statuses()).toEqual(["missed", "missed", "met"]);
 });
 
 test("in a large estate, the first estimate for a chosen stream is close to its full run", async () => {
-  const page = await pageOf(["run", "s.json"], { "s.json": { ...estate(40, 3, 1), duration: "20d" } });
-  await page.evaluate(holdFullRuns);
+  const page = await pageOf(["run", "s.json"], { "s.json": { ...estate(40, 3, 1), duration: "20d" } }, [holdFullRuns]);
   const totalAtEnd = async () => {
     await page.locator("#answer .chart").press("End");
     const [, amount, unit] = /(?:estimate|peak): ([\d.]+) (\w+)/.exec(await page.locator("#spoken").textContent());
@@ -238,7 +256,8 @@ test("in a large estate, the first estimate for a chosen stream is close to its 
   await control(page, "rate").fill("100GB/day");
   await untilState(page, "pending");
   const estimated = await totalAtEnd();
-  await page.waitForFunction(() => held.shift()?.() || document.body.dataset.state === "judged");
+  await release(page);
+  await untilState(page, "judged");
   const judged = await totalAtEnd();
   expect(judged).toBeGreaterThan(1.1 * sent);
   expect(estimated / judged).toBeCloseTo(1, 1);
