@@ -1,7 +1,7 @@
 /** report.html: one file that needs no network. */
 import metadata from "../../package.json" with { type: "json" };
 import type { Comparison, PlanStudy, RunStudy, Solution } from "../../studies/results.js";
-import { planHeadline, planNotes, planSections, settingSections } from "../wording/plan.js";
+import { planHeadline, planNoteSections, planSections, settingSections } from "../wording/plan.js";
 import { comparisonBasis, comparisonHeadline, comparisonSection, offeredRules } from "../wording/rules.js";
 import { replaysFigure, ruleFigures, sizesFigure } from "./comparison-figures.js";
 import { commandMarkup, dataMarkup, html, listMarkup, Markup, pairsMarkup, sectionMarkup } from "./markup.js";
@@ -35,8 +35,7 @@ export function planPage(plan: PlanStudy, built: BuiltFile): Iterable<string> {
     built,
     plan.result,
     () => html`<p class="headline">${planHeadline(plan)}</p>
-${planSections(plan, MOST.inputs).map(sectionMarkup)}
-${listMarkup(planNotes(plan))}`,
+${[...planSections(plan, MOST.inputs), ...planNoteSections(plan)].map(sectionMarkup)}`,
   );
 }
 

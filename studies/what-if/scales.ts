@@ -14,7 +14,7 @@ import {
 } from "../../scenarios/values/units.js";
 import { DURATION_STEPS_MS, ladder, SIZE_STEPS_BYTES } from "../search/ladder.js";
 
-export const NO_LIMIT = "unlimited";
+const NO_LIMIT = "unlimited";
 
 const STEP_SHARE = 0.2;
 /** A scale reaches this many times below and above its middle. */

@@ -97,6 +97,21 @@ test("every control moves the figures to those of run, over a ghost, and reset b
   ]);
 });
 
+test("a slider that is dragged and a value that is typed key by key end at the figures of run", async () => {
+  const page = await pageOf(["run", "s.json"], { "s.json": scenarioOf({ changes: [] }) });
+  const slider = page.locator(".control", { hasText: "retention.ms" }).locator("[type=range]");
+  const { x, y, width, height } = await slider.boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x, y, { steps: 12 });
+  await page.mouse.up();
+  await control(page, "segment.bytes").clear();
+  await control(page, "segment.bytes").pressSequentially("16MB");
+  await page.locator("#differences", { hasText: /2d → 1h.*64MB → 16MB/s }).waitFor();
+  await untilState(page, "judged");
+  await expectFiguresOfRun(page);
+});
+
 const keyed = (space) => ({ pattern: "uniform", count: 100_000, space });
 const several = scenarioOf({
   streams: [
