@@ -1,5 +1,5 @@
 /** What a page holds so that it can run its scenario again. */
-import { maxIndex } from "d3-array";
+import { maxIndex, sort } from "d3-array";
 import type { Where } from "../../../sim/model/result.js";
 import { changedStreams } from "../../../studies/harm.js";
 import type { RunSource, RunStudy } from "../../../studies/results.js";
@@ -55,7 +55,7 @@ export function setupOf(run: RunStudy, { file, source }: Kit): Setup {
   const filler = streams.findIndex(({ name }) => name === verdict?.size.fillers[0]?.stream);
   const [stream] = [
     verdict?.target.stream ?? -1,
-    ...changedStreams(scenario),
+    ...sort(changedStreams(scenario), (index) => -streams[index].peakDiskBytes),
     filler,
     maxIndex(streams, ({ peakDiskBytes }) => peakDiskBytes),
   ].filter((index) => index >= 0);
