@@ -44,7 +44,16 @@ export type Statement =
       guess?: string;
     }
   | { kind: "version"; version: string }
-  | { kind: "broker-setting"; name: string; value: KnobValue; rank: number; broker?: number; guess?: string }
+  /** An `override` was set on that one broker, and says nothing of the others. */
+  | {
+      kind: "broker-setting";
+      name: string;
+      value: KnobValue;
+      rank: number;
+      broker?: number;
+      override?: boolean;
+      guess?: string;
+    }
   /** A resource that lists all of its brokers' settings. */
   | { kind: "cluster"; name: string }
   /** Brokers that are alike. Those of a `pool` with no name count only if no pool has one. */
@@ -58,7 +67,8 @@ export type Statement =
       /** The log directories that it names. */
       folders: Folder[];
     }
-  | { kind: "filesystem"; mount: string; usedBytes: number; freeBytes: number }
+  /** The most that may be used and the least that may be free. Together they may be off by `roundedBytes`. */
+  | { kind: "filesystem"; mount: string; usedBytes: number; freeBytes: number; roundedBytes?: number }
   | ({ kind: "series" } & Series)
   /** A series that is known to be a topic's. `copy` names the broker or host, if it is of only one. */
   | {

@@ -1,5 +1,5 @@
 /** Turns the difference between a scenario and new definitions of topics or brokers into changes at time zero. */
-import { group, max, sum } from "d3-array";
+import { group, groups, max, sum } from "d3-array";
 import type { Edit, TypedScenario } from "../../scenarios/format/resolve.js";
 import type { ChangeFields } from "../../scenarios/format/schema.js";
 import { type Fact, factsOf, filesOf, Rank } from "../../scenarios/import/facts.js";
@@ -35,7 +35,8 @@ export async function applyFiles(typed: TypedScenario, files: OperatorFile[]): P
   if (unknown.length > 0) ledger.unjudged.push(newTopicsText(unknown, names));
   checkBrokers(cluster, facts, ledger);
 
-  const settings = new SettingChanges(typed.fields, facts, ledger);
+  const ids = cluster.brokers.map(({ id }) => id);
+  const settings = new SettingChanges(typed.fields, ids, withoutPartial(facts, ids, ledger), ledger);
   const changes = streams.flatMap((stream, index) => {
     const own = byTopic.get(stream.name) ?? [];
     const definition = definitionOf(stream.name, own);
@@ -72,6 +73,18 @@ function openLedger(facts: Fact[]): Ledger {
       message: "the files define no topic and no broker setting that bears on size",
     });
   return { applied: [], unjudged, notes: factsOf(facts, "note").map(placed) };
+}
+
+/** A scenario's brokers are alike, so what is set on only some of them cannot be applied. */
+function withoutPartial(facts: Fact[], ids: number[], { unjudged }: Ledger): Fact[] {
+  const overrides = factsOf(facts, "broker-setting").filter(({ override }) => override);
+  const partial = groups(overrides, ({ name }) => name).flatMap(([name, given]): Fact[] => {
+    const lacking = ids.find((id) => !given.some(({ broker }) => broker === id));
+    if (lacking === undefined) return [];
+    unjudged.push(`${filesOf(given)} does not set ${name} on broker ${lacking}. Set it on all, with --entity-default.`);
+    return given;
+  });
+  return facts.filter((fact) => !partial.includes(fact));
 }
 
 function newTopicsText(topics: string[], streams: string[]): string {

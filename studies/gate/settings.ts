@@ -6,7 +6,7 @@ import type { ChangeFields, ScenarioFields } from "../../scenarios/format/schema
 import type { ConfigEntry } from "../../scenarios/format/values.js";
 import { type Fact, type FactOf, factsOf } from "../../scenarios/import/facts.js";
 import { Findings } from "../../scenarios/import/merge/findings.js";
-import { settingsInForce } from "../../scenarios/import/merge/settings.js";
+import { brokerSettings, settingsInForce } from "../../scenarios/import/merge/settings.js";
 import { kafka } from "../../scenarios/platforms/kafka.js";
 import { KNOBS, type Knob, type KnobValue, keepsMore } from "../../scenarios/platforms/knobs.js";
 import type { Level, Platform, Setting } from "../../scenarios/platforms/platform.js";
@@ -43,6 +43,7 @@ export class SettingChanges {
 
   constructor(
     private readonly fields: ScenarioFields,
+    private readonly brokerIds: number[],
     facts: Fact[],
     private readonly ledger: Ledger,
   ) {
@@ -62,7 +63,7 @@ export class SettingChanges {
     const isOnly = this.fields.streams.length === 1;
     const today = this.today("stream", config, (change) => (change.stream ?? (isOnly && stream)) === stream);
     const overrides = factsOf(facts, "topic-setting").filter(({ inherited }) => inherited !== true);
-    const given = this.given("stream", `${stream}: `, overrides);
+    const given = this.given("stream", (findings) => settingsInForce(`${stream}: `, "stream", overrides, findings));
     const entries: ConfigEntry[] = [];
     for (const [knob, { setting, meaning, written, file }] of given) {
       const from = today.get(knob)?.[0] ?? { meaning: this.fallback(knob) };
@@ -101,7 +102,7 @@ export class SettingChanges {
   }
 
   private brokerEntries(facts: Fact[]): ConfigEntry[] {
-    const given = this.given("broker", "", factsOf(facts, "broker-setting"));
+    const given = this.given("broker", (findings) => brokerSettings(facts, findings, this.brokerIds));
     // An operator's resource lists all that is set, so the rest goes back to its default.
     const whole = factsOf(facts, "cluster").at(-1)?.source.file;
     const knobs = new Set([...given.keys(), ...(whole === undefined ? [] : this.brokersToday.keys())]);
@@ -146,10 +147,10 @@ export class SettingChanges {
     return values;
   }
 
-  private given(level: Level, owner: string, facts: FactOf<"topic-setting" | "broker-setting">[]): Given {
+  private given(level: Level, inForce: (findings: Findings) => FactOf<"topic-setting" | "broker-setting">[]): Given {
     const findings = new Findings();
     const given: Given = new Map();
-    for (const { name, value, source } of settingsInForce(owner, level, facts, findings)) {
+    for (const { name, value, source } of inForce(findings)) {
       const setting = findSetting(kafka, level, name);
       if (setting)
         given.set(setting.knob, { setting, meaning: meaningOf(setting, value), written: value, file: source.file });

@@ -204,3 +204,15 @@ test("what kafka-configs --all shows as inherited is not applied as an override"
   const all = `All configs for topic orders are:\n  retention.ms=${DAY_MS} sensitive=false synonyms={STATIC_BROKER_CONFIG:log.retention.ms=${DAY_MS}}`;
   expect((await gateOf(cluster(), all)).applied).toMatchObject([{ stream: null }, { stream: "orders", removed: true }]);
 });
+
+test("a setting for only some brokers is not applied to all", async () => {
+  const alter = (id) =>
+    `kafka-configs --alter --entity-type brokers --entity-name ${id} --add-config log.retention.ms=3600000\n`;
+  const inheriting = cluster({ config: {} }, { brokers: [1, 2, 3] });
+  const some = await gateOf(inheriting, alter(1));
+  expect([listed(some), some.blocks.join()]).toEqual([
+    [],
+    expect.stringContaining("not set log.retention.ms on broker 2"),
+  ]);
+  expect(listed(await gateOf(inheriting, [1, 2, 3].map(alter).join("")))).toEqual(["null log.retention.ms 7d 1h"]);
+});

@@ -4,10 +4,10 @@ import pLimit from "p-limit";
 import { bytesText } from "../../../sim/model/words.js";
 import { isRepartitionTopic } from "../../platforms/internal-topics.js";
 import { InputError, unlessBad } from "../../values/errors.js";
-import { factsOf, Rank } from "../facts.js";
+import { Rank } from "../facts.js";
 import type { ClusterFacts } from "../import.js";
 import { Findings, namesText } from "../merge/findings.js";
-import { settingsInForce, topicSettings } from "../merge/settings.js";
+import { brokerSettings, topicSettings } from "../merge/settings.js";
 import { topicsNamed, wantedTopics } from "../merge/topics.js";
 import type { ClusterOptions } from "../options.js";
 import { allowances, Budget } from "./budget.js";
@@ -75,7 +75,7 @@ async function describeTopics(reading: Reading, partitions: Partition[]) {
   }
   // The merger gives these findings again, and refuses a topic that cannot be simulated unless it is left out.
   const findings = new Findings();
-  const ofBrokers = settingsInForce("", "broker", factsOf(reading.facts, "broker-setting"), findings);
+  const ofBrokers = brokerSettings(reading.facts, findings);
   const facts = group(reading.facts, (fact) => ("topic" in fact ? fact.topic : undefined));
   const described = new Map<string, Omit<TopicLogs, "name" | "logs">>();
   for (const [topic, { length: partitions }] of byTopic) {

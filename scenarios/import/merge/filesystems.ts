@@ -9,6 +9,8 @@ import { inOrder } from "./snapshots.js";
 
 /** Sizes are rounded, and taken at different moments. */
 const LEEWAY = 1.1;
+/** Rounding by less than this share of a disk is not worth a note. */
+const ROUGH = 0.01;
 
 /** Gives each broker its size and what is used of it. One that was not measured is like the smallest that was. */
 export function withFilesystems(
@@ -40,7 +42,11 @@ export function withFilesystems(
         `${file}: df is taken to be of broker ${broker.id}. If it is another's, say so with --broker ID=${file}.`,
       );
     const byDir = new Map<string, number>();
-    for (const [{ mount, usedBytes, freeBytes }, dirs] of mounted) {
+    for (const [{ mount, usedBytes, freeBytes, roundedBytes = 0 }, dirs] of mounted) {
+      if (roundedBytes > ROUGH * (usedBytes + freeBytes))
+        findings.note(
+          `${file}: df rounded its sizes, so ${mount} is taken to be as full as it may be. df -k is exact.`,
+        );
       for (const dir of dirs) byDir.set(dir, Math.floor((usedBytes + freeBytes) / dirs.length));
       if (dirs.length > 1)
         findings.note(`${file}: ${namesText(dirs)} share ${mount}, so each is given an even part of it.`);

@@ -17,14 +17,14 @@ import { completePlacement, mergeLayout } from "./layout.js";
 import { weighLeftOut } from "./left-out.js";
 import { otherBytes } from "./other-bytes.js";
 import { brokerCount, poolsOf } from "./pools.js";
-import { brokerFields, layoutDefaults, settingsInForce, topicSettings } from "./settings.js";
+import { brokerFields, brokerSettings, layoutDefaults, topicSettings } from "./settings.js";
 import { mergeStream, type Topic } from "./stream.js";
 import { wantedTopics } from "./topics.js";
 
 export function mergeFacts(read: Fact[], options: ImportOptions, findings: Findings): Field[] {
   const facts = withHistories(read, findings);
   for (const { source, message } of factsOf(facts, "note")) findings.note(`${source.file}:${source.line}: ${message}`);
-  const broker = settingsInForce("", "broker", factsOf(facts, "broker-setting"), findings);
+  const broker = brokerSettings(facts, findings);
   const disks = readDisks(facts, options, findings);
   const pools = poolsOf(facts);
   const { wanted, leftOut } = wantedTopics(facts, options.topics ?? []);

@@ -6,10 +6,11 @@ import { cleanerSettings, inForce, logSettings, type Stated } from "../../format
 import { kafka } from "../../platforms/kafka.js";
 import { KNOBS, type Knob, type KnobValue, keepsMore, knobsWhere, topicSettingName } from "../../platforms/knobs.js";
 import type { Level } from "../../platforms/platform.js";
-import { findSetting, parseSetting, typedValue } from "../../platforms/settings.js";
+import { findSetting, parseSetting, platformValue, typedValue } from "../../platforms/settings.js";
 import { InputError } from "../../values/errors.js";
 import { type Fact, type FactOf, factsOf, filesOf, type Inherited, Rank, type Source } from "../facts.js";
 import type { Field } from "../print.js";
+import { brokersOfFiles } from "../subjects.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
 import { groupBy } from "./grouping.js";
 
@@ -24,7 +25,7 @@ export const USUAL_REPLICAS = 3;
 const SMALLEST_SEGMENT_BYTES = 85;
 
 /** `elsewhere` is what it means on the brokers that differ. */
-type SettingFact = FactOf<"topic-setting" | "broker-setting"> & { broker?: number; elsewhere?: KnobValue[] };
+type SettingFact = FactOf<"topic-setting" | "broker-setting"> & { elsewhere?: KnobValue[] };
 
 export interface TopicSettings {
   fields: Field[];
@@ -58,40 +59,58 @@ export function winner<Given extends { value: KnobValue; rank: number; source: S
   return best;
 }
 
-/** One fact for each thing that can be set. A scenario's brokers are alike, so it is that of the one which keeps most. */
-export function settingsInForce<Given extends SettingFact>(
-  owner: string,
-  level: Level,
-  facts: Given[],
-  findings: Findings,
-): Given[] {
-  const brokers = [...new Set(facts.flatMap(({ broker }) => broker ?? []))];
-  if (brokers.length < 2) return strongest(owner, level, facts, findings);
-  const ofEach = brokers.flatMap((id) =>
-    strongest(
-      owner,
-      level,
-      facts.filter(({ broker = id }) => broker === id),
-      findings,
-    ),
+/** A scenario's brokers are alike, so each setting is that of the one which keeps most. */
+export function brokerSettings(all: Fact[], findings: Findings, seen = brokersSeen(all)): SettingFact[] {
+  const ofFiles = brokersOfFiles(all);
+  const facts = factsOf(all, "broker-setting").map((fact) =>
+    fact.rank === Rank.inForce ? fact : { ...fact, broker: fact.broker ?? ofFiles.get(fact.source.file) },
   );
-  return groups(ofEach, ({ name }) => knobOf(level, name) ?? name).map(([, alike]) => {
-    const knob = knobOf(level, alike[0].name);
-    const best = alike.reduce((kept, one) =>
-      knob && keepsMore(knob, meaning(level, kept), meaning(level, one)) ? kept : one,
-    );
-    const others = alike.filter((fact) => meaning(level, fact) !== meaning(level, best));
-    const place = ({ name, value, source }: Given) => `${name}=${value} (${source.file}:${source.line})`;
-    if (others.length > 0)
-      findings.note(`The brokers differ: all are taken to have ${place(best)}, and not ${place(others[0])}.`);
-    return { ...best, elsewhere: others.map((fact) => meaning(level, fact)) };
+  const listed = new Set(facts.flatMap(({ broker }) => broker ?? []));
+  const hasOthers = seen.length === 0 || seen.some((id) => !listed.has(id));
+  // A broker whose settings are not all given is like the first whose are, but for that one's overrides.
+  const whole = new Set(facts.flatMap(({ broker, override }) => (override ? [] : (broker ?? []))));
+  const [first] = whole;
+  const ofEach = [...listed, ...(hasOthers ? [undefined] : [])].map((id) => {
+    const like = id !== undefined && whole.has(id) ? id : first;
+    const usual = facts.filter(({ broker = like, override }) => broker === like && !override);
+    const overrides = facts.filter(({ broker, override }) => broker === id && override);
+    return settingsInForce("", "broker", [...usual, ...overrides], findings);
   });
+  return groups(ofEach.flat(), ({ name }) => knobOf("broker", name) ?? name).map(([, stated]) =>
+    keepingMost(stated, stated.length === ofEach.length, findings),
+  );
+}
+
+function brokersSeen(facts: Fact[]): number[] {
+  return facts.flatMap((fact) =>
+    fact.kind === "placement" ? fact.brokers : fact.kind === "disk" ? (fact.broker ?? []) : [],
+  );
+}
+
+/** A broker for which no value is stated may have Kafka's default, or any other. */
+function keepingMost(stated: SettingFact[], isOfAll: boolean, findings: Findings): SettingFact {
+  const setting = findSetting(kafka, "broker", stated[0].name);
+  if (!setting) return stated[0];
+  const meant = (fact: SettingFact) => meaning("broker", fact);
+  const best = stated.reduce((kept, one) => (keepsMore(setting.knob, meant(kept), meant(one)) ? kept : one));
+  const others = stated.filter((fact) => meant(fact) !== meant(best));
+  const place = ({ name, value, source }: SettingFact) => `${name}=${value} (${source.file}:${source.line})`;
+  const usual = kafka.defaults[setting.knob];
+  if (!isOfAll && usual !== undefined && keepsMore(setting.knob, usual, meant(best))) {
+    findings.note(`Only some brokers are shown to have ${place(best)}: all are taken to have Kafka's default.`);
+    const guess = "Kafka's default, for the brokers that it leaves out";
+    return { ...best, name: setting.name, value: platformValue(setting, usual), guess, elsewhere: stated.map(meant) };
+  }
+  if (others.length > 0)
+    findings.note(`The brokers differ: all are taken to have ${place(best)}, and not ${place(others[0])}.`);
+  const guess = isOfAll || meant(best) === usual ? best.guess : "which shows it for only some brokers";
+  return { ...best, guess, elsewhere: others.map(meant) };
 }
 
 const knobOf = (level: Level, name: string) => findSetting(kafka, level, name)?.knob;
 
-/** Of synonyms, only the strongest. */
-function strongest<Given extends SettingFact>(
+/** One fact for each thing that can be set: of synonyms, only the strongest. */
+export function settingsInForce<Given extends SettingFact>(
   owner: string,
   level: Level,
   facts: Given[],

@@ -56,7 +56,9 @@ function takeCommand(paste: Paste, command: string, line: number): boolean {
   const unread = ["delete", "delete-config", "add-config-file"].find((option) => all(option).length > 0);
   const settings = [...all("config"), ...all("add-config")].flatMap((list) => settingList(list.replace(/[[\]]/g, "")));
   if (!unread && /^brokers?$/.test(all("entity-type")[0])) {
-    for (const [name, value] of settings) stateBrokerSetting(paste, { name, value, rank: Rank.declared }, line);
+    const [id] = all("entity-name");
+    const one = /^\d+$/.test(id) && { broker: Number(id), override: true };
+    for (const [name, value] of settings) stateBrokerSetting(paste, { name, value, rank: Rank.declared, ...one }, line);
     return true;
   }
   if (unread || name === undefined) {

@@ -10,14 +10,15 @@ const FROM_BROKER = /(?:^|, ?)\w*BROKER_CONFIG:([\w.]+)=(.*?)(?=, ?[A-Z_]+:|$)/;
 
 export const configsDescribe: Reader = (paste) => {
   /** What the last header was about. */
-  let entity: { type: string; name: string } | undefined;
+  let entity: { type: string; name: string; isAll: boolean } | undefined;
 
   function takeSetting(name: string, written: string, synonyms?: string): void {
     const [value, rank] = [decoded(written), Rank.inForce];
     const ofTopic = entity ? entity.type === "topic" : isTopicSetting(name);
     if (!ofTopic) {
       const broker = entity && /^\d+$/.test(entity.name) ? Number(entity.name) : undefined;
-      if (!entity || entity.type === "broker") stateBrokerSetting(paste, { name, value, rank, broker });
+      const override = broker !== undefined && (!entity?.isAll || synonyms?.startsWith("DYNAMIC_BROKER_CONFIG:"));
+      if (!entity || entity.type === "broker") stateBrokerSetting(paste, { name, value, rank, broker, override });
       return;
     }
     const topic = entity?.name ?? topicOfCommand(paste.command) ?? UNNAMED;
@@ -32,7 +33,7 @@ export const configsDescribe: Reader = (paste) => {
     take(text) {
       const header = HEADER.exec(text);
       if (header) {
-        entity = { type: header[1].toLowerCase(), name: header[2] ?? UNNAMED };
+        entity = { type: header[1].toLowerCase(), name: header[2] ?? UNNAMED, isAll: /^all/i.test(text) };
         if (entity.type === "topic")
           paste.state({ kind: "topic", topic: entity.name, rank: Rank.inForce, defined: true, applies: "replaces" });
         else paste.state({ kind: "recognised" });

@@ -12,17 +12,25 @@ const ROW = new RegExp(
 const HEADER = /\s(?:Use|Uso|Verw|Uti|IUse|IVerw)\.? ?%\s|\sCapacity\s.*Mounted/i;
 const BLOCKS = [/(?:^|\s)(\d+)([KMGTP]?)(B?)-b/i, /\sblo\S+ de (\d+)([KMG]?)/i];
 
+/** A file system's own blocks are no smaller, so nothing is rounded. */
+const EXACT_BYTES = 4096;
+
 export const df: Reader = (paste) => {
   let header: string | undefined;
   let lastLine = 0;
 
-  function bytesOf(size: string, isHumanReadable: boolean): number {
+  /** df rounds up, so a size is `most` bytes, or as few as `least`. */
+  function bytesOf(size: string, isHumanReadable: boolean): { least: number; most: number } {
     const [, amount, power = "", suffix] = /^([\d.,]+)([KMGTP])?(.*)$/i.exec(size) ?? [];
     if (/[.,]\d{3}$/.test(amount))
       paste.fail(`a size as df prints it: ${amount} may have a thousands or a decimal mark`);
     const isDecimal = /\s(?:--si|-[a-zT]*H)/.test(paste.command);
     const unit = power || isHumanReadable ? unitBytes(power, suffix, isDecimal) : bareBytes();
-    return Math.round(Number(amount.replace(",", ".")) * unit);
+    const [whole, decimals = ""] = amount.split(/[.,]/);
+    const printed = Number(`${whole}.${decimals}`);
+    // What is under 1.0T is printed in G.
+    const step = unit <= EXACT_BYTES ? 0 : printed === 1 && decimals ? 0.001 : 0.1 ** decimals.length;
+    return { least: Math.round(Math.max(0, printed - step) * unit), most: Math.round(printed * unit) };
   }
 
   function bareBytes(): number {
@@ -40,8 +48,10 @@ export const df: Reader = (paste) => {
         paste.pass("df -i counts files, not bytes. Give this instead: df -k", true);
       else if (row) {
         const isHumanReadable = row.slice(1, 4).some((size) => /\D$/.test(size));
-        const [usedBytes, freeBytes] = row.slice(2, 4).map((size) => bytesOf(size, isHumanReadable));
-        paste.state({ kind: "filesystem", mount: decoded(row[4]), usedBytes, freeBytes });
+        const [used, free] = row.slice(2, 4).map((size) => bytesOf(size, isHumanReadable));
+        const roundedBytes = used.most - used.least + free.most - free.least;
+        const mount = decoded(row[4]);
+        paste.state({ kind: "filesystem", mount, usedBytes: used.most, freeBytes: free.least, roundedBytes });
       } else if (HEADER.test(text)) header = text;
       else return false;
       lastLine = paste.line;

@@ -59,14 +59,18 @@ export function stateTopicSetting(
     paste.state({ kind: "note", message: `Kafka takes only a whole number for ${name}.`, refused: true }, line);
 }
 
-export function stateBrokerSetting(paste: Gate, fact: Written & { broker?: number }, line?: number): void {
-  const { name, value, rank, broker } = fact;
+export function stateBrokerSetting(
+  paste: Gate,
+  fact: Written & { broker?: number; override?: boolean },
+  line?: number,
+): void {
+  const { name, value, rank, broker, override } = fact;
   const trait = TRAIT.test(name) && filledIn(value)?.text.trim();
   // Not the -1 of an id that is not set.
   if (trait && !/^(?:null|-1)$/.test(trait))
     paste.state({ kind: "broker-trait", name, value: trait, rank, broker }, line);
   const read = settingValue(paste, "broker", fact, line);
-  if (read) paste.state({ kind: "broker-setting", name, rank, broker, ...read }, line);
+  if (read) paste.state({ kind: "broker-setting", name, rank, broker, override, ...read }, line);
   const message = rank === Rank.declared && !isBrokerSetting(name) && nearMiss("broker", name, value);
   if (message) paste.state({ kind: "left", message }, line);
 }

@@ -28,14 +28,35 @@ describe("df", () => {
   const HEADER = "Filesystem Size Used Avail Use% Mounted on\n";
 
   test.each([
-    "Filesystem 1K-blocks Used Available Use% Mounted on\n/dev/sdb 104857600 31457280 62914560 34% /data",
-    "Filesystem 512-blocks Used Available Capacity iused ifree %iused Mounted on\n/dev/d 9 62914560 125829120 34% 5 9 1% /data",
-    "Filesystem Type 1M-blocks Used Available Use% Mounted on\n/dev/sdb ext4 102400 30720 61440 34% /data",
-    `${HEADER}overlay 20G 19G 1G 95% /\ntmpfs 64M 0 64M 0% /dev\n/dev/mapper/a-very-long-name\n   100G 30G 60G 34% /data`,
-    "Dateisystem Größe Benutzt Verf. Verw% Eingehängt auf\n/dev/sdb 100G 30,0G 60G 34% /data",
-    "$ df -B1 /data | tail -1\n/dev/sdb 9 32212254720 64424509440 34% /data",
-  ])("%j is 90 GiB, with 20 beside the logs", async (df) => {
-    expect(disksOf(await imported({ df, sizes: logDirs({ 1: { "a-0": 10 * GIB } }) }))).toEqual([[[90, 20]]]);
+    ["Filesystem 1K-blocks Used Available Use% Mounted on\n/dev/sdb 104857600 31457280 62914560 34% /data", 90],
+    [
+      "Filesystem 512-blocks Used Available Capacity iused ifree %iused Mounted on\n/dev/d 9 62914560 125829120 34% 5 9 1% /data",
+      90,
+    ],
+    [
+      "Filesystem Type 1M-blocks Used Available Use% Mounted on\n/dev/sdb ext4 102400 30720 61440 34% /data",
+      90 - 1 / 1024,
+    ],
+    [
+      `${HEADER}overlay 20G 19G 1G 95% /\ntmpfs 64M 0 64M 0% /dev\n/dev/mapper/a-very-long-name\n   100G 30G 60G 34% /data`,
+      89,
+    ],
+    ["Dateisystem Größe Benutzt Verf. Verw% Eingehängt auf\n/dev/sdb 100G 30,0G 60G 34% /data", 89],
+    ["$ df -B1 /data | tail -1\n/dev/sdb 9 32212254720 64424509440 34% /data", 90],
+  ])("%j is at least %d GiB, with 20 beside the logs", async (df, size) => {
+    expect(disksOf(await imported({ df, sizes: logDirs({ 1: { "a-0": 10 * GIB } }) }))).toEqual([[[size, 20]]]);
+  });
+
+  test.each([
+    ["1.1T 20G 1.1T 2%", 1024],
+    ["1.1T 20G 1.0T 2%", 1023],
+    ["1.1T 1.1T 9.5G 99%", 9.4],
+    ["100G 95G 0 100%", 0],
+  ])("of %s, which is rounded up, only %d GiB are sure to be free", async (row, free) => {
+    const result = await imported({ df: `${HEADER}x ${row} /data`, sizes: logDirs({ 1: { "a-0": 10 * GIB } }) });
+    const [[[size, other]]] = disksOf(result);
+    expect(size - other - 10).toBeCloseTo(free, 1);
+    expect(result.notes.join().includes("df -k is exact")).toBe(free !== 1023);
   });
 
   test("each file goes to the broker that it names, or else to one whose logs fit", async () => {
@@ -43,9 +64,9 @@ describe("df", () => {
     const [unnamed, named] = [`${HEADER}x 200G 52G 148G 26% /data`, `node.id=3\n${HEADER}x 100G 6G 94G 6% /data`];
     const result = await imported({ sizes, unnamed, named });
     expect(disksOf(result).flat()).toEqual([
-      [100, 2],
-      [200, 2],
-      [100, 1],
+      [99, 2],
+      [199, 2],
+      [99, 1],
     ]);
     expect(result.notes.join()).toContain("unnamed: df is taken to be of broker 2");
   });
@@ -54,15 +75,15 @@ describe("df", () => {
     const df = `${HEADER}x 20G 9G 11G 45% /\ny 100G 11G 89G 11% /mnt/a\nz 50G 23G 27G 46% /mnt/b`;
     expect(disksOf(await imported({ df, du: "10G /mnt/a/k/t-0\n20G /mnt/b/k/t-1" }))).toEqual([
       [
-        [100, 1],
-        [50, 3],
+        [99, 1],
+        [49, 3],
       ],
     ]);
   });
 
   test("alone, what is used is taken for Kafka's data", async () => {
     const result = await imported(`${HEADER}x 20G 9G 11G 45% /\ny 100G 80G 20G 80% /var/lib/kafka`);
-    expect([result.stream.currentBytes, disksOf(result)]).toEqual([[80 * GIB], [[[100, 0]]]]);
+    expect([result.stream.currentBytes, disksOf(result)]).toEqual([[80 * GIB], [[[99, 0]]]]);
   });
 
   test.each([
@@ -274,7 +295,7 @@ test.each([
 
 test("df's blocks of 1GB are powers of 1000", async () => {
   const df = "Filesystem 1GB-blocks Used Available Use% Mounted on\nx 1000 400 600 40% /kafka";
-  expect((await imported(df)).scenario.cluster.diskBytesPerBroker).toBe(1e12);
+  expect((await imported(df)).scenario.cluster.diskBytesPerBroker).toBe(999e9);
 });
 
 test.each([

@@ -62,7 +62,7 @@ test.each([
   "> \x1b[36mkafka-1  | \x1b[0mlog.retention.hours=5",
   "log.retention.hours=5\nretention.ms=1",
   "kind: StatefulSet\nspec:\n  env:\n  - name: KAFKA_LOG_RETENTION_HOURS\n    value: '5'",
-  "Configs for brokers '2' are log.retention.ms=18000000,log.cleaner.threads=2",
+  `Configs for brokers '2' are log.retention.ms=18000000,log.cleaner.threads=2\n${described("a", [[2]])}`,
   "\uFEFFkafka-1  | log.retention.hours=5\r\n#log.retention.ms=1\r\n",
 ])("a broker default is read from %j", async (text) => {
   expect((await imported(text)).stream.settings.ageBoundMs).toBe(5 * HOUR_MS);
@@ -155,4 +155,42 @@ test.each([
   const { stream, notes } = await imported({ brokers, topics: described("a", [[1, 2]], shown) });
   expect(stream.settings.ageBoundMs).toBe(48 * 3_600_000);
   expect(notes.join()).toContain("The brokers differ");
+});
+
+const overrideOf = (id, setting, kind = "Dynamic") =>
+  `${kind} configs for broker ${id} are:\n  ${setting} sensitive=false synonyms={DYNAMIC_BROKER_CONFIG:${setting}}\n`;
+const hour = `log.retention.ms=${HOUR_MS}`;
+
+test.each([
+  ["one broker's override", { brokers: overrideOf(1, hour) }, 168, true],
+  ["one that keeps more", { brokers: overrideOf(1, `log.retention.ms=${200 * HOUR_MS}`) }, 200, true],
+  ["every broker's override", { brokers: overrideOf(1, hour) + overrideOf(2, hour) }, 1, false],
+  [
+    "an override beside a file",
+    { brokers: overrideOf(1, hour), "server.properties": "log.retention.hours=300" },
+    300,
+    false,
+  ],
+  [
+    "all of one broker",
+    { brokers: `${overrideOf(1, hour, "All")}  log.retention.hours=48 sensitive=false synonyms={}\n` },
+    48,
+    false,
+  ],
+  [
+    "each broker's own file",
+    { one: "node.id=1\nlog.retention.hours=48", two: "node.id=2\nlog.retention.hours=2" },
+    48,
+    false,
+  ],
+  [
+    "a file that leaves it out",
+    { one: "node.id=1\nlog.roll.hours=48", two: "node.id=2\nlog.retention.hours=2" },
+    168,
+    true,
+  ],
+])("of two brokers, %s gives the retention of the one that may keep most", async (_, files, hours, isGuess) => {
+  const { stream, data } = await imported({ ...files, topics: described("a", [[1, 2]]) });
+  expect(stream.settings.ageBoundMs / HOUR_MS).toBe(hours);
+  expect(data.streams[0].assumed?.includes("config.retention.ms") ?? false).toBe(isGuess);
 });
