@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compare, loadScenario, run } from "../../index.js";
 import { costsOf } from "../../reports/figures.js";
+import { replayWindowsMs } from "../../reports/html/charts.js";
 import { chartTimes, extremes, peaksAt, sizeThinning } from "../../reports/thinning.js";
 
 const timesFor = (values) => Float64Array.from(values, (_, sample) => 1000 * sample);
@@ -58,4 +59,28 @@ test("the replay window that a chart draws dips to the figure in the table, thou
   const { replayWindowMs } = costsOf(result, ["users"]);
   expect(Math.min(...drawn.slice(1))).toBe(Math.round(replayWindowMs));
   expect(Math.min(...streams[0].replayWindowMs.subarray(1))).toBeGreaterThan(2 * replayWindowMs);
+});
+
+test("a young log's chart starts with its first removal, and never lies below the table", async () => {
+  const result = await run({
+    duration: "10d",
+    streams: [
+      {
+        name: "young",
+        partitions: 1,
+        replicas: 1,
+        config: { "retention.ms": "3d", "segment.ms": "1d" },
+        writers: [{ rate: "10/s", valueSize: "1KB" }],
+      },
+    ],
+  });
+  const drawn = replayWindowsMs(result, [0], chartTimes(result, 250));
+  expect(drawn[1]).toBeNaN();
+  expect(Math.min(...drawn.filter(Number.isFinite))).toBeCloseTo(costsOf(result).replayWindowMs, -1);
+});
+
+test("nor does that of a compacted log whose last pass is unknown", async () => {
+  const { result } = (await compare("erasure-deadline", { workers: 1 })).rules.find(({ rule }) => rule === "plan");
+  const drawn = replayWindowsMs(result, [0, 1], chartTimes(result, 250)).filter(Number.isFinite);
+  expect(Math.min(...drawn)).toBeCloseTo(costsOf(result).replayWindowMs, -1);
 });
