@@ -58,7 +58,7 @@ export function allowanceOptions<Args>(yargs: Argv<Args>) {
     "allow-reader-loss": {
       type: "string",
       array: true,
-      describe: "Accept that readers miss records: any, or those that match these patterns",
+      describe: "Accept that readers miss records: any, or those that these names or globs match",
     },
   });
 }

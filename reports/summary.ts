@@ -125,6 +125,7 @@ export function sweepSummary({ name, paths, points }: Sweep) {
     points: points.map((point) => ({
       values: Object.fromEntries(paths.map((path, index) => [path, point.values[index]])),
       ...outcomeSummary(point),
+      harm: point.harm?.map(harmSummary),
     })),
   };
 }

@@ -47,6 +47,11 @@ export function harmOf(changed: Scenario, own = changed): Harm[] {
   return changedStreams(changed).flatMap((stream) => harmTo(changed, stream, own) ?? []);
 }
 
+/** What a run reports: there is harm to speak of only where something is planned. */
+export function plannedHarm(scenario: Scenario): { harm?: Harm[] } {
+  return changedStreams(scenario).length > 0 ? { harm: harmOf(scenario) } : {};
+}
+
 export function harmTo(changed: Scenario, stream: number, own = changed): Harm | undefined {
   const after = alone(changed, stream);
   const meantCompacted = [settingsAt(after, 0, -1), ...plannedSettings(alone(own, stream))].some(({ keyed }) => keyed);

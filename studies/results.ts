@@ -119,6 +119,8 @@ export interface Obstacle {
   place?: { where?: Where; bytes: number; limitBytes: number };
   /** The largest there, and why each is not smaller. */
   streams: { name: string; bytes: number; why: "internal" | "kept" | "compacted" | "unbounded" | "bounded" }[];
+  /** The targets on replay that would fail if those were cut further. */
+  conflicts?: string[];
   /** What would work, if more were allowed. */
   ifAllowed?: { changes: string; blocks: Block[] };
 }
@@ -198,7 +200,7 @@ export interface Sweep {
   points: SweepPoint[];
 }
 
-export interface SweepPoint extends Omit<Outcome, "scenario"> {
+export interface SweepPoint extends Omit<Outcome, "scenario">, Pick<RunStudy, "harm"> {
   /** One for each path, as given. */
   values: string[];
 }

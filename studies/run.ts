@@ -2,7 +2,7 @@ import type { Draft } from "../scenarios/format/draft.js";
 import { TypedScenario } from "../scenarios/format/resolve.js";
 import type { OperatorFile } from "../scenarios/import/read-facts.js";
 import type { Allowances } from "./allowances.js";
-import { changedStreams, harmOf } from "./harm.js";
+import { harmOf, plannedHarm } from "./harm.js";
 import { bareHost, type ParallelOptions, warmUpFor } from "./host.js";
 import { simulateInParts } from "./in-parts.js";
 import type { RunStudy } from "./results.js";
@@ -25,7 +25,7 @@ export async function run(draft: Draft, options: RunOptions = {}, host = bareHos
   const applied = await gating?.applyFiles(typed, apply);
   const { edit = {} } = applied ?? {};
   const { scenario, ranges } = typed.resolved(edit);
-  const harm = applied || changedStreams(scenario).length > 0 ? { harm: harmOf(scenario) } : {};
+  const harm = applied ? { harm: harmOf(scenario) } : plannedHarm(scenario);
   if (runs !== undefined) checkRuns(runs, scenario);
   const startMs = performance.now();
   const progress = runs === undefined ? { onProgress } : {};

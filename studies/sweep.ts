@@ -5,6 +5,7 @@ import { catching, InputError, quoted } from "../scenarios/values/errors.js";
 import type { Scenario } from "../sim/model/scenario.js";
 import { countText } from "../sim/model/words.js";
 import { judge } from "../sim/simulate.js";
+import { plannedHarm } from "./harm.js";
 import { allResults, bareHost, type Job, type ParallelOptions, roughCostMs } from "./host.js";
 import type { Sweep, SweepPoint } from "./results.js";
 
@@ -25,8 +26,9 @@ export const sweepJob: Job<Grid, SweepPoint> = {
   start(grid, readFile) {
     const options = { readFile, memory: new WeakMap() };
     return (index) => {
-      const { verdicts, streams, warnings } = judge(scenarioAt(grid, index, options));
-      return { values: valuesAt(grid, index), verdicts, streams, warnings };
+      const scenario = scenarioAt(grid, index, options);
+      const { verdicts, streams, warnings } = judge(scenario);
+      return { values: valuesAt(grid, index), verdicts, streams, warnings, ...plannedHarm(scenario) };
     };
   },
 };

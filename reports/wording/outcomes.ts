@@ -1,14 +1,15 @@
 /** Many runs of one scenario, a row each. */
 import { extent, min } from "d3-array";
-import type { Outcome, RunResult, Verdict } from "../../sim/model/result.js";
+import type { Verdict } from "../../sim/model/result.js";
 import { bytesText, countText, durationText } from "../../sim/model/words.js";
+import type { RunStudy, SweepPoint } from "../../studies/results.js";
 import { monthlyCosts } from "../budget.js";
 import { costsOf, needsPlace, tabledVerdict, worstVerdict } from "../figures.js";
 import { lostKeysText } from "./costs.js";
 import { type Cell, type Table, tableOf } from "./section.js";
 import { placeName, statusLabel } from "./verdicts.js";
 
-type Run = Omit<Outcome, "scenario"> | RunResult;
+type Run = Omit<SweepPoint, "values"> | RunStudy;
 
 const SCOPES =
   "The verdict is the worst of all targets, and times count from the start. The replay window is the worst partition's. " +
@@ -61,7 +62,10 @@ export function outcomeTable(
     "fails\nlater": of("laterMs", durationText),
     "disk at\nthe end": !rows.some(({ size }) => size) && of("costs", (costs) => bytesText(costs.diskBytesAtEnd)),
     "shortest\nreplay window": of("costs", ({ replayWindowMs }) => durationText(replayWindowMs)),
-    "live keys\nlost": of("costs", ({ lostKeys }) => lostKeysText(lostKeys)),
+    [runs.some(({ run }) => run?.harm) ? "more keys lost\nthan today" : "live keys\nlost"]: of(
+      "costs",
+      ({ lostKeys }) => lostKeysText(lostKeys),
+    ),
     "to\nrebuild": of("costs", ({ rebuildBytes }) => bytesText(rebuildBytes)),
     "compaction\nrewrote":
       rows.some(({ costs }) => costs?.rewrittenBytes) && of("costs", ({ rewrittenBytes }) => bytesText(rewrittenBytes)),

@@ -44,7 +44,7 @@ export function planHeadline(plan: PlanStudy): string {
     ...(restartsCleaner ? ["restarting the cleaner"] : []),
   ];
   if (steps.length > 0) return `${capitalised(listText(steps, "and"))} meets ${goal}.`;
-  if (dropsPlanned) return `Leaving out what the scenario plans meets ${goal}.`;
+  if (dropsPlanned) return `Leaving out ${planned.length > 0 ? "part of " : ""}what the scenario plans meets ${goal}.`;
   return `Nothing needs to change: ${planned.length > 0 ? "the scenario's own plan meets" : "today's settings meet"} ${goal}.`;
 }
 
@@ -155,12 +155,13 @@ function stepNotes(plan: PlanStudy): string[] {
   ];
 }
 
-function obstacleNotes({ verdict, streams, ifAllowed }: Obstacle): string[] {
+function obstacleNotes({ verdict, streams, conflicts = [], ifAllowed }: Obstacle): string[] {
   const held = streams.map(({ name, bytes, why }) => `${name} ${bytesText(bytes)} (${HELD_WHY[why]})`);
 
   const [finding] = [...verdict.doubts, ...verdict.causes];
   return [
     ...(held.length > 0 ? [`What is left there: ${held.join("; ")}.`] : []),
+    ...conflicts.map((name) => `${verdict.target.name} conflicts with ${name}, which allows no shorter replay window.`),
     ...(finding ? [finding.message] : []),
     ...(ifAllowed ? [`What would work: ${ifAllowed.changes}. But it ${blocksText(ifAllowed.blocks)}`] : []),
   ];

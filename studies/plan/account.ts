@@ -8,8 +8,8 @@ import { isInternalTopic } from "../../scenarios/platforms/internal-topics.js";
 import { needsRestart } from "../../scenarios/platforms/kafka-tools.js";
 import { applyCommand } from "../../scenarios/platforms/rules.js";
 import { listText } from "../../scenarios/values/errors.js";
-import { holds } from "../../sim/model/result.js";
-import { localBounds, settingsAt } from "../../sim/model/scenario.js";
+import { holds, type Verdict } from "../../sim/model/result.js";
+import { covers, localBounds, settingsAt } from "../../sim/model/scenario.js";
 import { commandConfig, type Plan, settingsToday } from "../planned.js";
 import type { Obstacle, PlanStudy } from "../results.js";
 import { isBound } from "../search/bounds.js";
@@ -19,6 +19,8 @@ import type { Found } from "../search/search.js";
 import { crowded, isPastHelp, type Limit, type Trial } from "../search/trials.js";
 
 const LARGEST = 4;
+/** Bounds are round values, so the lowest that meets a target on replay may be this many times above it. */
+const NEXT_ROUND = 1.1;
 
 /** `own` has all of the user's planned changes, and `edit` what is left of them beside the plan's. */
 export function accountOf(own: Plan, found: Found, { changes = [] }: Edit) {
@@ -148,8 +150,13 @@ export function obstacleOf({ plan, trial, goal }: Found): Omit<Obstacle, "ifAllo
   const largest = sort(fullest?.streams ?? [], ([, { bytes }]) => -bytes).filter(
     ([, { bytes }]) => bytes > (fullest?.load ?? 0) / 20,
   );
+  const stopsCut = ({ target, worst, limit }: Verdict) =>
+    target.kind === "replay" &&
+    worst <= NEXT_ROUND * limit &&
+    largest.some(([stream]) => covers(target, stream) && whyOf(stream) === "bounded");
   return {
     verdict,
+    conflicts: verdicts.filter(stopsCut).map(({ target }) => target.name),
     place: fullest && { where: fullest.where, bytes: shownBytes(fullest), limitBytes: fullest.limit },
     streams: largest
       .slice(0, LARGEST)

@@ -1,10 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { run, sweep } from "../../index.js";
+import { costsOf } from "../../reports/figures.js";
 import { orders, statusesOf } from "./scenarios.js";
 
 const RETENTION = "streams.orders.config.retention.ms";
 
 describe("a sweep", () => {
+  test("counts the lost keys of a planned change as run does, beyond those that today's settings lose", async () => {
+    const { points } = await sweep("age-bound", { vary: { "changes.0.config.retention.ms": ["30h"] } });
+    const { harm, streams } = await run("age-bound");
+    expect(costsOf(points[0]).lostKeys).toBe(harm[0].lostKeys);
+    expect(harm[0].lostKeys).toBeLessThan(0.95 * streams[0].lostKeys);
+  });
+
   test("runs every combination, the last path fastest, as run would", async () => {
     const { points } = await sweep(orders(), {
       vary: { [RETENTION]: ["1d", "5d"], "streams.orders.replicas": [1, 2] },

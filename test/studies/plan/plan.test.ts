@@ -105,6 +105,14 @@ describe("guards", () => {
     expect(made.result.harm[0].readers[0].name).toBe("batch");
   });
 
+  test("an allowance is only for the reader that it names", async () => {
+    const readers = ["a.b", "a-b"].map((name) => ({ name, lag: "8d" }));
+    const file = cluster([stream("read", 10, { readers })], "50GB");
+    for (const pattern of ["a.b", "a.*"])
+      expect(said(await plan(file, { allowReaderLoss: [pattern] }))).toMatch(/^No plan .* makes a-b miss/);
+    expect((await plan(file, { allowReaderLoss: ["a?b"] })).obstacle).toBeUndefined();
+  });
+
   test("an abandoned reader is listed, and blocks nothing", async () => {
     const abandoned = stream("read", 10, { readers: [{ name: "gone", outages: [{ at: "-1d", lasts: "5y" }] }] });
     const { result } = await plan(cluster([abandoned], "50GB"));
@@ -283,6 +291,21 @@ describe("the scenario's own planned changes", () => {
     const made = await plan(cluster([stream("s", 10, { writer: { keys: "fresh" } })], "50GB", { changes }));
     expect([pairs(made), made.dropsPlanned, made.planned]).toEqual([["s retention.ms"], true, []]);
     expect(made.scenarioText).not.toContain("compact");
+  });
+
+  test("the headline says whether all or only some are left out", async () => {
+    const cut = (stream) => ({ at: 0, stream, config: { "retention.ms": "1d" } });
+    const streams = [stream("read", 10, { readers: [{ name: "batch", lag: "3d" }] }), stream("logs", 10)];
+    const headline = async (under, changes) => said(await plan(cluster(streams, under, { changes })));
+    expect(await headline("1TB", [cut("read")])).toMatch(/^Leaving out what the scenario plans/);
+    const needed = { at: 0, stream: "logs", deleteRecordsBefore: 0 };
+    expect(await headline("180GB", [cut("read"), needed])).toMatch(/^Leaving out part of what/);
+  });
+
+  test("one that fits by breaking a target on replay is no plan, and the conflict is named", async () => {
+    expect(said(await plan("age-bound"))).toMatch(
+      /^No plan .* cannot fit the target friday.* friday conflicts with weekend-replay/,
+    );
   });
 
   test("one that comes too late is brought forward, and eased", async () => {
