@@ -7,6 +7,7 @@ import type { Row } from "./time-column.js";
 
 const UNIT = `(?:[kmgtp]i?b?|b|(?:kilo|mega|giga|tera|kibi|mebi|gibi|tebi)?bytes?|1k[-_ ]blocks|%|percent|pct)`;
 const IN_BRACKETS = new RegExp(String.raw`\s*(?:[([]\s*(?:in )?(${UNIT})\s*[)\]]|\s(?:in|/) ?(${UNIT}))\s*$`, "i");
+const ONLY_UNIT = new RegExp(String.raw`^\s*[([]?${UNIT}[)\]]?\s*$`, "i");
 const AT_AN_END = [`(?:^|[-_ ]|(?<=[a-z])(?=%))(${UNIT})$`, `^(${UNIT})[-_ ]`].map((form) => new RegExp(form, "i"));
 const OTHER_UNIT = /[([]\s*(?:\S*blocks|sectors|pages|\w*bits?|[kmgt]i?o|\S+\/s|\d+|thousands|millions)\s*[)\]]\s*$/i;
 const PLAIN_WORDS =
@@ -21,6 +22,8 @@ export function isPlainTitle(title: string): boolean {
   const words = nameIn(title).replace(/([a-z])(?=[A-Z])|_/g, "$1 ");
   return PLAIN_WORDS.test(AT_AN_END.reduce((rest, form) => rest.replace(form, ""), words));
 }
+
+export const isUnit = (cell: string) => ONLY_UNIT.test(cell);
 
 export const nameIn = (title: string) => title.replace(IN_BRACKETS, "");
 

@@ -7,7 +7,7 @@ import { looksLikeDate } from "../../values/times.js";
 import type { Series } from "../facts.js";
 import { LABEL_NAMES, labelsIn, subjectOf } from "./labels.js";
 import { decoded, type Listing, type Paste, type Reader } from "./reader.js";
-import { sizeColumn } from "./size-column.js";
+import { isUnit, sizeColumn } from "./size-column.js";
 import { type Row, TIME_COLUMN, timeReader } from "./time-column.js";
 
 const MOST_TITLE_LINES = 50;
@@ -27,14 +27,34 @@ export const sizeTable: Reader = (paste) => {
       if (paste.line > MOST_TITLE_LINES || paste.line === above?.line || /^[\s,;|]*$/.test(text)) return false;
       const row = decoded(paste.raw);
       rows = above && startTable(paste, above, row);
+      if (above && !rows && isUnitsRow(above.text, row))
+        paste.refuse("this row holds units; put each in its column's title, as in orders (GiB)");
       if (!above || !text.startsWith("#") || DELIMITERS.some((mark) => text.includes(mark)))
         above = { text: row.normalize("NFKC").replace(/^# ?/, ""), line: paste.line };
       return rows?.take(text) ?? false;
     },
     stray: (text) => rows?.stray?.(text),
-    end: () => rows?.end?.(),
+    end() {
+      if (rows) rows.end?.();
+      else if (above && headerDelimiter(above.text)) paste.pass("this table has a header, but no rows", false);
+    },
   };
 };
+
+/** If the line has several titles, and the first is that of a time. */
+function headerDelimiter(text: string) {
+  return DELIMITERS.find((delimiter) => {
+    const titles = splitCells(text, delimiter) ?? [];
+    return titles.length > 1 && TIME_COLUMN.test(columnName(titles[0]));
+  });
+}
+
+/** Such a row would pass for the header, and the columns would lose their names. */
+function isUnitsRow(header: string, row: string): boolean {
+  const delimiter = headerDelimiter(header);
+  const [time = "", ...cells] = (delimiter && splitCells(row, delimiter)) || [];
+  return !/\d/.test(time) && cells.some(isUnit) && cells.every((cell) => !cell.trim() || isUnit(cell));
+}
 
 function startTable(paste: Paste, above: { text: string; line: number }, row: string): Listing | undefined {
   for (const delimiter of DELIMITERS) {

@@ -125,3 +125,11 @@ test.each(Object.entries(wholeFiles))("damaged %s output gives a valid scenario 
   });
   await fc.assert(property, { seed: 1, numRuns: 150 });
 });
+
+test.each([
+  ["Time,orders\nUTC,GB\n2027-01-05 09:00,42.5\n", ":2: this row holds units"],
+  ["Time;orders;broker 1\n;[GiB];\n2027-01-05 09:00;42;15 GB\n", ":2: this row holds units"],
+  ["Time,orders\n", ":1: this table has a header, but no rows"],
+])("the table %j is refused for what it is", async (text, message) => {
+  await expect(imported(text)).rejects.toThrow(message);
+});
