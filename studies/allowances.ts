@@ -33,7 +33,7 @@ export function blocksOf(harm: Harm[], allowances: Allowances): Block[] {
       ? [
           {
             stream,
-            text: `loses ${keysText(lostKeys)} of ${stream}, which is compacted today`,
+            text: `loses ${keysText(lostKeys)} of ${stream} (compacted today)`,
             option: "--allow-key-loss",
           },
         ]

@@ -10,7 +10,12 @@ import { type Section, shortened } from "./section.js";
 export function harmSections(harm: Harm[] | undefined, scenario: Scenario, most: number): Section[] {
   if (!harm) return [];
   if (harm.length === 0)
-    return [{ title: "Harm: none", scope: "the change costs no history, live key or unread record" }];
+    return [
+      {
+        title: "Harm: none",
+        scope: "no live key, unread record or history is lost, except superseded values",
+      },
+    ];
   const worstFirst = sort(
     harm,
     ({ readers }) => readers.every(({ missesToday }) => missesToday),

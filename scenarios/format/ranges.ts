@@ -41,7 +41,8 @@ function settle(
     const parsed = kind.parse(end, reading.start) as number | Amount<string>;
     return typeof parsed === "number" ? { value: parsed, unit: undefined } : parsed;
   });
-  const text = `${written.low} to ${written.high}`;
+  const shown = (end: unknown) => (typeof end === "number" && end >= 1e6 ? end.toLocaleString("en-US") : end);
+  const text = `${shown(written.low)} to ${shown(written.high)}`;
   if (low.unit !== high.unit && low.value !== 0) {
     throw new InputError(`the range ${text} mixes ${low.unit} and ${high.unit}; use one of them`);
   }
@@ -66,7 +67,7 @@ function settle(
     const why = doubt ? WHY.unsure : WHY.sure;
     reading.assume(
       path,
-      `${range.path} is ${written[end]}, of the range ${text}: ${why}`,
+      `${range.path} is ${shown(written[end])}, of the range ${text}: ${why}`,
       doubt || undefined,
       undefined,
       "range",

@@ -109,7 +109,7 @@ function sizeTarget(
   if (isShare && disk === undefined && !reading.isBroken(["cluster", "diskPerBroker"])) {
     reading.refuse(
       [...path, "under"],
-      "a share is of cluster.diskPerBroker, which is not given; state it, or write a size such as 2TB",
+      "a share is of cluster.diskPerBroker, which is not given; state it, import with --disk, or write a size such as 2TB",
     );
   }
   if (isShare && target.scope === undefined && scope !== "broker" && roster.brokers.length > 1) {

@@ -62,7 +62,7 @@ const SUPPLIES = {
   ],
   cleanerSpeed: [
     "the cleaner's speed and health, and the keys that it counts (on a broker)",
-    () => ['cp "$KAFKA_HOME"/logs/log-cleaner.log .'],
+    () => ['tail -n 100000 "$KAFKA_HOME"/logs/log-cleaner.log | gzip > cleaner.gz'],
   ],
   disk: [
     "the size of a broker's disk, or with DIR=SIZE of each directory's, to judge against",
