@@ -54,7 +54,8 @@ export interface Search {
 export function* searchAlong(plan: Plan, lever: Lever, onTrial?: () => void): Simulation<Search> {
   const { values } = lever;
   const tried = new Map<number, Attempt | Error>();
-  let tolerated: DoubtCode[] = ["assumed-input"];
+  /** For each target that the lever helps. One target's doubt excuses no other's. */
+  let lasting: DoubtCode[][] = [];
   function* trialAt(rung: number) {
     if (!tried.has(rung)) {
       tried.set(rung, yield* attempt(plan, lever, values[rung]));
@@ -63,14 +64,18 @@ export function* searchAlong(plan: Plan, lever: Lever, onTrial?: () => void): Si
     return validTrial(tried.get(rung));
   }
   function* works(rung: number) {
-    return (yield* trialAt(rung))?.helped.every((verdict) => passes(verdict, tolerated)) ?? false;
+    return (
+      (yield* trialAt(rung))?.helped.every((verdict, at) =>
+        passes(verdict, ["assumed-input", ...(lasting[at] ?? [])]),
+      ) ?? false
+    );
   }
   const { guess, stride } = yield* firstGuess(lever, trialAt);
   let rung = yield* lastWorking(values.length, works, guess, stride);
   const strictest = yield* trialAt(min(tried, ([at, made]) => (validTrial(made) ? at : undefined)) ?? guess);
   if (!strictest) throw [...tried.values()][0];
   if (rung < 0 && strictest.helped.every(holds)) {
-    tolerated = [...tolerated, ...strictest.helped.flatMap(({ doubts }) => doubts.map(({ code }) => code))];
+    lasting = strictest.helped.map(({ doubts }) => doubts.map(({ code }) => code));
     rung = yield* lastWorking(values.length, works, guess, stride);
   }
   const trial = validTrial(tried.get(rung)) ?? strictest;

@@ -215,3 +215,9 @@ test("a planned move is a remedy that can be put off", async () => {
   expect(value / 86_400_000).toBeGreaterThan(1.9);
   expect(value / 86_400_000).toBeLessThanOrEqual(2);
 });
+
+test("a doubt that the strictest value leaves on one target does not excuse another target", async () => {
+  const { value, result } = await solve("shrink-by-friday", { for: "min.cleanable.dirty.ratio" });
+  expect(statusesOf(result)).toEqual(["met", "met"]);
+  expect(value).toBeGreaterThanOrEqual(0.2);
+});
