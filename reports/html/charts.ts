@@ -110,18 +110,18 @@ function compactedLayers(
   return [{ shape: "line", label: "if just compacted", colour: "ink", values }];
 }
 
-/** The shortest replay window of these streams at each time: from their first removal, unless a target fails. */
+/**
+ * The shortest replay window of these streams at each of the times. Until its first removal a log shows only its age,
+ * which is drawn only if there is nothing else, or a target fails.
+ */
 export function replayWindowsMs({ series, verdicts }: RunResult, streams: number[], timesMs: number[]): number[] {
   const chosen = streams.map((stream) => series.streams[stream]);
-  const removes = chosen.some(({ shortestReplayWindowMs }) => shortestReplayWindowMs.some(Number.isFinite));
+  const removes = chosen.some(({ reclaimedBytes }) => reclaimedBytes.some((bytes) => bytes > 0));
   const isWhole = !removes || verdicts.some(({ target, status }) => target.kind === "replay" && status !== "met");
   const shortest = new Float64Array(series.timeMs.length).fill(Infinity);
-  for (const { shortestReplayWindowMs, replayWindowMs } of chosen)
+  for (const { shortestReplayWindowMs, reclaimedBytes } of chosen)
     for (let sample = 0; sample < shortest.length; sample++)
-      shortest[sample] = Math.min(
-        shortest[sample],
-        shortestReplayWindowMs[sample],
-        isWhole ? replayWindowMs[sample] : Infinity,
-      );
+      if (isWhole || reclaimedBytes[sample] > 0)
+        shortest[sample] = Math.min(shortest[sample], shortestReplayWindowMs[sample]);
   return extremes(series.timeMs, shortest, timesMs, -1).map((ms) => (ms < Infinity ? ms : Number.NaN));
 }

@@ -208,7 +208,7 @@ export const streamColumns = [
 
 export type StreamColumn = (typeof streamColumns)[number];
 
-/** Every column has one whole number a sample. A peak, and the shortest window, are since the sample before. That window is Infinity until something is removed. */
+/** Every column has one whole number a sample. A peak, and the shortest window, are since the sample before. */
 export interface Series {
   /** 0, the step, ... and the duration last. */
   timeMs: Float64Array;

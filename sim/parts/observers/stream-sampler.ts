@@ -18,8 +18,8 @@ export class StreamSampler {
     rows: number,
   ) {
     this.cells = new Float64Array(rows * SAMPLE_WIDTH);
-    const afterRemoval = (replica: Replica) => {
-      if (stream.clock.now >= 0) this.noteWindow(replica);
+    const afterRemoval = ({ log }: Replica) => {
+      if (stream.clock.now >= 0) this.shortestWindowMs = Math.min(this.shortestWindowMs, log.replayWindowMs);
     };
     stream.observers.push({ afterRemoval });
   }
@@ -37,7 +37,6 @@ export class StreamSampler {
         copies += replica.copies;
         firstCopies += replica.firstCopies;
         this.addTotals(at, replica);
-        this.noteWindow(replica);
         if (i + 1 < replicas.length && sameState(replica, replicas[i + 1])) continue;
         this.count(at, replica, copies, firstCopies);
         if (firstCopies > 0) oldestMs = this.older(replica, oldestMs);
@@ -46,14 +45,8 @@ export class StreamSampler {
       }
     }
     cells[at + Sampled.oldestRecordMs] = stream.clock.now - oldestMs;
-    cells[at + Sampled.shortestReplayWindowMs] = this.shortestWindowMs;
+    cells[at + Sampled.shortestReplayWindowMs] = Math.min(this.shortestWindowMs, cells[at + Sampled.replayWindowMs]);
     this.shortestWindowMs = Number.POSITIVE_INFINITY;
-  }
-
-  /** A whole log has lost nothing, however young it is, and nobody knows when a stated one was last compacted. */
-  private noteWindow({ log }: Replica): void {
-    if (log.settings.keyed && log.removedUpToMs === log.opening.removedUpToMs) return;
-    this.shortestWindowMs = Math.min(this.shortestWindowMs, log.clock.now - log.removedUpToMs);
   }
 
   private addTotals(at: number, { log, copies }: Replica): void {
