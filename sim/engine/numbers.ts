@@ -48,3 +48,10 @@ export function apportion(parts: number[], total: number): number[] {
 export function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }
+
+/** How far above its mean a sum gets as rarely as a normal one gets so many deviations (Cornish and Fisher). */
+export function unluckyExcess(deviations: number, variance: number, leaning: number): number {
+  const normal = deviations * Math.sqrt(variance);
+  // The correction is only good while it is the smaller part.
+  return normal + Math.min(normal, ((deviations ** 2 - 1) / 6) * leaning);
+}

@@ -127,10 +127,13 @@ const TOOTH_COLUMNS = [
   "regularFallBytes",
   // How much taller chance could have made it.
   "lateBytes",
-  // The most that a pass writes: at all, if passes come by the clock, and if one has come since the deadline.
+  // The most that a pass writes: at all, times its chance to meet those that the clock brings on the same turn, and
+  // if one has come since the deadline.
   "outputBytes",
   "timedOutputBytes",
   "madeOutputBytes",
+  // What a pass would write besides, had it come just before a bound took the oldest segments.
+  "racedOutputBytes",
 ] as const;
 
 /** One log's saw-tooth. */
@@ -150,6 +153,8 @@ export interface Outlook {
   /** Its logs' own peaks, added up, and the variance that chance gives that. */
   topBytes: number;
   variance: number;
+  /** The third cumulant over that variance. */
+  leaningBytes: number;
   /** Rows of `Tooth`, one for each log. */
   teeth: number[];
   /** The most output of passes that its cleaner can have pending. */

@@ -3,9 +3,9 @@ import { lastMomentOf } from "../engine/clock.js";
 import { DAY_MS } from "../engine/time.js";
 import type { Filler } from "../model/result.js";
 import { localBounds, type Scenario, settingsOver } from "../model/scenario.js";
+import { type Ending, totalOf } from "./endings.js";
 import { type PlaceHolding, sizeBefore } from "./holding.js";
 import type { Inflows } from "./inflows.js";
-import { type Ending, totalOf } from "./margin.js";
 
 /** Ranks the streams of a broker or of the cluster. */
 export function fillersOf(

@@ -2,7 +2,8 @@
 import { sum } from "d3-array";
 import { Tooth } from "../model/part.js";
 import type { Course } from "./course.js";
-import { byPartition, type Ending, mostOutputBytes, rootOfSquares, totalOf } from "./margin.js";
+import { byPartition, type Ending, rootOfSquares, totalOf } from "./endings.js";
+import { mostOutputBytes } from "./overlap.js";
 import type { Place } from "./places.js";
 
 /** Teeth that are out of step add up to no more than their mean and so many standard deviations. */

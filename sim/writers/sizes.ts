@@ -18,6 +18,13 @@ export function sizeVariance(size: Size): number {
   return meanSize(size) ** 2 * Math.expm1(logSigma(size) ** 2);
 }
 
+/** The third moment over the second. It says how far a sum of sizes leans to the high side. */
+export function leaningSize(size: Size): number {
+  if (size.kind === "fixed") return size.bytes;
+  if (size.kind === "uniform") return 0.75 * size.max;
+  return size.median * Math.exp(2.5 * logSigma(size) ** 2);
+}
+
 /** The share of sizes that are at least `bytes`. */
 export function shareAtLeast(size: Size, bytes: number): number {
   if (size.kind === "uniform") return clamp((size.max + 1 - bytes) / (size.max + 1 - size.min), 0, 1);

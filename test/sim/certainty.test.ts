@@ -330,15 +330,24 @@ describe("chance", () => {
   });
 });
 
-test.each(["merged-segment-outstays", "passes-in-step", "burst-on-a-tooth"])(
-  "%s: a limit that the exact engine breaks is not met",
-  (name) => {
-    const file = `test/fixtures/verdicts/${name}.json`;
-    const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
-    expect([1, 2, 3].some(breaks)).toBe(true);
-    expect(judge(validate(file)).verdicts[0].status).toBe("uncertain");
-  },
-);
+test.each([
+  "merged-segment-outstays",
+  "passes-in-step",
+  "burst-on-a-tooth",
+  "large-values-delay-a-pass",
+  "pass-before-the-bound",
+  "one-rare-large-value",
+  "hourly-passes-together",
+  "short-lived-keys-race-the-bound",
+  "timed-passes-after-a-switch",
+  "lagging-passes-together",
+  "cut-segment-outstays",
+])("%s: a limit that the exact engine breaks is not met", (name) => {
+  const file = `test/fixtures/verdicts/${name}.json`;
+  const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
+  expect([1, 2, 3].some(breaks)).toBe(true);
+  expect(judge(validate(file)).verdicts[0].status).toBe("uncertain");
+});
 
 test("one stream can be run on while another has a target on its partitions", () => {
   const stream = (name, config) => ({

@@ -2,7 +2,7 @@
 import { max } from "d3-array";
 import type { StreamView } from "../../log/view.js";
 import type { Flow } from "../../writers/flow.js";
-import { meanSize, sizeVariance } from "../../writers/sizes.js";
+import { leaningSize, meanSize, sizeVariance } from "../../writers/sizes.js";
 
 type Written = Pick<StreamView, "writes">;
 
@@ -11,7 +11,11 @@ interface Lumps {
   written: number;
   /** The same for a byte that a pass keeps. */
   kept: number;
+  /** The part of that which comes from where counted keys land, and so is the same at every pass. */
+  placed: number;
   batch: number;
+  /** The third cumulant over the variance: the size of the rare records that make the high side longer. */
+  leaning: number;
 }
 
 const known = new WeakMap<Written["writes"], Lumps>();
@@ -24,7 +28,12 @@ export function lumpBytes({ writes }: Written): Lumps {
     // All the writes of a short-lived key land together.
     written: max(writes.flows, (flow) => lumpOf(flow, "writes" in flow.writer.keys ? flow.writer.keys.writes : 1)) ?? 0,
     kept: max(writes.flows, (flow) => lumpOf(flow, 1)) ?? 0,
+    placed:
+      writes.cohorts.length > 1 && writes.flows.every(({ writer }) => "count" in writer.keys && writer.deletes === 0)
+        ? (max(writes.flows, ({ recordBytes }) => recordBytes) ?? 0)
+        : 0,
     batch: max(writes.flows, ({ batchBytes }) => batchBytes) ?? 0,
+    leaning: max(writes.flows, ({ writer }) => leaningSize(writer.valueSize) / writer.compression) ?? 0,
   };
   known.set(writes, lumps);
   return lumps;

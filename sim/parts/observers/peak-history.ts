@@ -1,11 +1,8 @@
 import type { Log } from "../../log/log.js";
 import type { Observer, Replica } from "../replica.js";
-import { lumpBytes, thinsCompressed } from "./lumps.js";
+import { cleanError, dirtyEnoughBytes, strayShare, wasNearlyDue } from "./close-calls.js";
+import { lumpBytes } from "./lumps.js";
 
-/** By what share the forecast may be off in what a pass leaves, on all alike logs at once. */
-const CLEAN_ERROR = { plain: 0.02, compressed: 0.06 };
-/** Chance moves it on each log apart, by up to so many standard deviations. */
-const DEVIATIONS = 3;
 /** A segment that closes by size lacks less than so many batches. */
 const SHORT_BATCHES = 1.5;
 
@@ -19,6 +16,7 @@ export class Peaks {
   /** Its passes, and those that the clock brings on all partitions at once: by a schedule, or by closing a segment. */
   passes = 0;
   passesInStep = 0;
+  firstInStepMs = Number.POSITIVE_INFINITY;
   /** A pass came by the clock, before the log was dirty enough. */
   timed = false;
   /** One came later than with the segment that made it so. */
@@ -29,6 +27,12 @@ export class Peaks {
   /** The most that a pass has written or would at the end, and the log's count of such bytes when the latest started. */
   outputBytes = 0;
   rewrittenBefore = Number.POSITIVE_INFINITY;
+  /** The most that a bound took when a pass was about to be due, which could as well have rewritten it first. */
+  racedBytes = 0;
+  /** What was closed before the removal that is under way. */
+  closedBefore = 0;
+  /** What a bound took last, if it has since the last pass. */
+  lastCutBytes = 0;
   /** It had a close call before the deadline, so that its teeth may since be anywhere. */
   outOfStep = false;
 }
@@ -74,37 +78,49 @@ export class PeakHistory implements Observer {
       peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
     }
     const { keyed, segmentBytes } = log.settings;
+    peaks.closedBefore = Math.max(peaks.closedBefore, log.closed.bytes);
     if (!keyed || !cleaner?.qualifies(replica)) return;
     const { cleanBytes, cleanableBytes, newest } = log.dirty;
-    const ratio = keyed.schedule.kind === "dirty-ratio" ? keyed.schedule.ratio : 1;
-    const dueBytes = (cleanBytes * ratio) / (1 - ratio);
+    const dueBytes = dirtyEnoughBytes(keyed, cleanBytes);
     const spare = cleanableBytes / dueBytes - 1;
     const stepBytes = Math.min(segmentBytes, 2 * (newest?.bytes ?? 0));
-    const error = CLEAN_ERROR[thinsCompressed(log.stream) ? "compressed" : "plain"];
-    const lumps = lumpBytes(log.stream);
-    const variance = lumps.kept / cleanBytes + (stepBytes < segmentBytes ? lumps.written / cleanableBytes : 0);
-    const closeCall = spare > 0 && spare < Math.hypot(error, DEVIATIONS * Math.sqrt(variance));
+    const closeCall = spare > 0 && spare < strayShare(log, stepBytes < segmentBytes, peaks.passes, peaks.lastCutBytes);
+    peaks.lastCutBytes = 0;
     if (!judging) {
       peaks.outOfStep ||= closeCall;
       return;
     }
     peaks.passes++;
-    if (keyed.schedule.kind === "interval" || (newest?.bytes ?? 0) < segmentBytes - SHORT_BATCHES * lumps.batch)
+    const closedByTime = (newest?.bytes ?? 0) < segmentBytes - SHORT_BATCHES * lumpBytes(log.stream).batch;
+    if (keyed.schedule.kind === "interval" || closedByTime) {
       peaks.passesInStep++;
+      peaks.firstInStepMs = Math.min(peaks.firstInStepMs, log.clock.now);
+    }
     peaks.timed ||= !(spare > 0) && cleanBytes > 0;
     peaks.delayed ||= !(cleanableBytes <= dueBytes + segmentBytes);
     peaks.rewrittenBefore = log.rewrittenBytes;
     peaks.closedBytes = Math.max(peaks.closedBytes, log.closed.bytes);
     const { ifLate } = peaks;
-    if (closeCall) ifLate.byChance = Math.max(ifLate.byChance, log.closed.bytes + stepBytes);
-    if (closeCall && spare < error) ifLate.byError = Math.max(ifLate.byError, log.closed.bytes + stepBytes);
+    // A pass is late because the last one left more, which is then there as well.
+    if (closeCall) ifLate.byChance = Math.max(ifLate.byChance, log.closed.bytes + stepBytes + spare * cleanBytes);
+    if (closeCall && spare < cleanError(log)) ifLate.byError = Math.max(ifLate.byError, log.closed.bytes + stepBytes);
   }
 
   afterRemoval({ log }: Replica, fromStart: boolean): void {
-    if (this.closed || log.clock.now <= this.deadlineMs || !log.settings.keyed) return;
+    if (this.closed) return;
     const peaks = this.of(log);
-    if (fromStart) peaks.cut = true;
-    else peaks.outputBytes = Math.max(peaks.outputBytes, log.rewrittenBytes - peaks.rewrittenBefore);
+    const { closedBefore } = peaks;
+    const { keyed } = log.settings;
+    peaks.closedBefore = 0;
+    if (log.clock.now <= this.deadlineMs || !keyed) return;
+    if (!fromStart) {
+      peaks.outputBytes = Math.max(peaks.outputBytes, log.rewrittenBytes - peaks.rewrittenBefore);
+      return;
+    }
+    peaks.cut = true;
+    peaks.lastCutBytes = closedBefore - log.closed.bytes;
+    if (wasNearlyDue(log, keyed, closedBefore))
+      peaks.racedBytes = Math.max(peaks.racedBytes, Math.min(log.dirty.cleanBytes, peaks.lastCutBytes));
   }
 }
 

@@ -3,7 +3,7 @@ import type { Log } from "../../log/log.js";
 import type { Outlook } from "../../model/part.js";
 import { localBounds } from "../../model/scenario.js";
 import { boundRules } from "../../rules/removal.js";
-import { fullSegmentBytes } from "../../rules/rolling.js";
+import { fullSegmentBytes, rollTimeMs } from "../../rules/rolling.js";
 import { mostRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
@@ -14,7 +14,11 @@ import type { Prospects } from "./prospects.js";
 /** How far under Kafka's peak the engines' may be. See docs/accuracy.md. */
 const PEAK_ERROR = { uncompacted: 0.01, compacted: 0.03, strained: 0.07, compressed: 0.1 };
 /** Each of several compacted partitions can be off by this much more, in its own direction. */
-const OWN_ERROR = 0.065;
+const OWN_ERROR = 0.05;
+/** That error already allows for this share of the chance in where keys land. */
+const PLACED_SHARE = 0.67;
+/** Batches come more evenly the more records each waits for, which stops counting at so many. */
+const EVEN_BATCH = 12;
 /** Shares of its time that a cleaner spends in passes. */
 const BUSY = 0.05;
 const STRAINED = 0.25;
@@ -47,6 +51,7 @@ export function outlooksOf(
     allLateBytes: 0,
     topBytes: 0,
     variance: 0,
+    leaningBytes: lumpBytes(stream).leaning,
     teeth: [],
     mostPendingBytes: replicas[0]?.cleaner?.mostPendingBytes(settings) ?? 0,
     highestBytes: 0,
@@ -105,8 +110,9 @@ export function outlooksOf(
         repeats ? toothBytes : 0,
         chance.lateBytes,
         outputBytes,
-        inStep * outputBytes,
+        inStep * outputBytes * onTimeShare(log, peaks),
         peaks.passes > 0 ? outputBytes : 0,
+        outputBytes && peaks.racedBytes,
       );
     }
     return outlook;
@@ -130,10 +136,10 @@ function plainChance(log: Log, topBytes: number) {
 function compactedChance(log: Log, peaks: Peaks, outputBytes: number, rolledBytes: number) {
   const { settings, stream, dirty, closed } = log;
   const { schedule, minLagMs = 0 } = settings.keyed ?? {};
-  const { written, kept } = lumpBytes(stream);
+  const { written, kept, placed } = lumpBytes(stream);
   const bySize = !peaks.timed && !peaks.delayed && !peaks.cut && peaks.passesInStep === 0;
   const anyVariance = peaks.topBytes * written;
-  const sizedVariance = outputBytes * kept + mostBytesIn(log, minLagMs) * written;
+  const sizedVariance = outputBytes * (kept - PLACED_SHARE * placed) + mostBytesIn(log, minLagMs) * written;
   const unseenTooth = peaks.outOfStep && peaks.passes === 0 && schedule?.kind === "dirty-ratio";
   return {
     lateBytes: Math.max(
@@ -143,6 +149,22 @@ function compactedChance(log: Log, peaks: Peaks, outputBytes: number, rolledByte
     ),
     variance: bySize && peaks.passes > 0 && !peaks.rising ? Math.min(anyVariance, sizedVariance) : anyVariance,
   };
+}
+
+/**
+ * A segment that closes by time waits for the next batch. Those waits are random, and take partitions apart by the root
+ * of their number; in the forecast they are regular, and add up. This is the share that are really still together.
+ */
+function onTimeShare({ stream, partition, settings, clock }: Log, { firstInStepMs }: Peaks): number {
+  const rolls = Math.max(1, (Math.min(firstInStepMs, clock.now) - clock.startMs) / rollTimeMs(settings));
+  const batches = stream.writes.sumFor(
+    partition,
+    clock.now,
+    ({ writer }) =>
+      (mostRecordsIn(writer, settings.unlinkDelayMs, clock.now) / writer.batch) *
+      Math.sqrt(Math.min(writer.batch, EVEN_BATCH)),
+  );
+  return Math.min(1, batches / (2 * Math.sqrt(rolls))) || 0;
 }
 
 function freedBy(rules: ReturnType<typeof boundRules>, log: Log): number {

@@ -1,0 +1,43 @@
+/** How a place's logs stand at the end of the run, and sums over them. */
+import { sum } from "d3-array";
+import { type Outlook, TOOTH_WIDTH, Tooth } from "../model/part.js";
+import type { Place } from "./places.js";
+
+/** A place's tracks at the end of the run, for one target. */
+export interface Ending {
+  outlook: Outlook;
+  weight: number;
+  stream: number;
+  broker: number;
+}
+
+export function endingsOf({ tracks, weights }: Place, target: number): Ending[] {
+  const endings: Ending[] = [];
+  for (const [at, { outlooks, stream, homes }] of tracks.entries()) {
+    const outlook = outlooks[target];
+    if (outlook?.logs) endings.push({ outlook, weight: weights[at], stream, broker: homes[0].broker });
+  }
+  return endings;
+}
+
+export function totalOf(endings: Ending[], figure: (outlook: Outlook) => number): number {
+  return sum(endings, ({ outlook, weight }) => weight * figure(outlook));
+}
+
+/** Adds up a column of the teeth by partition, since a partition's replicas go in step. Zeros are left out. */
+export function byPartition(endings: Ending[], column: number): number[] {
+  const totals = new Map<number, number>();
+  for (const { outlook, weight, stream } of endings)
+    for (let { teeth } = outlook, row = 0; row < teeth.length; row += TOOTH_WIDTH) {
+      const partition = stream * 2 ** 20 + teeth[row + Tooth.partition];
+      if (teeth[row + column] > 0) totals.set(partition, (totals.get(partition) ?? 0) + weight * teeth[row + column]);
+    }
+  return [...totals.values()];
+}
+
+export const rootOfSquares = (values: number[]) => Math.sqrt(sum(values, (value) => value ** 2));
+
+/** How far the place's peak stayed under the sum of its logs' own peaks. */
+export function apartBytes(endings: Ending[], worstLogBytes: number): number {
+  return Math.max(0, totalOf(endings, (one) => one.topBytes) - worstLogBytes);
+}
