@@ -67,7 +67,7 @@ export type Statement =
       /** The log directories that it names. */
       folders: Folder[];
     }
-  /** The most that may be used and the least that may be free. Together they may be off by `roundedBytes`. */
+  /** Up to `roundedBytes` less may be free. */
   | { kind: "filesystem"; mount: string; usedBytes: number; freeBytes: number; roundedBytes?: number }
   | ({ kind: "series" } & Series)
   /** A series that is known to be a topic's. `copy` names the broker or host, if it is of only one. */

@@ -9,8 +9,8 @@ import { inOrder } from "./snapshots.js";
 
 /** Sizes are rounded, and taken at different moments. */
 const LEEWAY = 1.1;
-/** Rounding by less than this share of a disk is not worth a note. */
-const ROUGH = 0.01;
+/** Rounding by up to this share of a disk is within a verdict's margin. */
+const ROUGH = 0.005;
 
 /** Gives each broker its size and what is used of it. One that was not measured is like the smallest that was. */
 export function withFilesystems(
@@ -43,11 +43,13 @@ export function withFilesystems(
       );
     const byDir = new Map<string, number>();
     for (const [{ mount, usedBytes, freeBytes, roundedBytes = 0 }, dirs] of mounted) {
-      if (roundedBytes > ROUGH * (usedBytes + freeBytes))
+      const isRough = roundedBytes > ROUGH * (usedBytes + freeBytes);
+      const sizeBytes = usedBytes + freeBytes - (isRough ? roundedBytes : 0);
+      if (isRough)
         findings.note(
           `${file}: df rounded its sizes, so ${mount} is taken to be as full as it may be. df -k is exact.`,
         );
-      for (const dir of dirs) byDir.set(dir, Math.floor((usedBytes + freeBytes) / dirs.length));
+      for (const dir of dirs) byDir.set(dir, Math.floor(sizeBytes / dirs.length));
       if (dirs.length > 1)
         findings.note(`${file}: ${namesText(dirs)} share ${mount}, so each is given an even part of it.`);
     }

@@ -12,15 +12,12 @@ const ROW = new RegExp(
 const HEADER = /\s(?:Use|Uso|Verw|Uti|IUse|IVerw)\.? ?%\s|\sCapacity\s.*Mounted/i;
 const BLOCKS = [/(?:^|\s)(\d+)([KMGTP]?)(B?)-b/i, /\sblo\S+ de (\d+)([KMG]?)/i];
 
-/** A file system's own blocks are no smaller, so nothing is rounded. */
-const EXACT_BYTES = 4096;
-
 export const df: Reader = (paste) => {
   let header: string | undefined;
   let lastLine = 0;
 
-  /** df rounds up, so a size is `most` bytes, or as few as `least`. */
-  function bytesOf(size: string, isHumanReadable: boolean): { least: number; most: number } {
+  /** df rounds up, so a size may be less by up to `stepBytes`. */
+  function bytesOf(size: string, isHumanReadable: boolean): { bytes: number; stepBytes: number } {
     const [, amount, power = "", suffix] = /^([\d.,]+)([KMGTP])?(.*)$/i.exec(size) ?? [];
     if (/[.,]\d{3}$/.test(amount))
       paste.fail(`a size as df prints it: ${amount} may have a thousands or a decimal mark`);
@@ -29,8 +26,8 @@ export const df: Reader = (paste) => {
     const [whole, decimals = ""] = amount.split(/[.,]/);
     const printed = Number(`${whole}.${decimals}`);
     // What is under 1.0T is printed in G.
-    const step = unit <= EXACT_BYTES ? 0 : printed === 1 && decimals ? 0.001 : 0.1 ** decimals.length;
-    return { least: Math.round(Math.max(0, printed - step) * unit), most: Math.round(printed * unit) };
+    const step = printed === 1 && decimals ? 0.001 : 0.1 ** decimals.length;
+    return { bytes: Math.round(printed * unit), stepBytes: Math.round(Math.min(printed, step) * unit) };
   }
 
   function bareBytes(): number {
@@ -49,9 +46,8 @@ export const df: Reader = (paste) => {
       else if (row) {
         const isHumanReadable = row.slice(1, 4).some((size) => /\D$/.test(size));
         const [used, free] = row.slice(2, 4).map((size) => bytesOf(size, isHumanReadable));
-        const roundedBytes = used.most - used.least + free.most - free.least;
-        const mount = decoded(row[4]);
-        paste.state({ kind: "filesystem", mount, usedBytes: used.most, freeBytes: free.least, roundedBytes });
+        const sizes = { usedBytes: used.bytes, freeBytes: free.bytes, roundedBytes: free.stepBytes };
+        paste.state({ kind: "filesystem", mount: decoded(row[4]), ...sizes });
       } else if (HEADER.test(text)) header = text;
       else return false;
       lastLine = paste.line;

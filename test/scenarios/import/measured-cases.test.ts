@@ -40,7 +40,7 @@ test("a topic's name may be all digits, but a time of day is no offset", async (
 
 test("df gives the usable size of a disk, and what else is on it", async () => {
   const { scenario } = await importedCase("df-not-read");
-  expect(scenario.cluster.brokers[0].disks).toMatchObject([{ sizeBytes: 379 * GIB, otherBytes: 40 * GIB }]);
+  expect(scenario.cluster.brokers[0].disks).toMatchObject([{ sizeBytes: 380 * GIB, otherBytes: 40 * GIB }]);
 });
 
 test("an exporter's text gives each partition's size", async () => {

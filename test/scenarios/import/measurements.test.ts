@@ -33,10 +33,7 @@ describe("df", () => {
       "Filesystem 512-blocks Used Available Capacity iused ifree %iused Mounted on\n/dev/d 9 62914560 125829120 34% 5 9 1% /data",
       90,
     ],
-    [
-      "Filesystem Type 1M-blocks Used Available Use% Mounted on\n/dev/sdb ext4 102400 30720 61440 34% /data",
-      90 - 1 / 1024,
-    ],
+    ["Filesystem Type 1M-blocks Used Available Use% Mounted on\n/dev/sdb ext4 102400 30720 61440 34% /data", 90],
     [
       `${HEADER}overlay 20G 19G 1G 95% /\ntmpfs 64M 0 64M 0% /dev\n/dev/mapper/a-very-long-name\n   100G 30G 60G 34% /data`,
       89,
@@ -48,15 +45,16 @@ describe("df", () => {
   });
 
   test.each([
-    ["1.1T 20G 1.1T 2%", 1024],
-    ["1.1T 20G 1.0T 2%", 1023],
-    ["1.1T 1.1T 9.5G 99%", 9.4],
-    ["100G 95G 0 100%", 0],
-  ])("of %s, which is rounded up, only %d GiB are sure to be free", async (row, free) => {
+    ["1.1T 20G 1.1T 2%", 1024, true],
+    ["100G 85G 9.5G 90%", 9.5, false],
+    ["100G 80G 15G 85%", 14, true],
+    ["1.1T 20G 1.0T 2%", 1024, false],
+    ["100G 95G 0 100%", 0, false],
+  ])("of %s, which is rounded up, %d GiB count as free", async (row, free, isRough) => {
     const result = await imported({ df: `${HEADER}x ${row} /data`, sizes: logDirs({ 1: { "a-0": 10 * GIB } }) });
     const [[[size, other]]] = disksOf(result);
     expect(size - other - 10).toBeCloseTo(free, 1);
-    expect(result.notes.join().includes("df -k is exact")).toBe(free !== 1023);
+    expect(result.notes.join().includes("df -k is exact")).toBe(isRough);
   });
 
   test("each file goes to the broker that it names, or else to one whose logs fit", async () => {
@@ -65,7 +63,7 @@ describe("df", () => {
     const result = await imported({ sizes, unnamed, named });
     expect(disksOf(result).flat()).toEqual([
       [99, 2],
-      [199, 2],
+      [200, 2],
       [99, 1],
     ]);
     expect(result.notes.join()).toContain("unnamed: df is taken to be of broker 2");
@@ -295,7 +293,7 @@ test.each([
 
 test("df's blocks of 1GB are powers of 1000", async () => {
   const df = "Filesystem 1GB-blocks Used Available Use% Mounted on\nx 1000 400 600 40% /kafka";
-  expect((await imported(df)).scenario.cluster.diskBytesPerBroker).toBe(999e9);
+  expect((await imported(df)).scenario.cluster.diskBytesPerBroker).toBe(1e12);
 });
 
 test.each([
