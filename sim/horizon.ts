@@ -118,12 +118,12 @@ function onlyPeaksTogether({ worst, limit, size }: Verdict, later: Verdict): boo
   );
 }
 
-function leaveUnsettled(verdict: Verdict, { repeats, why }: Open, simulatedMs: number): void {
+function leaveUnsettled(verdict: Verdict, { why }: Open, simulatedMs: number): void {
   if (verdict.status === "late") return;
   const wayOn = `To settle it, state a longer duration, up to ${durationText(verdict.target.untilMs)}, or a horizon of ${durationText(simulatedMs)}.`;
   verdict.status = "uncertain";
   verdict.doubts.push({
-    code: repeats ? "within-error" : "run-too-short",
+    code: "run-too-short",
     message: `It holds for the ${durationText(simulatedMs)} that were simulated, but ${why}, and running on would take long. ${wayOn}`,
   });
 }

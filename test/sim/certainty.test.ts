@@ -76,6 +76,22 @@ describe("the horizon", () => {
     expect(firstBreachMs / DAY / (8e11 / 332.6 / 8_640_000)).toBeCloseTo(1, 1);
   });
 
+  const freshAndAged = (cleanerSpeed) => ({
+    duration: "10d",
+    cluster: { cleanerSpeed, config: { "log.cleaner.dedupe.buffer.size": "2MiB" } },
+    stream: { partitions: 3 },
+    config: { "cleanup.policy": "compact,delete", "retention.ms": "1h", "segment.bytes": "1MiB" },
+    writers: [{ rate: "1000/s", keys: { pattern: "fresh" } }],
+  });
+
+  test("fresh keys that an age bound takes are no work for the cleaner of a year later", () => {
+    expect(verdictOf({ under: "4GB" }, freshAndAged("50MB/s")).status).toBe("met");
+  });
+
+  test("what neither the bounds nor an affordable run can settle asks for a longer run, and not for more room", () => {
+    expect(codes(verdictOf({ under: "4GB" }, freshAndAged("10MB/s")).doubts)).toEqual(["run-too-short"]);
+  });
+
   test("a deadline must hold for 30 days, or to its until", () => {
     const statusOf = (target) => verdictOf({ ...tenGb, by: "1d", ...target }, growing).status;
     expect([{}, { until: "34d" }, { until: "36d" }].map(statusOf)).toEqual(["met", "met", "relapses"]);

@@ -50,23 +50,19 @@ export class Prospect {
     if (!settings.keyed || this.blocked || this.passesHeld) return;
     this.floorBytes = log.census.floorBytes();
     this.grownBytes = this.mostLiveBytes();
-    this.cleanBytes = this.mostCleanBytes(settings.keyed);
+    this.cleanBytes = Math.min(this.mostCleanBytes(settings.keyed), Math.max(log.bytes, this.boundedBytes));
   }
 
   /** The most that it can come to hold, if it waits so long for each pass to be done. */
   highestBytes(passWaitMs: number): number {
     const { log, pace, cleanBytes } = this;
-    const { settings, stream, bytes } = log;
+    const { settings, bytes } = log;
     const { keyed } = settings;
     if (this.eventful) return UNKNOWN;
     const unchecked = bytes + pace.bytesIn(this.aheadMs);
     if (this.blocked || passWaitMs === UNKNOWN) return unchecked;
-    const prompt = this.readersKeepUp && log.readers.length > 0 && log.readers.every(({ reader }) => !reader.lag);
-    // Passes merge segments that closed by time, and the oldest must then go whole.
-    const mergedBytes = keyed ? settings.segmentBytes - fullSegmentBytes(settings, pace) : 0;
-    const retained = retainedBytes(settings, stream.cluster, pace, prompt) + mergedBytes;
     const compacted = keyed && !this.passesHeld ? compactedBytes(settings, keyed, pace, cleanBytes) : UNKNOWN;
-    return Math.min(unchecked, Math.max(bytes, Math.min(retained, compacted)) + pace.bytesIn(passWaitMs));
+    return Math.min(unchecked, Math.max(bytes, Math.min(this.boundedBytes, compacted)) + pace.bytesIn(passWaitMs));
   }
 
   /** How far it falls after a peak. */
@@ -152,6 +148,16 @@ export class Prospect {
       settings.keyed !== undefined &&
       (this.replica.stalled || Number.isFinite(openTransaction) || settings.keyed.schedule.kind === "no-control")
     );
+  }
+
+  /** The most that the rules other than compaction leave. */
+  private get boundedBytes(): number {
+    const { log, pace } = this;
+    const { settings, stream, readers } = log;
+    const prompt = this.readersKeepUp && readers.length > 0 && readers.every(({ reader }) => !reader.lag);
+    // Passes merge segments that closed by time, and the oldest must then go whole.
+    const mergedBytes = settings.keyed ? settings.segmentBytes - fullSegmentBytes(settings, pace) : 0;
+    return retainedBytes(settings, stream.cluster, pace, prompt) + mergedBytes;
   }
 
   private mostCleanBytes({ tombstoneMs }: KeyedRetention): number {
