@@ -358,6 +358,7 @@ test.each([
   "timed-passes-after-a-switch",
   "lagging-passes-together",
   "cut-segment-outstays",
+  "total-over-the-ceiling",
 ])("%s: a limit that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;

@@ -97,7 +97,7 @@ export function outlooksOf(
       const inStep = peaks.passes > 0 ? peaks.passesInStep / peaks.passes : Number(rolledBytes < settings.segmentBytes);
       const chance = settings.keyed
         ? compactedChance(log, peaks, outputBytes, rolledBytes)
-        : plainChance(log, topBytes);
+        : plainChance(log, topBytes, history.deadlineMs);
       const repeats = prospect.repeats(history.deadlineMs);
       outlook.topBytes += topBytes;
       outlook.variance += chance.variance;
@@ -120,15 +120,17 @@ export function outlooksOf(
 }
 
 /** Chance is in what a log holds for a time. Up to a ceiling it holds bytes, however long those took. */
-function plainChance(log: Log, topBytes: number) {
+function plainChance(log: Log, topBytes: number, deadlineMs: number) {
   const { settings, stream } = log;
   const fullBytes = localBounds(settings).ceiling + settings.segmentBytes;
   const reached = topBytes >= fullBytes - SHORT_SHARE * settings.segmentBytes;
   const uncheckedBytes = reached ? mostBytesIn(log, stream.cluster.checkEveryMs) : 0;
   const capped = reached && topBytes <= (1 + PEAK_ERROR.uncompacted) * fullBytes + uncheckedBytes;
+  // A stated total does not say how much of it each partition holds, whatever their ceiling.
+  const unsplitBytes = deadlineMs <= 0 && typeof stream.spec.currentBytes === "number" ? log.opening.bytes : 0;
   return {
     lateBytes: capped ? Math.max(0, fullBytes + uncheckedBytes - topBytes) : 0,
-    variance: (capped ? uncheckedBytes : topBytes) * lumpBytes(stream).written,
+    variance: (capped ? Math.max(uncheckedBytes, unsplitBytes) : topBytes) * lumpBytes(stream).written,
   };
 }
 
