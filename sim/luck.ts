@@ -1,10 +1,10 @@
 /** Where hot keys land is chance, unless a scenario's weights or sizes say. This finds the unluckiest that is likely. */
 import { max, min, range, sum } from "d3-array";
 import { randomNormal } from "d3-random";
-import { clamp } from "./engine/numbers.js";
+import { clamp, reach } from "./engine/numbers.js";
 import { randomSource } from "./engine/random.js";
-import type { Outcome } from "./model/result.js";
-import { covers, localBounds, type Scenario, settingsOver, type Target } from "./model/scenario.js";
+import type { Outcome, StreamOutcome } from "./model/result.js";
+import { covers, type LogSettings, localBounds, type Scenario, settingsOver, type Target } from "./model/scenario.js";
 import { setupOf, storiesOf } from "./parts/setup.js";
 import type { StreamWrites } from "./writers/stream-writes.js";
 
@@ -78,17 +78,15 @@ export function unluckyFor(
     for (const [at, { index }] of own.entries()) weighted[index] = { ...weighted[index], weights: shares[at] };
     return { ...scenario, streams: weighted };
   };
-  if (target.kind === "size" && (target.scope === "stream" || target.scope === "cluster")) {
-    // A total gains only where a partition that had few writes would have filled its ceiling.
-    if (!own.some(({ index }) => settings[index].some((one) => Number.isFinite(localBounds(one).ceiling))))
-      return undefined;
-    const gain = max(ran, (shares) => 1 / sum(shares, (share) => Math.min(share, 1 / shares.length))) ?? 1;
-    return { scenarios: [withWeights(ran.map((shares) => shares.map(() => 1)))], gain };
-  }
+  const isTotal = target.kind === "size" && (target.scope === "stream" || target.scope === "cluster");
+  const sizes = own.map((one) => sizeByShare(one, settings[one.index], scenario, streams[one.index]));
+  // A total gains only where a partition that had few writes would have filled its ceiling.
+  if (isTotal && sizes.every(({ isCapped }) => !isCapped)) return undefined;
+  const totalStrain = (shares: number[][]) => sum(sizes, ({ bytesAt }, at) => sum(shares[at], bytesAt)) || 1;
   const strainOf =
     target.kind === "size" && target.scope === "broker"
-      ? brokerStrain(scenario, target.broker, own, streams)
-      : undefined;
+      ? brokerStrain(scenario, target.broker, sizes, streams)
+      : isTotal && totalStrain;
   const extreme = (shares: number[]) => (target.kind === "erase" ? 1 / (min(shares) ?? 1) : (max(shares) ?? 1));
   const heaviest = own.map((one) => one.shares.map(() => (target.kind === "erase" ? LEAST_SHARE : mostShare(one))));
   const mostGain = strainOf
@@ -147,27 +145,55 @@ function thrownShares(
   return shares;
 }
 
-/** The fullest broker against its disks, as if each partition's size followed its writes. */
+interface Sized {
+  index: number;
+  isCapped: boolean;
+  /** What a replica holds with a share of the writes. */
+  bytesAt(share: number): number;
+}
+
+/** A partition's size is taken to follow its writes up to its ceiling, at the scale that gives what the run found. */
+function sizeByShare(
+  { index, shares }: Skewed,
+  settings: LogSettings[],
+  { streams }: Scenario,
+  ran: StreamOutcome,
+): Sized {
+  const copies = streams[index].placement[0].length;
+  const fullBytes = min(settings, (one) => localBounds(one).ceiling + one.segmentBytes) ?? Infinity;
+  if (fullBytes === Infinity)
+    return { index, isCapped: false, bytesAt: (share) => (share * ran.peakDiskBytes) / copies };
+  const bytes = ran.diskBytesAtEnd / copies;
+  const totalAt = (scale: number) => sum(shares, (share) => Math.min(fullBytes, share * scale));
+  const allFull = fullBytes / Math.max(LEAST_SHARE, min(shares) ?? 0);
+  const scale = Math.min(allFull, reach(totalAt, bytes, bytes / 1000, 0, allFull));
+  return { index, isCapped: true, bytesAt: (share) => Math.min(fullBytes, share * scale) };
+}
+
+/** The fullest broker against its disks. */
 function brokerStrain(
   { cluster, streams }: Scenario,
   only: number | undefined,
-  own: Skewed[],
+  own: Sized[],
   outcomes: Outcome["streams"],
 ) {
-  const copyBytes = (stream: number) => outcomes[stream].peakDiskBytes / streams[stream].placement[0].length;
   const fixed = Float64Array.from(cluster.brokers, ({ otherBytes }) => otherBytes);
-  const place = (loads: Float64Array, stream: number, shareOf: (partition: number) => number) => {
-    const [{ placement }, bytes] = [streams[stream], copyBytes(stream)];
-    for (let partition = 0; partition < placement.length; partition++)
-      for (const broker of placement[partition]) loads[broker] += bytes * shareOf(partition);
+  const place = (loads: Float64Array, stream: number, bytesOf: (partition: number) => number) => {
+    const { placement } = streams[stream];
+    for (let partition = 0; partition < placement.length; partition++) {
+      const bytes = bytesOf(partition);
+      for (const broker of placement[partition]) loads[broker] += bytes;
+    }
   };
   const thrown = new Set(own.map(({ index }) => index));
   for (const [stream, { placement }] of streams.entries())
-    if (!thrown.has(stream)) place(fixed, stream, () => 1 / placement.length);
+    if (!thrown.has(stream))
+      place(fixed, stream, () => outcomes[stream].peakDiskBytes / placement[0].length / placement.length);
   const rooms = cluster.brokers.map(({ disks }) => sum(disks, ({ sizeBytes }) => sizeBytes) || 1);
   return (shares: number[][]) => {
     const loads = fixed.slice();
-    for (const [at, { index }] of own.entries()) place(loads, index, (partition) => shares[at][partition]);
+    for (const [at, { index, bytesAt }] of own.entries())
+      place(loads, index, (partition) => bytesAt(shares[at][partition]));
     return max(loads, (bytes, broker) => (broker === (only ?? broker) ? bytes / rooms[broker] : 0)) || 1;
   };
 }
