@@ -134,16 +134,17 @@ class Past {
     const written = sum(this.lanes, (lane) => lane.recordsBy(0) - lane.recordsBy(-whole.lengthMs));
     const thinned = whole.shortfalls.length > 0 || written - sum(keys) > Math.max(0.5, 1e-9 * written);
     const ageBoundMs = keptMs(site);
+    const pace = steadyPace(bytesPerMs);
+    const spanMs = segmentSpanMs(settings, pace);
     const cleaned = {
       ...this.passesTo(-fit.dirtyMs),
       bytes: bytes - bytesPerMs * fit.dirtyMs,
-      keptFromMs: -ageBoundMs,
+      // Its first segment may go at once or only a segment later, so it is taken to be halfway.
+      keptFromMs: spanMs / 2 - ageBoundMs,
     };
-    const pace = steadyPace(bytesPerMs);
     const { segmentBytes } = settings;
     const overdueBytes = -fromMs > ageBoundMs ? this.bytesOlder(whole, ageBoundMs) : 0;
-    if (fit.dirtyMs > ageBoundMs + segmentSpanMs(settings, pace) || overdueBytes > segmentBytes + LEVEL * bytes)
-      return undefined;
+    if (fit.dirtyMs > ageBoundMs + spanMs || overdueBytes > segmentBytes + LEVEL * bytes) return undefined;
     // Each pass renews a log that fits in one segment, so its age bound takes nothing.
     const agingMs = cleaned.bytes > segmentBytes / 2 ? -fromMs : fit.dirtyMs;
     const bounded = atBound(site, agingMs, Math.max(bytes, cleaned.bytes + dirtyBytes(keyed, pace, cleaned.bytes)));

@@ -125,8 +125,9 @@ const TOOTH_COLUMNS = [
   // How far it falls after a peak: in the run, and from then on if it only repeats itself.
   "fallBytes",
   "regularFallBytes",
-  // How much taller chance could have made it.
+  // How much taller chance could have made it: at all, and with no more than usual luck.
   "lateBytes",
+  "likelyLateBytes",
   // The most that a pass writes: at all, times its chance to meet those that the clock brings on the same turn, and
   // if one has come since the deadline.
   "outputBytes",

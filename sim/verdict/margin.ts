@@ -12,6 +12,8 @@ import type { Place } from "./places.js";
 const DEVIATIONS = { replica: 4.5, sum: 3.5 };
 /** Each partition's tooth falls by its own chance. Together they add so many times the root of their squares' sum. */
 const ALIGNED = 0.4;
+/** Of the passes that are likely to be late, this share can be so at once. */
+const LATE_AT_ONCE = 0.4;
 /** A rare turn in timing comes with usual luck in the rest, which is this share of the worst. */
 const USUAL_SHARE = 0.25;
 
@@ -38,8 +40,9 @@ export function marginBytes(
   const aligned = alignmentBytes(endings, course.worstLogBytes);
   // Logs that pass together are at their peaks together, which among few logs is all that lining up can add.
   const shared = overlap && 2 * aligned * overlap * Math.min(1, 2 / byPartition(endings, Tooth.fallBytes).length);
-  const timing = Math.hypot(lateBytes(endings), aligned, overlap, Math.sqrt(shared));
-  return Math.hypot((1 - USUAL_SHARE) * (measured + chance), timing) + USUAL_SHARE * (measured + chance);
+  const late = lateBytes(endings);
+  const timing = Math.hypot(late.rare, aligned, overlap, Math.sqrt(shared));
+  return Math.hypot((1 - USUAL_SHARE) * (measured + chance), timing) + USUAL_SHARE * (measured + chance) + late.usual;
 }
 
 /** What the sizes of records, and the partitions that they land on, can add to the logs. */
@@ -51,11 +54,17 @@ function luckBytes({ streams }: Scenario, place: Place, endings: Ending[]): numb
   return unluckyExcess(DEVIATIONS[place.alike ? "replica" : "sum"], variance, thirdCumulant / variance || 0);
 }
 
-/** Passes that only just started could have come a segment later: all of them by the engine's error, or some by chance. */
-function lateBytes(endings: Ending[]): number {
+/**
+ * Passes that only just started could have come a segment later: all of them by the engine's error, or some by chance.
+ * What happens often will at some time meet the worst luck in the rest.
+ */
+function lateBytes(endings: Ending[]): { usual: number; rare: number } {
   const byChance = rootOfSquares(byPartition(endings, Tooth.lateBytes));
   const byError = totalOf(endings, (one) => one.allLateBytes);
-  return Math.max(byChance, byError) + totalOf(endings, (one) => one.waitingBytes);
+  const likely = byPartition(endings, Tooth.likelyLateBytes);
+  const most = Math.max(byChance, byError) + totalOf(endings, (one) => one.waitingBytes);
+  const usual = rootOfSquares(likely);
+  return { usual, rare: Math.max(most, LATE_AT_ONCE * sum(likely)) - usual };
 }
 
 /** Chance decides how many logs are near their peaks at once. At most, all are. */

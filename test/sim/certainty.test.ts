@@ -359,11 +359,25 @@ test.each([
   "lagging-passes-together",
   "cut-segment-outstays",
   "total-over-the-ceiling",
+  "passes-often-late",
+  "two-late-passes-meet",
+  "first-segment-not-yet-due",
+  "first-segment-delays-a-pass",
+  "keys-fill-more-ceilings",
 ])("%s: a limit that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
-  const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
-  expect([1, 2, 3].some(breaks)).toBe(true);
-  expect(judge(validate(file)).verdicts[0].status).toBe("uncertain");
+  const exact = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0];
+  const seed = [1, 2, 3].find((one) => exact(one).firstBreachMs !== null);
+  expect(seed).toBeDefined();
+  // Only the first seed shares the forecast's placement of keys, so that the forecast may find its breach too.
+  expect(["uncertain", ...(seed === 1 ? ["relapses"] : [])]).toContain(judge(validate(file)).verdicts[0].status);
+});
+
+test.each(["lag-brings-the-pass", "lag-brings-a-burst"])("%s: a pass that cannot be late costs no room", (name) => {
+  const file = `test/fixtures/verdicts/${name}.json`;
+  const [{ status, limit }] = judge(validate(file)).verdicts;
+  expect(status).toBe("met");
+  expect(limit / judge(validate(file, { engine: "exact" })).verdicts[0].worst).toBeLessThan(1.3);
 });
 
 test("one stream can be run on while another has a target on its partitions", () => {

@@ -134,7 +134,7 @@ beforeAll(() => {
  */
 const MOST = {
   "size from a history": { price: 1.1, uncertain: [0.08, 0.01] },
-  "size from a stated size": { price: 1.1, uncertain: [0.1, 0.01] },
+  "size from a stated size": { price: 1.1, uncertain: [0.09, 0.01] },
   "replay from a history": { price: 1.02, uncertain: [0.2, 0.05] },
   "replay from a stated size": { price: 1.02, uncertain: [0.2, 0.05] },
   "keep-keys from a history": { price: 1.02, uncertain: [0.15, 0.15] },

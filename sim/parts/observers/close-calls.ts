@@ -1,35 +1,52 @@
 /** Whether a pass that the forecast made, or did not make, could as well have gone the other way. */
-import { unluckyExcess } from "../../engine/numbers.js";
+import { clamp, unluckyExcess } from "../../engine/numbers.js";
 import type { Log } from "../../log/log.js";
 import type { KeyedRetention } from "../../model/scenario.js";
-import { lumpBytes, thinsCompressed } from "./lumps.js";
+import { rollTimeMs } from "../../rules/rolling.js";
+import { lumpBytes, mostBytesIn, thinsCompressed } from "./lumps.js";
 
 /** By what share the forecast may be off in what a pass leaves, on all alike logs at once. */
 const CLEAN_ERROR = { plain: 0.02, compressed: 0.06 };
 /** Chance moves it on each log apart: for a single pass, by up to so many standard deviations. */
 const DEVIATIONS = 3;
-
-export const cleanError = ({ stream }: Log) => CLEAN_ERROR[thinsCompressed(stream) ? "compressed" : "plain"];
+/** This share of so much comes often. */
+const LIKELY_SHARE = 0.35;
 
 export function dirtyEnoughBytes({ schedule }: KeyedRetention, cleanBytes: number): number {
   const ratio = schedule.kind === "dirty-ratio" ? schedule.ratio : 1;
   return (cleanBytes * ratio) / (1 - ratio);
 }
 
-/** By what share a log that is dirty enough for a pass could really be less so. */
-export function strayShare(log: Log, closesByTime: boolean, passes: number, lastCutBytes: number): number {
-  const { cleanBytes, cleanableBytes } = log.dirty;
+/** A pass can be missed within the engine's error, by usual chance, or by any. */
+export type CloseCall = "byError" | "likely" | "byChance";
+
+/** The ways in which a log that is dirty enough by a `spare` share could as well not be. */
+export function closeCalls(log: Log, spare: number, passes: number, lastCutBytes: number): CloseCall[] {
+  const { cleanBytes, cleanableBytes, newest } = log.dirty;
   const { kept, placed, written, leaning } = lumpBytes(log.stream);
+  const closesByTime = 2 * (newest?.bytes ?? 0) < log.settings.segmentBytes;
   const variance = (kept - placed) / cleanBytes + (closesByTime ? written / cleanableBytes : 0);
   // Every pass is another throw, so that many of them go further for the same chance in all.
   const deviations = Math.sqrt(DEVIATIONS ** 2 + 2 * Math.log(1 + passes));
-  return Math.hypot(
-    cleanError(log),
-    // What a bound took since the last pass could still be there, merged into a younger segment.
-    lastCutBytes / cleanBytes,
+  const error = CLEAN_ERROR[thinsCompressed(log.stream) ? "compressed" : "plain"];
+  const stray = Math.hypot(
+    error,
     DEVIATIONS * Math.sqrt(placed / cleanBytes),
     unluckyExcess(deviations, variance, leaning / cleanBytes),
   );
+  // What a bound took since the last pass could still be there, merged into a younger segment.
+  if (!(spare > 0 && spare < Math.hypot(stray, lastCutBytes / cleanBytes))) return [];
+  const calls: CloseCall[] = ["byChance"];
+  if (spare < LIKELY_SHARE * stray) calls.push("likely");
+  if (spare < error) calls.push("byError");
+  return calls;
+}
+
+/** What is written while a pass that was just missed waits for the next segment, or for its maximum lag. */
+export function missedStepBytes(log: Log, keyed: KeyedRetention): number {
+  const { settings, dirty, clock } = log;
+  const waitMs = clamp(dirty.overdueMs(keyed) - clock.now, 0, rollTimeMs(settings));
+  return Math.min(settings.segmentBytes, 2 * (dirty.newest?.bytes ?? 0), mostBytesIn(log, waitMs));
 }
 
 /** Whether a log that was just cut could have been dirty enough before. Its dirty range is still as it was then. */

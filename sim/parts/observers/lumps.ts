@@ -1,7 +1,9 @@
 /** How coarse a stream's writes are, and so how far chance takes a real log from the forecast. */
 import { max } from "d3-array";
+import type { Log } from "../../log/log.js";
 import type { StreamView } from "../../log/view.js";
 import type { Flow } from "../../writers/flow.js";
+import { mostRecordsIn } from "../../writers/rate.js";
 import { leaningSize, meanSize, sizeVariance } from "../../writers/sizes.js";
 
 type Written = Pick<StreamView, "writes">;
@@ -21,17 +23,23 @@ interface Lumps {
 const known = new WeakMap<Written["writes"], Lumps>();
 
 export function lumpBytes({ writes }: Written): Lumps {
-  const lumpOf = ({ writer, recordBytes }: Flow, together: number) =>
-    (writes.cohorts.length > 1 || writer.deletes > 0 ? together * recordBytes : 0) +
+  const found = known.get(writes);
+  if (found) return found;
+  const isSpread = writes.cohorts.length > 1;
+  const lumpOf = ({ writer, recordBytes }: Flow, records: number) =>
+    records * recordBytes +
     sizeVariance(writer.valueSize) / Math.max(1, meanSize(writer.valueSize)) / writer.compression;
-  const lumps = known.get(writes) ?? {
-    // All the writes of a short-lived key land together.
-    written: max(writes.flows, (flow) => lumpOf(flow, "writes" in flow.writer.keys ? flow.writer.keys.writes : 1)) ?? 0,
-    kept: max(writes.flows, (flow) => lumpOf(flow, 1)) ?? 0,
-    placed:
-      writes.cohorts.length > 1 && writes.flows.every(({ writer }) => "count" in writer.keys && writer.deletes === 0)
-        ? (max(writes.flows, ({ recordBytes }) => recordBytes) ?? 0)
-        : 0,
+  // All the writes of a short-lived key land together.
+  const writtenTogether = ({ keys, deletes }: Flow["writer"]) =>
+    isSpread || deletes > 0 ? ("writes" in keys ? keys.writes : 1) : 0;
+  // A counted key stays where it is, and only its being deleted comes and goes.
+  const keptTogether = ({ keys, deletes }: Flow["writer"]) =>
+    "count" in keys ? Number(isSpread) + Math.min(1, 2 * deletes) : Number(isSpread || deletes > 0);
+  const arePlaced = isSpread && writes.flows.every(({ writer }) => "count" in writer.keys);
+  const lumps = {
+    written: max(writes.flows, (flow) => lumpOf(flow, writtenTogether(flow.writer))) ?? 0,
+    kept: max(writes.flows, (flow) => lumpOf(flow, keptTogether(flow.writer))) ?? 0,
+    placed: (arePlaced && max(writes.flows, ({ recordBytes }) => recordBytes)) || 0,
     batch: max(writes.flows, ({ batchBytes }) => batchBytes) ?? 0,
     leaning: max(writes.flows, ({ writer }) => leaningSize(writer.valueSize) / writer.compression) ?? 0,
   };
@@ -42,4 +50,12 @@ export function lumpBytes({ writes }: Written): Lumps {
 /** Whether a pass leaves compressed batches part empty, whose size is then only estimated. */
 export function thinsCompressed({ writes }: Written): boolean {
   return writes.flows.some(({ writer }) => writer.compression > 1 && writer.batch > 1);
+}
+
+export function mostBytesIn({ stream, partition, clock: { now } }: Log, lengthMs: number): number {
+  return stream.writes.sumFor(
+    partition,
+    now,
+    ({ writer, recordBytes }) => mostRecordsIn(writer, lengthMs, now) * recordBytes,
+  );
 }

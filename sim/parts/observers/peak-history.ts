@@ -1,6 +1,6 @@
 import type { Log } from "../../log/log.js";
 import type { Observer, Replica } from "../replica.js";
-import { cleanError, dirtyEnoughBytes, strayShare, wasNearlyDue } from "./close-calls.js";
+import { type CloseCall, closeCalls, dirtyEnoughBytes, missedStepBytes, wasNearlyDue } from "./close-calls.js";
 import { lumpBytes } from "./lumps.js";
 
 /** A segment that closes by size lacks less than so many batches. */
@@ -23,7 +23,7 @@ export class Peaks {
   delayed = false;
   /** The most that was closed when a pass started, and might have been had the pass come a segment later. */
   closedBytes = 0;
-  readonly ifLate = { byError: 0, byChance: 0 };
+  readonly ifLate: Record<CloseCall, number> = { byError: 0, likely: 0, byChance: 0 };
   /** The most that a pass has written or would at the end, and the log's count of such bytes when the latest started. */
   outputBytes = 0;
   rewrittenBefore = Number.POSITIVE_INFINITY;
@@ -83,11 +83,10 @@ export class PeakHistory implements Observer {
     const { cleanBytes, cleanableBytes, newest } = log.dirty;
     const dueBytes = dirtyEnoughBytes(keyed, cleanBytes);
     const spare = cleanableBytes / dueBytes - 1;
-    const stepBytes = Math.min(segmentBytes, 2 * (newest?.bytes ?? 0));
-    const closeCall = spare > 0 && spare < strayShare(log, stepBytes < segmentBytes, peaks.passes, peaks.lastCutBytes);
+    const calls = closeCalls(log, spare, peaks.passes, peaks.lastCutBytes);
     peaks.lastCutBytes = 0;
     if (!judging) {
-      peaks.outOfStep ||= closeCall;
+      peaks.outOfStep ||= calls.length > 0;
       return;
     }
     peaks.passes++;
@@ -100,10 +99,10 @@ export class PeakHistory implements Observer {
     peaks.delayed ||= !(cleanableBytes <= dueBytes + segmentBytes);
     peaks.rewrittenBefore = log.rewrittenBytes;
     peaks.closedBytes = Math.max(peaks.closedBytes, log.closed.bytes);
-    const { ifLate } = peaks;
+    if (calls.length === 0) return;
     // A pass is late because the last one left more, which is then there as well.
-    if (closeCall) ifLate.byChance = Math.max(ifLate.byChance, log.closed.bytes + stepBytes + spare * cleanBytes);
-    if (closeCall && spare < cleanError(log)) ifLate.byError = Math.max(ifLate.byError, log.closed.bytes + stepBytes);
+    const lateBytes = log.closed.bytes + missedStepBytes(log, keyed) + spare * cleanBytes;
+    for (const call of calls) peaks.ifLate[call] = Math.max(peaks.ifLate[call], lateBytes);
   }
 
   afterRemoval({ log }: Replica, fromStart: boolean): void {

@@ -7,7 +7,7 @@ import { fullSegmentBytes, rollTimeMs } from "../../rules/rolling.js";
 import { mostRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
-import { lumpBytes, thinsCompressed } from "./lumps.js";
+import { lumpBytes, mostBytesIn, thinsCompressed } from "./lumps.js";
 import type { PeakHistory, Peaks } from "./peak-history.js";
 import type { Prospects } from "./prospects.js";
 
@@ -109,6 +109,7 @@ export function outlooksOf(
         Math.min(topBytes, Math.max(rolledBytes, Math.min(toothBytes, topBytes - outputBytes))),
         repeats ? toothBytes : 0,
         chance.lateBytes,
+        Math.max(0, peaks.ifLate.likely - peaks.closedBytes),
         outputBytes,
         inStep * outputBytes * onTimeShare(log, peaks),
         peaks.passes > 0 ? outputBytes : 0,
@@ -196,12 +197,4 @@ function errorShare({ stream, cleaner }: Replica, passed: boolean, forecast: boo
 function queueingBytes({ log, cleaner }: Replica): number {
   if (!log.settings.keyed || !cleaner) return 0;
   return mostBytesIn(log, cleaner.settings.backoffMs + cleaner.waitPerPassMs * Math.ceil(Math.sqrt(cleaner.logs - 1)));
-}
-
-function mostBytesIn({ stream, partition, clock: { now } }: Log, lengthMs: number): number {
-  return stream.writes.sumFor(
-    partition,
-    now,
-    ({ writer, recordBytes }) => mostRecordsIn(writer, lengthMs, now) * recordBytes,
-  );
 }
