@@ -29,6 +29,8 @@ const THROTTLE_REACHED = 0.8;
 const TRIED_ALONE = 4;
 /** A worse end is given up once it takes so many steps, and so many times the work of the run. */
 const WORSE_STEPS = { least: 5e6, times: 50 };
+/** An independent chance of this share of the margin widens it by only 0.5%. */
+const LOST_IN_MARGIN = 0.1;
 
 export function* tryAll(judged: Judged, options: Horizon): Simulation<void> {
   yield* tryCompacted(judged, options);
@@ -171,7 +173,9 @@ function* tryLuck(judged: Judged): Simulation<void> {
     const unlucky = unluckyFor(same[0].target, skewed, judged, 1 / (max(same, strainOf) ?? 1));
     if (!unlucky) continue;
     for (const [milder, scenario] of unlucky.scenarios.entries()) {
-      const atRisk = same.filter((verdict) => isMet(verdict) && strainOf(verdict) * unlucky.gain >= 1);
+      const atRisk = same.filter(
+        (verdict) => isMet(verdict) && strainOf(verdict) * unlucky.gain >= 1 && !isLostInMargin(verdict, unlucky.gain),
+      );
       if (atRisk.length === 0) break;
       for (const [verdict, there] of (yield* failingIn(judged, scenario, atRisk)).failing)
         if (milder || !bearsBoth(judgementOf(verdict), there))
@@ -182,6 +186,11 @@ function* tryLuck(judged: Judged): Simulation<void> {
           );
     }
   }
+}
+
+/** Such a run would only throw the passes' timing again, which the margin has allowed for. */
+function isLostInMargin({ worst, size }: Verdict, gain: number): boolean {
+  return size !== undefined && (gain - 1) * worst < LOST_IN_MARGIN * size.marginBytes;
 }
 
 /** The worst luck with the keys and the margin are independent, so a limit need not have room for all of both. */

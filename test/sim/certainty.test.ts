@@ -231,6 +231,10 @@ describe("chance", () => {
     expect(firstOf("hot-key-placement", { "targets.0.under": "150GB" }).status).toBe("met");
   });
 
+  test("in where hot keys land is no doubt on a broker that has every partition", () => {
+    expect(judge(validate("test/fixtures/verdicts/every-broker-has-all.json")).verdicts[0].status).toBe("met");
+  });
+
   test("in where hot keys land is covered on a compacted log, which need not be largest with the most writes", () => {
     const file = {
       duration: "2d",
