@@ -169,9 +169,10 @@ function* tryLuck(judged: Judged): Simulation<void> {
   );
   const judgementOf = (verdict: Verdict) => judged.judgements[judged.verdicts.indexOf(verdict)];
   const strainOf = (verdict: Verdict) => judgementOf(verdict).strain;
-  for (const same of alike.values()) {
-    const unlucky = unluckyFor(same[0].target, skewed, judged, 1 / (max(same, strainOf) ?? 1));
-    if (!unlucky) continue;
+  const tries = [...alike.values()].flatMap((same) =>
+    unluckyFor(same[0].target, skewed, judged, 1 / (max(same, strainOf) ?? 1)).map((unlucky) => ({ same, unlucky })),
+  );
+  for (const { same, unlucky } of tries) {
     for (const [milder, scenario] of unlucky.scenarios.entries()) {
       const atRisk = same.filter(
         (verdict) => isMet(verdict) && strainOf(verdict) * unlucky.gain >= 1 && !isLostInMargin(verdict, unlucky.gain),

@@ -1,11 +1,12 @@
 /** Where hot keys land is chance, unless a scenario's weights or sizes say. This finds the unluckiest that is likely. */
 import { max, min, range, sum } from "d3-array";
 import { randomNormal } from "d3-random";
-import { clamp, reach } from "./engine/numbers.js";
+import { clamp } from "./engine/numbers.js";
 import { randomSource } from "./engine/random.js";
-import type { Outcome, StreamOutcome } from "./model/result.js";
-import { covers, type LogSettings, localBounds, type Scenario, settingsOver, type Target } from "./model/scenario.js";
+import type { Outcome } from "./model/result.js";
+import { covers, type Scenario, settingsOver, type Target } from "./model/scenario.js";
 import { setupOf, storiesOf } from "./parts/setup.js";
+import { brokerStrain, cappedSize, freeSize, LEAST_SHARE, type Strain, totalStrain } from "./strain.js";
 import type { StreamWrites } from "./writers/stream-writes.js";
 
 /** The hottest keys are thrown one by one. The rest add up to a normal spread. */
@@ -15,7 +16,7 @@ const [MOST_THROWS, FEWEST_THROWS, AFFORDABLE_DRAWS] = [3000, 200, 1.5e6];
 /** The share of the throws that are harder than the milder placement. */
 const MILDER = 0.05;
 /** How far a throw can take a partition's share. */
-const [LEAST_SHARE, MOST_DEVIATIONS] = [1e-6, 6];
+const MOST_DEVIATIONS = 6;
 
 interface Skewed {
   index: number;
@@ -62,15 +63,36 @@ function skewOf(index: number, { spaces, flows, epochs }: StreamWrites): Skewed[
   return allBytes > 0 && keyShares.length > 0 ? [{ index, shares, keyShares, restSquares }] : [];
 }
 
-/** The placement of keys that is hardest on a target; none if no placement can bring a gain that matters. */
-export function unluckyFor(
+/** The placements of keys that are hardest on a target; none if no placement can bring a gain that matters. */
+export function unluckyFor(target: Target, skewed: Skewed[], outcome: Outcome, harmlessGain: number): Unlucky[] {
+  const { scenario, streams } = outcome;
+  const own = skewed.filter(({ index }) => covers(target, index));
+  if (own.length === 0) return [];
+  const hardest = (strain?: Strain) => hardestBy(strain, target, own, scenario, harmlessGain) ?? [];
+  if (target.kind !== "size" || target.scope === "partition") return [hardest()].flat();
+  const settings = settingsOver(scenario);
+  const free = own.map(({ index }) => freeSize(index, outcome));
+  const ceilings = (["peakDiskBytes", "diskBytesAtEnd"] as const).flatMap((moment) => {
+    const capped = own.map(({ index, shares }) => {
+      const copyBytes = streams[index][moment] / scenario.streams[index].placement[0].length;
+      return cappedSize(index, shares, settings[index], copyBytes);
+    });
+    return capped.some(Boolean) ? [capped.map((one, at) => one ?? free[at])] : [];
+  });
+  // A total gains only where a partition that had few writes would have filled its ceiling.
+  if (target.scope !== "broker") return ceilings.flatMap((sizes) => hardest(totalStrain(sizes)));
+  // A ceiling does not hold what was there before it acted.
+  return [free, ...ceilings].flatMap((sizes) => hardest(brokerStrain(scenario, target.broker, sizes, streams)));
+}
+
+/** Without a strain, each stream's most extreme partition counts. */
+function hardestBy(
+  strainOf: Strain | undefined,
   target: Target,
-  skewed: Skewed[],
-  { scenario, streams }: Outcome,
+  own: Skewed[],
+  scenario: Scenario,
   harmlessGain: number,
 ): Unlucky | undefined {
-  const own = skewed.filter(({ index }) => covers(target, index));
-  if (own.length === 0) return undefined;
   const ran = own.map(({ shares }) => shares);
   const settings = settingsOver(scenario);
   const withWeights = (shares: number[][]) => {
@@ -78,15 +100,6 @@ export function unluckyFor(
     for (const [at, { index }] of own.entries()) weighted[index] = { ...weighted[index], weights: shares[at] };
     return { ...scenario, streams: weighted };
   };
-  const isTotal = target.kind === "size" && (target.scope === "stream" || target.scope === "cluster");
-  const sizes = own.map((one) => sizeByShare(one, settings[one.index], scenario, streams[one.index]));
-  // A total gains only where a partition that had few writes would have filled its ceiling.
-  if (isTotal && sizes.every(({ isCapped }) => !isCapped)) return undefined;
-  const totalStrain = (shares: number[][]) => sum(sizes, ({ bytesAt }, at) => sum(shares[at], bytesAt)) || 1;
-  const strainOf =
-    target.kind === "size" && target.scope === "broker"
-      ? brokerStrain(scenario, target.broker, sizes, streams)
-      : isTotal && totalStrain;
   const extreme = (shares: number[]) => (target.kind === "erase" ? 1 / (min(shares) ?? 1) : (max(shares) ?? 1));
   const heaviest = own.map((one) => one.shares.map(() => (target.kind === "erase" ? LEAST_SHARE : mostShare(one))));
   const mostGain = strainOf
@@ -96,7 +109,7 @@ export function unluckyFor(
   const random = randomSource(scenario.seed, "luck");
   const normal = randomNormal.source(random)();
   const draws = sum(own, ({ shares }) => THROWN_KEYS + 4 * shares.length);
-  const throwsOf = (some: Skewed[], strain: (shares: number[][]) => number) => {
+  const throwsOf = (some: Skewed[], strain: Strain) => {
     const throws = range(clamp(AFFORDABLE_DRAWS / draws, FEWEST_THROWS, MOST_THROWS)).map(() => {
       const shares = some.map((one) => thrownShares(one, random, normal));
       return { shares, strain: strain(shares) };
@@ -143,57 +156,4 @@ function thrownShares(
   }
   for (let partition = 0; partition < length; partition++) shares[partition] /= total;
   return shares;
-}
-
-interface Sized {
-  index: number;
-  isCapped: boolean;
-  /** What a replica holds with a share of the writes. */
-  bytesAt(share: number): number;
-}
-
-/** A partition's size is taken to follow its writes up to its ceiling, at the scale that gives what the run found. */
-function sizeByShare(
-  { index, shares }: Skewed,
-  settings: LogSettings[],
-  { streams }: Scenario,
-  ran: StreamOutcome,
-): Sized {
-  const copies = streams[index].placement[0].length;
-  const fullBytes = min(settings, (one) => localBounds(one).ceiling + one.segmentBytes) ?? Infinity;
-  if (fullBytes === Infinity)
-    return { index, isCapped: false, bytesAt: (share) => (share * ran.peakDiskBytes) / copies };
-  const bytes = ran.diskBytesAtEnd / copies;
-  const totalAt = (scale: number) => sum(shares, (share) => Math.min(fullBytes, share * scale));
-  const allFull = fullBytes / Math.max(LEAST_SHARE, min(shares) ?? 0);
-  const scale = Math.min(allFull, reach(totalAt, bytes, bytes / 1000, 0, allFull));
-  return { index, isCapped: true, bytesAt: (share) => Math.min(fullBytes, share * scale) };
-}
-
-/** The fullest broker against its disks. */
-function brokerStrain(
-  { cluster, streams }: Scenario,
-  only: number | undefined,
-  own: Sized[],
-  outcomes: Outcome["streams"],
-) {
-  const fixed = Float64Array.from(cluster.brokers, ({ otherBytes }) => otherBytes);
-  const place = (loads: Float64Array, stream: number, bytesOf: (partition: number) => number) => {
-    const { placement } = streams[stream];
-    for (let partition = 0; partition < placement.length; partition++) {
-      const bytes = bytesOf(partition);
-      for (const broker of placement[partition]) loads[broker] += bytes;
-    }
-  };
-  const thrown = new Set(own.map(({ index }) => index));
-  for (const [stream, { placement }] of streams.entries())
-    if (!thrown.has(stream))
-      place(fixed, stream, () => outcomes[stream].peakDiskBytes / placement[0].length / placement.length);
-  const rooms = cluster.brokers.map(({ disks }) => sum(disks, ({ sizeBytes }) => sizeBytes) || 1);
-  return (shares: number[][]) => {
-    const loads = fixed.slice();
-    for (const [at, { index, bytesAt }] of own.entries())
-      place(loads, index, (partition) => bytesAt(shares[at][partition]));
-    return max(loads, (bytes, broker) => (broker === (only ?? broker) ? bytes / rooms[broker] : 0)) || 1;
-  };
 }

@@ -368,6 +368,7 @@ test.each([
   "first-segment-not-yet-due",
   "first-segment-delays-a-pass",
   "keys-fill-more-ceilings",
+  "hot-keys-before-the-ceiling",
 ])("%s: a limit that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const exact = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0];
