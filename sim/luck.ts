@@ -82,7 +82,7 @@ export function unluckyFor(target: Target, skewed: Skewed[], outcome: Outcome, h
   // A total gains only where a partition that had few writes would have filled its ceiling.
   if (target.scope !== "broker") return ceilings.flatMap((sizes) => hardest(totalStrain(sizes)));
   // A ceiling does not hold what was there before it acted.
-  return [free, ...ceilings].flatMap((sizes) => hardest(brokerStrain(scenario, target.broker, sizes, streams)));
+  return [free, ...ceilings].flatMap((sizes) => hardest(brokerStrain(outcome, target.broker, sizes)));
 }
 
 /** Without a strain, each stream's most extreme partition counts. */

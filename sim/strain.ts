@@ -2,7 +2,7 @@
 import { max, min, sum } from "d3-array";
 import { reach } from "./engine/numbers.js";
 import type { Outcome } from "./model/result.js";
-import { type LogSettings, localBounds, type Scenario } from "./model/scenario.js";
+import { type LogSettings, localBounds } from "./model/scenario.js";
 
 /** No throw leaves a partition less. */
 export const LEAST_SHARE = 1e-6;
@@ -36,12 +36,8 @@ export function totalStrain(sizes: Sized[]): Strain {
 }
 
 /** The fullest broker against its disks. */
-export function brokerStrain(
-  { cluster, streams }: Scenario,
-  only: number | undefined,
-  own: Sized[],
-  outcomes: Outcome["streams"],
-) {
+export function brokerStrain(outcome: Outcome, only: number | undefined, own: Sized[]): Strain {
+  const { cluster, streams } = outcome.scenario;
   const fixed = Float64Array.from(cluster.brokers, ({ otherBytes }) => otherBytes);
   const place = (loads: Float64Array, stream: number, bytesOf: (partition: number) => number) => {
     const { placement } = streams[stream];
@@ -51,11 +47,12 @@ export function brokerStrain(
     }
   };
   const thrown = new Set(own.map(({ index }) => index));
-  for (const [stream, { placement }] of streams.entries())
-    if (!thrown.has(stream))
-      place(fixed, stream, () => outcomes[stream].peakDiskBytes / placement[0].length / placement.length);
+  for (const [stream, { placement }] of streams.entries()) {
+    const evenBytes = freeSize(stream, outcome).bytesAt(1 / placement.length);
+    if (!thrown.has(stream)) place(fixed, stream, () => evenBytes);
+  }
   const rooms = cluster.brokers.map(({ disks }) => sum(disks, ({ sizeBytes }) => sizeBytes) || 1);
-  return (shares: number[][]) => {
+  return (shares) => {
     const loads = fixed.slice();
     for (const [at, { index, bytesAt }] of own.entries())
       place(loads, index, (partition) => bytesAt(shares[at][partition]));

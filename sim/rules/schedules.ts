@@ -25,10 +25,16 @@ export function passWaitMs({ schedule, minLagMs, maxLagMs }: KeyedRetention, rol
   return Math.min(turnMs, Math.max(maxLagMs, cleanableMs));
 }
 
+/** What the dirty ratio asks for. No amount is enough under another schedule. */
+export function dirtyEnoughBytes({ schedule }: KeyedRetention, cleanBytes: number): number {
+  const ratio = schedule.kind === "dirty-ratio" ? schedule.ratio : 1;
+  return (cleanBytes * ratio) / (1 - ratio);
+}
+
 /** How much can be closed and dirty before a pass is due. */
 export function dirtyBytes(keyed: KeyedRetention, pace: Pace, cleanBytes: number): number {
   const { schedule, minLagMs } = keyed;
   const byTime = pace.bytesIn(passWaitMs(keyed, 0));
   if (schedule.kind !== "dirty-ratio") return byTime;
-  return Math.min(byTime, ((cleanBytes * schedule.ratio) / (1 - schedule.ratio) || 0) + pace.bytesIn(minLagMs));
+  return Math.min(byTime, (dirtyEnoughBytes(keyed, cleanBytes) || 0) + pace.bytesIn(minLagMs));
 }

@@ -3,6 +3,7 @@ import { clamp, unluckyExcess } from "../../engine/numbers.js";
 import type { Log } from "../../log/log.js";
 import type { KeyedRetention } from "../../model/scenario.js";
 import { rollTimeMs } from "../../rules/rolling.js";
+import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import { lumpBytes, mostBytesIn, thinsCompressed } from "./lumps.js";
 
 /** By what share the forecast may be off in what a pass leaves, on all alike logs at once. */
@@ -11,11 +12,6 @@ const CLEAN_ERROR = { plain: 0.02, compressed: 0.06 };
 const DEVIATIONS = 3;
 /** This share of so much comes often. */
 const LIKELY_SHARE = 0.35;
-
-export function dirtyEnoughBytes({ schedule }: KeyedRetention, cleanBytes: number): number {
-  const ratio = schedule.kind === "dirty-ratio" ? schedule.ratio : 1;
-  return (cleanBytes * ratio) / (1 - ratio);
-}
 
 /** A pass can be missed within the engine's error, by usual chance, or by any. */
 export type CloseCall = "byError" | "likely" | "byChance";

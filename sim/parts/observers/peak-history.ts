@@ -1,6 +1,7 @@
 import type { Log } from "../../log/log.js";
+import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import type { Observer, Replica } from "../replica.js";
-import { type CloseCall, closeCalls, dirtyEnoughBytes, missedStepBytes, wasNearlyDue } from "./close-calls.js";
+import { type CloseCall, closeCalls, missedStepBytes, wasNearlyDue } from "./close-calls.js";
 import { lumpBytes } from "./lumps.js";
 
 /** A segment that closes by size lacks less than so many batches. */
