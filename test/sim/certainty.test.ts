@@ -357,7 +357,6 @@ test.each([
   "large-values-delay-a-pass",
   "pass-before-the-bound",
   "one-rare-large-value",
-  "hourly-passes-together",
   "short-lived-keys-race-the-bound",
   "timed-passes-after-a-switch",
   "lagging-passes-together",
@@ -371,11 +370,15 @@ test.each([
   "hot-keys-before-the-ceiling",
 ])("%s: a limit that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
-  const exact = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0];
-  const seed = [1, 2, 3].find((one) => exact(one).firstBreachMs !== null);
-  expect(seed).toBeDefined();
-  // Only the first seed shares the forecast's placement of keys, so that the forecast may find its breach too.
-  expect(["uncertain", ...(seed === 1 ? ["relapses"] : [])]).toContain(judge(validate(file)).verdicts[0].status);
+  const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
+  expect([1, 2, 3].some(breaks)).toBe(true);
+  expect(judge(validate(file)).verdicts[0].status).toBe("uncertain");
+});
+
+test("hourly-passes-together: the forecast finds the breach that the exact engine has", () => {
+  const file = "test/fixtures/verdicts/hourly-passes-together.json";
+  expect(judge(validate(file, { engine: "exact" })).verdicts[0].firstBreachMs).not.toBeNull();
+  expect(judge(validate(file)).verdicts[0].status).toBe("relapses");
 });
 
 test.each(["lag-brings-the-pass", "lag-brings-a-burst"])("%s: a pass that cannot be late costs no room", (name) => {
