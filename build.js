@@ -17,6 +17,19 @@ const leaveOut = {
   },
 };
 
+// Only bad YAML needs the `yaml` package, and loading it would add a tenth to a small run.
+const yamlOnDemand = {
+  name: "yaml-on-demand",
+  setup(bundle) {
+    bundle.onResolve({ filter: /^yaml$/ }, ({ path, kind }) =>
+      kind === "require-call" ? { path, external: true } : { path, namespace: "on-demand" },
+    );
+    bundle.onLoad({ filter: /./, namespace: "on-demand" }, () => ({
+      contents: 'export const parseAllDocuments = (...args) => require("yaml").parseAllDocuments(...args);',
+    }));
+  },
+};
+
 const bundles = await Promise.all([
   build({
     ...common,
@@ -32,6 +45,7 @@ const bundles = await Promise.all([
     alias: { "string-width": "string-width" },
     // For the CommonJS dependencies, which require Node's own modules.
     banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
+    plugins: [yamlOnDemand],
   }),
   build({
     ...common,

@@ -1,5 +1,5 @@
 /** A scenario of one stream, built from the flags of `run`. */
-import { stringify } from "yaml";
+import { dump } from "js-yaml";
 import type { Argv } from "yargs";
 import { type Assumption, type Draft, InputError, loadScenario, type Problem, validate } from "../index.js";
 import { listText, located } from "../scenarios/values/errors.js";
@@ -93,7 +93,7 @@ export function scenarioFromFlags(
   ];
   return {
     draft,
-    text: comments.map((comment) => `# ${comment}\n`).join("") + stringify(draft.data),
+    text: comments.map((comment) => `# ${comment}\n`).join("") + dump(draft.data),
     assumptions: assumesSize ? [{ path: `streams.${name}.writers.0.valueSize`, message }] : [],
   };
 }

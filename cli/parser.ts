@@ -40,7 +40,8 @@ interface Declared {
 export function chooseWork(args: string[]): Work {
   const names = commands.map(({ name }) => name);
   const [first = "--help"] = args;
-  if (![...names, "help", "--help", "-h", "--version"].includes(first)) {
+  if (first === "help") return chooseWork([...args.slice(1), "--help"]);
+  if (![...names, "--help", "-h", "--version"].includes(first)) {
     throw new InputError(`${quoted(first)} is not a command; ${suggestion(first, names)}`);
   }
   let work: Work = () => EXIT.ran;

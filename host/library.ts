@@ -1,4 +1,4 @@
-/** The studies as the library and the commands give them: on files, and on all cores. */
+/** The studies as the library and the commands give them: on files, and on all cores. All but `run` load on first use. */
 import { type Draft, draftOf, withValues } from "../scenarios/format/draft.js";
 import { isFields } from "../scenarios/format/paths.js";
 import { resolveScenario } from "../scenarios/format/resolve.js";
@@ -7,13 +7,13 @@ import type { Imported } from "../scenarios/import/import.js";
 import type { ClusterOptions, ImportOptions } from "../scenarios/import/options.js";
 import type { Engine, Scenario } from "../sim/model/scenario.js";
 import type * as backtesting from "../studies/backtest.js";
-import * as comparing from "../studies/compare/compare.js";
+import type * as comparing from "../studies/compare/compare.js";
 import type { Host } from "../studies/host.js";
-import * as planning from "../studies/plan/plan.js";
+import type * as planning from "../studies/plan/plan.js";
 import type { Comparison, PlanStudy, RunStudy, Solution, Sweep } from "../studies/results.js";
 import * as running from "../studies/run.js";
-import * as solving from "../studies/solve/solve.js";
-import * as sweeping from "../studies/sweep.js";
+import type * as solving from "../studies/solve/solve.js";
+import type * as sweeping from "../studies/sweep.js";
 import { type ImportInput, operatorFiles } from "./operator-files.js";
 import { eachResult, warmUp } from "./pool.js";
 import { readDraft } from "./scenario-file.js";
@@ -70,35 +70,36 @@ export async function run(source: Source, options: RunOptions = {}): Promise<Run
 
 /** Runs the same writers and history under several rules. */
 export async function compare(source: Source, options: CompareOptions = {}): Promise<Comparison> {
-  return comparing.compare(loadScenario(source, options), options, host);
+  const { compare } = await import("../studies/compare/compare.js");
+  return compare(loadScenario(source, options), options, host);
 }
 
 /** Finds the most generous round value that meets every target. */
 export async function solve(source: Source, options: SolveOptions): Promise<Solution> {
-  return solving.solve(loadScenario(source, options), options, host);
+  const { solve } = await import("../studies/solve/solve.js");
+  return solve(loadScenario(source, options), options, host);
 }
 
 /** Finds the least harmful changes, over all streams, that meet every target. */
 export async function plan(source: Source, options: PlanOptions = {}): Promise<PlanStudy> {
-  return planning.plan(loadScenario(source, options), { ...options, apply: operatorFiles(options.apply ?? []) }, host);
+  const { plan } = await import("../studies/plan/plan.js");
+  return plan(loadScenario(source, options), { ...options, apply: operatorFiles(options.apply ?? []) }, host);
 }
 
 /** Runs every combination of the values. */
 export async function sweep(source: Source, options: SweepOptions): Promise<Sweep> {
-  return sweeping.sweep(loadScenario(source, options), options, host);
+  const { sweep } = await import("../studies/sweep.js");
+  return sweep(loadScenario(source, options), options, host);
 }
 
 /** Lays a scenario's forecast over sizes that were really observed. */
 export async function backtest(source: Source, options: BacktestOptions): Promise<backtesting.Backtest> {
   const observed = operatorFiles([options.observed].flat());
-  return (await import("../studies/backtest.js")).backtest(
-    loadScenario(source, options),
-    { ...options, observed },
-    host,
-  );
+  const { backtest } = await import("../studies/backtest.js");
+  return backtest(loadScenario(source, options), { ...options, observed }, host);
 }
 
-/** Builds a commented scenario from what an operator already has. The readers are large, and load on first use. */
+/** Builds a commented scenario from what an operator already has. */
 export async function importFiles(inputs: ImportInput[], options: ImportOptions = {}): Promise<Imported> {
   const importing = await import("../scenarios/import/import.js");
   return importing.importFiles(operatorFiles(inputs, options.onProgress), options);

@@ -116,4 +116,5 @@ test("--version is the package's, and every command's help has an example", () =
   expect(names).toHaveLength(11);
   for (const name of names)
     expect(streamfit(name, "--help").stdout.split("Examples:")[1]).toContain(`streamfit ${name}`);
+  expect(streamfit("help", "run").stdout).toBe(streamfit("run", "--help").stdout);
 });
