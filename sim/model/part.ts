@@ -128,18 +128,31 @@ const TOOTH_COLUMNS = [
   // How much taller chance could have made it: at all, and with no more than usual luck.
   "lateBytes",
   "likelyLateBytes",
-  // The most that a pass writes: at all, times its chance to meet those that the clock brings on the same turn, and
-  // if one has come since the deadline.
-  "outputBytes",
-  "timedOutputBytes",
-  "madeOutputBytes",
-  // What a pass would write besides, had it come just before a bound took the oldest segments.
-  "racedOutputBytes",
 ] as const;
 
 /** One log's saw-tooth. */
 export const Tooth = columnsOf(TOOTH_COLUMNS);
 export const TOOTH_WIDTH = TOOTH_COLUMNS.length;
+
+/** For each of a log's passes after a deadline. */
+export interface PassTimes {
+  atMs: number[];
+  /** The standard deviation that chance gives that. */
+  strayMs: number[];
+  /** How many times as dense as usual the stream's passes then are: in a burst, or on a turn of the clock. */
+  crowding: number[];
+}
+
+/** What one log's passes put beside the old files. */
+export interface Passes extends PassTimes {
+  partition: number;
+  /** The most of one pass, made or due, and how long that stays. */
+  outputBytes: number;
+  pendingMs: number;
+  /** What it would write besides, had it come just before a bound took the oldest segments. */
+  racedBytes: number;
+  perMs: number;
+}
 
 /** A track at the end of the run: how differently it could have gone after a deadline, and what may yet come. */
 export interface Outlook {
@@ -158,6 +171,8 @@ export interface Outlook {
   leaningBytes: number;
   /** Rows of `Tooth`, one for each log. */
   teeth: number[];
+  /** For each log that has an output. */
+  passes: Passes[];
   /** The most output of passes that its cleaner can have pending. */
   mostPendingBytes: number;
   /** The most that the rules let its logs hold by the horizon, and that their indexes and released files then take. */

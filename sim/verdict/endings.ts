@@ -24,12 +24,14 @@ export function totalOf(endings: Ending[], figure: (outlook: Outlook) => number)
   return sum(endings, ({ outlook, weight }) => weight * figure(outlook));
 }
 
+export const partitionId = (stream: number, partition: number) => stream * 2 ** 20 + partition;
+
 /** Adds up a column of the teeth by partition, since a partition's replicas go in step. Zeros are left out. */
 export function byPartition(endings: Ending[], column: number): number[] {
   const totals = new Map<number, number>();
   for (const { outlook, weight, stream } of endings)
     for (let { teeth } = outlook, row = 0; row < teeth.length; row += TOOTH_WIDTH) {
-      const partition = stream * 2 ** 20 + teeth[row + Tooth.partition];
+      const partition = partitionId(stream, teeth[row + Tooth.partition]);
       if (teeth[row + column] > 0) totals.set(partition, (totals.get(partition) ?? 0) + weight * teeth[row + column]);
     }
   return [...totals.values()];
@@ -37,7 +39,8 @@ export function byPartition(endings: Ending[], column: number): number[] {
 
 export const rootOfSquares = (values: number[]) => Math.sqrt(sum(values, (value) => value ** 2));
 
-/** How far the place's peak stayed under the sum of its logs' own peaks. */
-export function apartBytes(endings: Ending[], worstLogBytes: number): number {
-  return Math.max(0, totalOf(endings, (one) => one.topBytes) - worstLogBytes);
+/** Where each partition is anywhere along its tooth: how far their sum is under that of their tops, and how it varies. */
+export function sumOfTeeth(endings: Ending[], column: number): { belowTopsBytes: number; deviationBytes: number } {
+  const teeth = byPartition(endings, column);
+  return { belowTopsBytes: sum(teeth) / 2, deviationBytes: rootOfSquares(teeth) / Math.sqrt(12) };
 }

@@ -4,14 +4,14 @@ import { unluckyExcess } from "../engine/numbers.js";
 import { Tooth } from "../model/part.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Course } from "./course.js";
-import { apartBytes, byPartition, type Ending, rootOfSquares, totalOf } from "./endings.js";
-import { overlapBytes } from "./overlap.js";
+import { byPartition, type Ending, rootOfSquares, sumOfTeeth, totalOf } from "./endings.js";
+import { NO_OVERLAP, overlapOf } from "./overlap.js";
 import type { Place } from "./places.js";
 
 /** The largest of many replicas strays further than a sum does. */
 const DEVIATIONS = { replica: 4.5, sum: 3.5 };
-/** Each partition's tooth falls by its own chance. Together they add so many times the root of their squares' sum. */
-const ALIGNED = 0.4;
+/** In standard deviations of a sum of teeth: how far above its mean it gets, and at least above the peak that was found. */
+const ALIGNED = { aboveMean: 4, abovePeak: 0.8 };
 /** Of the passes that are likely to be late, this share can be so at once. */
 const LATE_AT_ONCE = 0.4;
 /** A rare turn in timing comes with usual luck in the rest, which is this share of the worst. */
@@ -32,12 +32,12 @@ export function marginBytes(
   );
   const measured = (bytes * errorBytes) / totalOf(endings, (one) => one.bytes + one.logs);
   if (scenario.engine !== "forecast") return measured;
-  const seenBytes = bytes - course.worstLogBytes - totalOf(endings, (one) => one.indexBytes);
-  const overlap = wholeDisk ? overlapBytes(endings, seenBytes, course.worstLogBytes) : 0;
+  const seenBytes = Math.max(0, bytes - course.worstLogBytes - totalOf(endings, (one) => one.indexBytes));
+  const { moreBytes: overlap, offPeakBytes } = wholeDisk ? overlapOf(endings, seenBytes) : NO_OVERLAP;
   // What chance adds to a log, it also adds to the log's second copy.
   const copies = Math.max(1, bytes / course.worstLogBytes) || 1;
   const chance = Math.min(copies * luckBytes(scenario, place, endings), bytes);
-  const aligned = alignmentBytes(endings, course.worstLogBytes);
+  const aligned = alignmentBytes(endings, course.worstLogBytes, offPeakBytes);
   // Logs that pass together are at their peaks together, which among few logs is all that lining up can add.
   const shared = overlap && 2 * aligned * overlap * Math.min(1, 2 / byPartition(endings, Tooth.fallBytes).length);
   const late = lateBytes(endings);
@@ -67,7 +67,10 @@ function lateBytes(endings: Ending[]): { usual: number; rare: number } {
   return { usual, rare: Math.max(most, LATE_AT_ONCE * sum(likely)) - usual };
 }
 
-/** Chance decides how many logs are near their peaks at once. At most, all are. */
-function alignmentBytes(endings: Ending[], worstLogBytes: number): number {
-  return Math.min(apartBytes(endings, worstLogBytes), ALIGNED * rootOfSquares(byPartition(endings, Tooth.fallBytes)));
+/** Chance decides how many logs are near their peaks at once. At most all are, just as the largest pass is made. */
+function alignmentBytes(endings: Ending[], worstLogBytes: number, offPeakBytes: number): number {
+  const apartBytes = Math.max(0, totalOf(endings, (one) => one.topBytes) - worstLogBytes);
+  const { belowTopsBytes, deviationBytes } = sumOfTeeth(endings, Tooth.fallBytes);
+  const aboveMeanBytes = ALIGNED.aboveMean * deviationBytes - (belowTopsBytes - apartBytes);
+  return Math.min(apartBytes + offPeakBytes, Math.max(aboveMeanBytes, ALIGNED.abovePeak * deviationBytes));
 }

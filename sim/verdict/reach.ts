@@ -1,8 +1,7 @@
 /** How far a place can get between the run's end and the horizon, by the bounds of its logs. */
-import { sum } from "d3-array";
 import { Tooth } from "../model/part.js";
 import type { Course } from "./course.js";
-import { byPartition, type Ending, rootOfSquares, totalOf } from "./endings.js";
+import { type Ending, sumOfTeeth, totalOf } from "./endings.js";
 import { mostOutputBytes } from "./overlap.js";
 import type { Place } from "./places.js";
 
@@ -20,8 +19,8 @@ export interface Reach {
 export function reachOf({ otherBytes }: Place, endings: Ending[], course: Course, wholeDisk: boolean): Reach {
   const besides = wholeDisk ? otherBytes + totalOf(endings, (one) => one.mostExtraBytes) + mostOutputBytes(endings) : 0;
   const together = besides + (1 + BOUNDS_ERROR) * totalOf(endings, (one) => one.highestBytes);
-  const teeth = byPartition(endings, Tooth.regularFallBytes);
-  const outOfStep = Math.max(0, sum(teeth) / 2 - (DEVIATIONS * rootOfSquares(teeth)) / Math.sqrt(12));
+  const { belowTopsBytes, deviationBytes } = sumOfTeeth(endings, Tooth.regularFallBytes);
+  const outOfStep = Math.max(0, belowTopsBytes - DEVIATIONS * deviationBytes);
   const newBytes = Math.min(together, course.worstBytes + totalOf(endings, (one) => one.unseenBytes));
   return { bytes: Math.max(together - outOfStep, newBytes), newBytes };
 }

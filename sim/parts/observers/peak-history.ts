@@ -1,11 +1,9 @@
 import type { Log } from "../../log/log.js";
+import type { PassTimes } from "../../model/part.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import type { Observer, Replica } from "../replica.js";
 import { type CloseCall, closeCalls, missedStepBytes, wasNearlyDue } from "./close-calls.js";
-import { lumpBytes } from "./lumps.js";
-
-/** A segment that closes by size lacks less than so many batches. */
-const SHORT_BATCHES = 1.5;
+import { comesByTheClock, notePass } from "./pass-times.js";
 
 /** What one log has done since a deadline. */
 export class Peaks {
@@ -14,10 +12,9 @@ export class Peaks {
   rising = false;
   /** An age bound or a ceiling has taken segments. */
   cut = false;
-  /** Its passes, and those that the clock brings on all partitions at once: by a schedule, or by closing a segment. */
-  passes = 0;
-  passesInStep = 0;
-  firstInStepMs = Number.POSITIVE_INFINITY;
+  readonly passes: PassTimes = { atMs: [], strayMs: [], crowding: [] };
+  /** The clock brought one on all partitions at once. */
+  inStep = false;
   /** A pass came by the clock, before the log was dirty enough. */
   timed = false;
   /** One came later than with the segment that made it so. */
@@ -81,21 +78,17 @@ export class PeakHistory implements Observer {
     const { keyed, segmentBytes } = log.settings;
     peaks.closedBefore = Math.max(peaks.closedBefore, log.closed.bytes);
     if (!keyed || !cleaner?.qualifies(replica)) return;
-    const { cleanBytes, cleanableBytes, newest } = log.dirty;
+    const { cleanBytes, cleanableBytes } = log.dirty;
     const dueBytes = dirtyEnoughBytes(keyed, cleanBytes);
     const spare = cleanableBytes / dueBytes - 1;
-    const calls = closeCalls(log, spare, peaks.passes, peaks.lastCutBytes);
+    const calls = closeCalls(log, spare, peaks.passes.atMs.length, peaks.lastCutBytes);
     peaks.lastCutBytes = 0;
     if (!judging) {
       peaks.outOfStep ||= calls.length > 0;
       return;
     }
-    peaks.passes++;
-    const closedByTime = (newest?.bytes ?? 0) < segmentBytes - SHORT_BATCHES * lumpBytes(log.stream).batch;
-    if (keyed.schedule.kind === "interval" || closedByTime) {
-      peaks.passesInStep++;
-      peaks.firstInStepMs = Math.min(peaks.firstInStepMs, log.clock.now);
-    }
+    notePass(peaks.passes, log, keyed);
+    peaks.inStep ||= comesByTheClock(log, keyed);
     peaks.timed ||= !(spare > 0) && cleanBytes > 0;
     peaks.delayed ||= !(cleanableBytes <= dueBytes + segmentBytes);
     peaks.rewrittenBefore = log.rewrittenBytes;

@@ -3,8 +3,7 @@ import type { Log } from "../../log/log.js";
 import type { Outlook } from "../../model/part.js";
 import { localBounds } from "../../model/scenario.js";
 import { boundRules } from "../../rules/removal.js";
-import { fullSegmentBytes, rollTimeMs } from "../../rules/rolling.js";
-import { mostRecordsIn } from "../../writers/rate.js";
+import { fullSegmentBytes } from "../../rules/rolling.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
 import { lumpBytes, mostBytesIn, thinsCompressed } from "./lumps.js";
@@ -17,8 +16,6 @@ const PEAK_ERROR = { uncompacted: 0.01, compacted: 0.03, strained: 0.07, compres
 const OWN_ERROR = 0.05;
 /** That error already allows for this share of the chance in where keys land. */
 const PLACED_SHARE = 0.67;
-/** Batches come more evenly the more records each waits for, which stops counting at so many. */
-const EVEN_BATCH = 12;
 /** Shares of its time that a cleaner spends in passes. */
 const BUSY = 0.05;
 const STRAINED = 0.25;
@@ -53,6 +50,7 @@ export function outlooksOf(
     variance: 0,
     leaningBytes: lumpBytes(stream).leaning,
     teeth: [],
+    passes: [],
     mostPendingBytes: replicas[0]?.cleaner?.mostPendingBytes(settings) ?? 0,
     highestBytes: 0,
     mostExtraBytes: 0,
@@ -88,13 +86,12 @@ export function outlooksOf(
   });
   return histories.map((history) => {
     if (!history) return undefined;
-    const outlook: Outlook = { ...all, teeth: [] };
-    for (const [index, { log }] of replicas.entries()) {
+    const outlook: Outlook = { ...all, teeth: [], passes: [] };
+    for (const [index, { log, cleaner }] of replicas.entries()) {
       const { prospect, toothBytes, rolledBytes, unseenBytes } = futures[index];
       const peaks = history.of(log);
       const { topBytes } = peaks;
       const outputBytes = passed ? peaks.outputBytes : 0;
-      const inStep = peaks.passes > 0 ? peaks.passesInStep / peaks.passes : Number(rolledBytes < settings.segmentBytes);
       const chance = settings.keyed
         ? compactedChance(log, peaks, outputBytes, rolledBytes)
         : plainChance(log, topBytes, history.deadlineMs);
@@ -110,11 +107,16 @@ export function outlooksOf(
         repeats ? toothBytes : 0,
         chance.lateBytes,
         Math.max(0, peaks.ifLate.likely - peaks.closedBytes),
-        outputBytes,
-        inStep * outputBytes * onTimeShare(log, peaks),
-        peaks.passes > 0 ? outputBytes : 0,
-        outputBytes && peaks.racedBytes,
       );
+      if (outputBytes > 0)
+        outlook.passes.push({
+          ...peaks.passes,
+          partition: log.partition,
+          outputBytes: Math.min(outputBytes, all.mostPendingBytes),
+          pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
+          racedBytes: peaks.racedBytes,
+          perMs: Math.max(1, peaks.passes.atMs.length) / (1 + history.untilMs - history.deadlineMs),
+        });
     }
     return outlook;
   });
@@ -140,34 +142,19 @@ function compactedChance(log: Log, peaks: Peaks, outputBytes: number, rolledByte
   const { settings, stream, dirty, closed } = log;
   const { schedule, minLagMs = 0 } = settings.keyed ?? {};
   const { written, kept, placed } = lumpBytes(stream);
-  const bySize = !peaks.timed && !peaks.delayed && !peaks.cut && peaks.passesInStep === 0;
+  const passed = peaks.passes.atMs.length > 0;
+  const bySize = !peaks.timed && !peaks.delayed && !peaks.cut && !peaks.inStep;
   const anyVariance = peaks.topBytes * written;
   const sizedVariance = outputBytes * (kept - PLACED_SHARE * placed) + mostBytesIn(log, minLagMs) * written;
-  const unseenTooth = peaks.outOfStep && peaks.passes === 0 && schedule?.kind === "dirty-ratio";
+  const unseenTooth = peaks.outOfStep && !passed && schedule?.kind === "dirty-ratio";
   return {
     lateBytes: Math.max(
       peaks.ifLate.byChance - peaks.closedBytes,
       unseenTooth ? dirty.cleanBytes / (1 - schedule.ratio) - closed.bytes : 0,
       peaks.cut ? MERGED_SHARE * Math.min(rolledBytes, outputBytes) : 0,
     ),
-    variance: bySize && peaks.passes > 0 && !peaks.rising ? Math.min(anyVariance, sizedVariance) : anyVariance,
+    variance: bySize && passed && !peaks.rising ? Math.min(anyVariance, sizedVariance) : anyVariance,
   };
-}
-
-/**
- * A segment that closes by time waits for the next batch. Those waits are random, and take partitions apart by the root
- * of their number; in the forecast they are regular, and add up. This is the share that are really still together.
- */
-function onTimeShare({ stream, partition, settings, clock }: Log, { firstInStepMs }: Peaks): number {
-  const rolls = Math.max(1, (Math.min(firstInStepMs, clock.now) - clock.startMs) / rollTimeMs(settings));
-  const batches = stream.writes.sumFor(
-    partition,
-    clock.now,
-    ({ writer }) =>
-      (mostRecordsIn(writer, settings.unlinkDelayMs, clock.now) / writer.batch) *
-      Math.sqrt(Math.min(writer.batch, EVEN_BATCH)),
-  );
-  return Math.min(1, batches / (2 * Math.sqrt(rolls))) || 0;
 }
 
 function freedBy(rules: ReturnType<typeof boundRules>, log: Log): number {

@@ -1,0 +1,37 @@
+/** When a log's passes came, and how differently they could have. */
+import type { Log } from "../../log/log.js";
+import type { PassTimes } from "../../model/part.js";
+import type { KeyedRetention } from "../../model/scenario.js";
+import { rollTimeMs } from "../../rules/rolling.js";
+import { meanRatePerMs } from "../../writers/rate.js";
+import { lumpBytes } from "./lumps.js";
+
+/** A segment that closes by size lacks less than so many batches. */
+const SHORT_BATCHES = 1.5;
+/** A segment that is due waits for the next batch. That takes logs apart by so many waits, times their number's root. */
+const WAITS_APART = 1.5;
+
+/** Whether the pass that is due comes on all partitions' same turn: by a schedule, or as a segment closed by time. */
+export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: KeyedRetention): boolean {
+  const fullBytes = settings.segmentBytes - SHORT_BATCHES * lumpBytes(stream).batch;
+  return schedule.kind === "interval" || (dirty.newest?.bytes ?? 0) < fullBytes;
+}
+
+export function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: KeyedRetention): void {
+  const { stream, partition, settings, clock } = log;
+  const { now } = clock;
+  const { written, batch } = lumpBytes(stream);
+  const meanPerMs = stream.writes.sumFor(partition, now, (flow) => meanRatePerMs(flow.writer, now) * flow.recordBytes);
+  const fillStrayMs = meanPerMs && Math.sqrt(log.writtenBytes * written) / meanPerMs;
+  atMs.push(now);
+  if (!comesByTheClock(log, keyed)) {
+    strayMs.push(fillStrayMs);
+    crowding.push(stream.writes.sumFor(partition, now, ({ bytes }) => bytes.slopeAfter(now)) / meanPerMs || 1);
+    return;
+  }
+  const everyMs = keyed.schedule.kind === "interval" ? keyed.schedule.everyMs : undefined;
+  const turnMs = everyMs ?? Math.min(rollTimeMs(settings), settings.segmentBytes / meanPerMs, now - clock.startMs);
+  const waitsMs = everyMs ? 0 : WAITS_APART * (batch / meanPerMs) * Math.sqrt((now - clock.startMs) / turnMs);
+  strayMs.push(Math.max(fillStrayMs, turnMs / 2));
+  crowding.push(Math.max(1, turnMs / Math.hypot(waitsMs, settings.unlinkDelayMs + 1) || 1));
+}
