@@ -4,7 +4,7 @@ import { randomNormal } from "d3-random";
 import { clamp } from "./engine/numbers.js";
 import { randomSource } from "./engine/random.js";
 import type { Outcome } from "./model/result.js";
-import { covers, type Scenario, settingsOver, type Target } from "./model/scenario.js";
+import { covers, type LogSettings, localBounds, type Scenario, settingsOver, type Target } from "./model/scenario.js";
 import { setupOf, storiesOf } from "./parts/setup.js";
 import { brokerStrain, cappedSize, freeSize, LEAST_SHARE, type Strain, totalStrain } from "./strain.js";
 import type { StreamWrites } from "./writers/stream-writes.js";
@@ -119,12 +119,11 @@ function hardestBy(
     return { picks: [0, Math.floor(MILDER * throws.length)].map((rank) => throws[rank].shares), gain };
   };
   const found = strainOf ? [throwsOf(own, strainOf)] : own.map((one) => throwsOf([one], ([shares]) => extreme(shares)));
-  // More writes bring a pass sooner, so a compacted log need not be largest where it gets most.
-  const compacted = own.some(({ index }) => settings[index].some(({ keyed }) => keyed));
+  // More writes bring a pass sooner and add nothing at a ceiling, so a milder placement can be as hard on those.
+  const levelsOff = (one: LogSettings) => one.keyed || Number.isFinite(localBounds(one).ceiling);
+  const both = target.kind !== "size" || own.some(({ index }) => settings[index].some(levelsOff));
   return {
-    scenarios: (compacted || target.kind !== "size" ? [0, 1] : [0]).map((pick) =>
-      withWeights(found.flatMap(({ picks }) => picks[pick])),
-    ),
+    scenarios: (both ? [0, 1] : [0]).map((pick) => withWeights(found.flatMap(({ picks }) => picks[pick]))),
     gain: max(found, ({ gain }) => gain) ?? 1,
   };
 }

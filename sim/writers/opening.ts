@@ -2,7 +2,7 @@
  * What a log holds before the run, from a stated size or stated keys: stocks of keys written once each, then the
  * writers' own output, of which passes may have cleaned the older part.
  */
-import { max, sum } from "d3-array";
+import { max, range, sort, sum } from "d3-array";
 import { clamp } from "../engine/numbers.js";
 import { DAY_MS } from "../engine/time.js";
 import { type LogSettings, localBounds, type Stream } from "../model/scenario.js";
@@ -131,7 +131,7 @@ export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].
 /** One copy of a stream's stated size. */
 export const statedBytes = ({ currentBytes = 0 }: Stream) => sum([currentBytes].flat(), largestCopy);
 
-/** A whole stream's size goes first to the partitions' keys, and the rest follows the writes. */
+/** A whole stream's size goes first to the partitions' keys, and the rest follows the writes, as far as each one's bounds let it. */
 function split(bytes: number, sites: Site[], origin: Origin): number[] {
   const stocks = sites.map((site) => origin.keysBytes(site));
   const stocked = Math.min(bytes, sum(stocks));
@@ -141,14 +141,32 @@ function split(bytes: number, sites: Site[], origin: Origin): number[] {
   const segments = sites.map(({ settings, bytesPerMs }) =>
     settings.keyed ? 0 : Math.min(settings.segmentBytes, bytesPerMs && bytesPerMs * settings.segmentMs),
   );
-  const withinBound = sum(
-    sites,
-    (site) => site.bytesPerMs && site.bytesPerMs * keptMs(site, localBounds(site.settings).boundMs),
-  );
-  const overhang = clamp(bytes - stocked - withinBound, 0, sum(segments));
+  const bounds = sites.map(mostWrittenBytes);
+  const written = Math.min(bytes - stocked, sum(bounds));
+  const overhang = clamp(bytes - stocked - written, 0, sum(segments));
   const [perStock, perSegment] = [stocked && stocked / sum(stocks), overhang && overhang / sum(segments)];
-  const perWeight = (bytes - stocked - overhang) / sum(weights);
-  return stocks.map((stock, at) => stock * perStock + segments[at] * perSegment + weights[at] * perWeight);
+  const perWeight = (bytes - stocked - written - overhang) / sum(weights);
+  return filled(rates, bounds, written).map(
+    (own, at) => own + stocks[at] * perStock + segments[at] * perSegment + weights[at] * perWeight,
+  );
+}
+
+function mostWrittenBytes(site: Site): number {
+  const { boundMs, ceiling } = localBounds(site.settings);
+  return site.bytesPerMs && Math.min(ceiling, site.bytesPerMs * keptMs(site, boundMs));
+}
+
+/** What each holds once they hold so much together, if each grows at its rate up to its bound. */
+function filled(rates: number[], bounds: number[], bytes: number): number[] {
+  const held = rates.map(() => 0);
+  let [leftBytes, leftRate] = [bytes, sum(rates)];
+  const growing = range(rates.length).filter((at) => rates[at] > 0);
+  for (const at of sort(growing, (one) => bounds[one] / rates[one])) {
+    held[at] = Math.min(bounds[at], (leftBytes * rates[at]) / Math.max(rates[at], leftRate));
+    leftBytes -= held[at];
+    leftRate -= rates[at];
+  }
+  return held;
 }
 
 export type Draft = Pick<Stock, "cohort" | "records" | "inPlay">;
