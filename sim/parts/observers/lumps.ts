@@ -16,6 +16,8 @@ interface Lumps {
   /** The part of that which comes from where counted keys land, and so is the same at every pass. */
   placed: number;
   batch: number;
+  /** The standard deviation of the wait for the next batch, in bytes written. Large batches come more evenly. */
+  waited: number;
   /** The third cumulant over the variance: the size of the rare records that make the high side longer. */
   leaning: number;
 }
@@ -41,6 +43,7 @@ export function lumpBytes({ writes }: Written): Lumps {
     kept: max(writes.flows, (flow) => lumpOf(flow, keptTogether(flow.writer))) ?? 0,
     placed: (arePlaced && max(writes.flows, ({ recordBytes }) => recordBytes)) || 0,
     batch: max(writes.flows, ({ batchBytes }) => batchBytes) ?? 0,
+    waited: max(writes.flows, ({ batchBytes, writer }) => batchBytes * Math.sqrt((1 + 11 / writer.batch) / 12)) ?? 0,
     leaning: max(writes.flows, ({ writer }) => leaningSize(writer.valueSize) / writer.compression) ?? 0,
   };
   known.set(writes, lumps);

@@ -8,8 +8,8 @@ import { lumpBytes } from "./lumps.js";
 
 /** A segment that closes by size lacks less than so many batches. */
 const SHORT_BATCHES = 1.5;
-/** A segment that is due waits for the next batch. That takes logs apart by so many waits, times their number's root. */
-const WAITS_APART = 1.5;
+/** A segment that is due waits for the next batch. Logs' turns spread over so many of that's standard deviations. */
+const WAITS_APART = 2.5;
 
 /** Whether the pass that is due comes on all partitions' same turn: by a schedule, or as a segment closed by time. */
 export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: KeyedRetention): boolean {
@@ -20,7 +20,7 @@ export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: 
 export function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: KeyedRetention): void {
   const { stream, partition, settings, clock } = log;
   const { now } = clock;
-  const { written, batch } = lumpBytes(stream);
+  const { written, waited } = lumpBytes(stream);
   const meanPerMs = stream.writes.sumFor(partition, now, (flow) => meanRatePerMs(flow.writer, now) * flow.recordBytes);
   const fillStrayMs = meanPerMs && Math.sqrt(log.writtenBytes * written) / meanPerMs;
   atMs.push(now);
@@ -31,7 +31,7 @@ export function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed
   }
   const everyMs = keyed.schedule.kind === "interval" ? keyed.schedule.everyMs : undefined;
   const turnMs = everyMs ?? Math.min(rollTimeMs(settings), settings.segmentBytes / meanPerMs, now - clock.startMs);
-  const waitsMs = everyMs ? 0 : WAITS_APART * (batch / meanPerMs) * Math.sqrt((now - clock.startMs) / turnMs);
+  const waitsMs = everyMs ? 0 : WAITS_APART * (waited / meanPerMs) * Math.sqrt((now - clock.startMs) / turnMs);
   strayMs.push(Math.max(fillStrayMs, turnMs / 2));
   crowding.push(Math.max(1, turnMs / Math.hypot(waitsMs, settings.unlinkDelayMs + 1) || 1));
 }
