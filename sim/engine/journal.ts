@@ -39,13 +39,20 @@ export class Journal {
       end += rows * width;
       return all.subarray(next[table], end);
     });
-    for (let at = 0; at < length; at += width + 1) {
-      const to = next[cells[at]];
-      for (let column = 0; column < width; column++) all[to + column] = cells[at + 1 + column];
-      next[cells[at]] = to + width;
-    }
+    this.dealInto(all, next);
     if (cells.length <= MOST_SPARE_CELLS && spare.length < 2) spare.push(cells);
     return tables;
+  }
+
+  /** `next` is where each table's next row goes. */
+  private dealInto(all: Float64Array, next: Uint32Array): void {
+    const { cells, width, length } = this;
+    for (let at = 0; at < length; at += width + 1) {
+      const table = cells[at] | 0;
+      const to = next[table];
+      for (let column = 0; column < width; column++) all[to + column] = cells[at + 1 + column];
+      next[table] = to + width;
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 import { type Clock, Rank } from "../engine/clock.js";
 import { ZERO } from "../engine/numbers.js";
-import type { ReleasedFile, Segment } from "./segment.js";
+import type { Segment } from "./segment.js";
 import type { TrackRecorder } from "./track.js";
 
 /** A file that takes up room as it is written, before it is part of the log. */
@@ -91,15 +91,14 @@ export class Disk {
     }
     this.track.add(-reclaimed, reclaimed - overwritten + indexChange);
     if (replacement) this.output.end();
-    const files = segments.map((segment) => {
+    for (const segment of segments) {
       segment.releasedFile ??= { bytes: 0 };
       this.waitingBytes += segment.bytes - segment.releasedFile.bytes;
       segment.releasedFile.bytes = segment.bytes;
-      return segment.releasedFile;
-    });
+    }
     const freed = clock.now > 0 ? reclaimed : 0;
     this.reclaimedBytes += freed;
-    clock.at(clock.now + unlinkDelayMs, Rank.unlink, () => this.unlink(files, freed), this.order);
+    clock.at(clock.now + unlinkDelayMs, Rank.unlink, () => this.unlink(segments, freed), this.order);
     return reclaimed;
   }
 
@@ -116,15 +115,15 @@ export class Disk {
   }
 
   /** The earliest timer for a name unlinks whichever file then waits under it. */
-  private unlink(files: ReleasedFile[], freed: number): void {
+  private unlink(segments: Segment[], freed: number): void {
     if (this.putOff) {
-      this.putOff.unlinks.push([this.clock.now - this.putOff.fromMs, () => this.unlink(files, freed)]);
+      this.putOff.unlinks.push([this.clock.now - this.putOff.fromMs, () => this.unlink(segments, freed)]);
       return;
     }
     let bytes = 0;
-    for (const file of files) bytes += file.bytes;
+    for (const { releasedFile } of segments) bytes += releasedFile?.bytes ?? 0;
     this.track.add(0, -bytes);
-    for (const file of files) file.bytes = 0;
+    for (const { releasedFile } of segments) if (releasedFile) releasedFile.bytes = 0;
     this.waitingBytes -= bytes;
     this.freedBytes += freed;
   }

@@ -40,7 +40,7 @@ export class Tally {
 }
 
 /** What waits to be unlinked under one name. */
-export interface ReleasedFile {
+interface ReleasedFile {
   bytes: number;
 }
 

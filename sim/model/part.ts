@@ -134,7 +134,7 @@ const TOOTH_COLUMNS = [
 export const Tooth = columnsOf(TOOTH_COLUMNS);
 export const TOOTH_WIDTH = TOOTH_COLUMNS.length;
 
-/** For each of a log's passes after a deadline. */
+/** For each of a log's passes from time zero on. */
 export interface PassTimes {
   atMs: number[];
   /** The standard deviation that chance gives that. */
@@ -144,8 +144,12 @@ export interface PassTimes {
 }
 
 /** What one log's passes put beside the old files. */
-export interface Passes extends PassTimes {
+export interface Passes {
   partition: number;
+  times: PassTimes;
+  /** So many of those after the deadline are asked about. */
+  deadlineMs: number;
+  count: number;
   /** The most of one pass, made or due, and how long that stays. */
   outputBytes: number;
   pendingMs: number;

@@ -1,5 +1,5 @@
 /** Which passes chance may bring together, from when each log's came in the run and how far they can stray. */
-import { bisectLeft, bisectRight, max, min } from "d3-array";
+import { bisectLeft, bisectRight, max, min, sum } from "d3-array";
 import type { Passes } from "../model/part.js";
 
 /** Chernoff's bound is the least over these slopes, for each of the largest output. */
@@ -16,8 +16,10 @@ const LEAST_SHARE = { leading: 0.3, joining: 0.02 };
 const MOST_LEADS = 64;
 
 /** The passes of one partition, with the output of all its replicas in a place. */
-export interface PartitionPasses extends Passes {
+export interface PartitionPasses extends Pick<Passes, "outputBytes" | "racedBytes"> {
   stream: number;
+  /** Of one replica. */
+  passes: Passes;
 }
 
 /** The most output that is likely ever to be pending at once. */
@@ -30,31 +32,35 @@ export function metOutputBytes(partitions: PartitionPasses[]): number {
     SLOPES.map((slope) => Math.expm1((slope * outputBytes) / largestBytes)),
   );
   const leading = atLeast(LEAST_SHARE.leading);
-  const leadsOf = ({ atMs }: Passes) => Math.max(1, atMs.length);
-  const stride = Math.ceil(leading.reduce((all, one) => all + leadsOf(one), 0) / MOST_LEADS);
+  const stride = Math.ceil(sum(leading, leadsOf) / MOST_LEADS);
   const moments = SLOPES.map(() => 0);
-  let pass = 0;
+  let lead = 0;
   for (const leader of leading) {
-    for (; pass < leadsOf(leader); pass += stride) {
-      const moment = SLOPES.map(() => stride);
-      for (const [at, other] of joining.entries()) {
-        const chance = other === leader ? 1 : chanceToJoin(other, leader, pass);
+    const first = bisectRight(leader.passes.times.atMs, leader.passes.deadlineMs);
+    for (; lead < leadsOf(leader); lead += stride) {
+      const moment = new Float64Array(SLOPES.length).fill(stride);
+      for (let at = 0; at < joining.length; at++) {
+        const chance = joining[at] === leader ? 1 : chanceToJoin(joining[at], leader, first + lead);
         for (let slope = 0; slope < SLOPES.length; slope++) moment[slope] *= 1 + chance * gains[at][slope];
       }
       for (let slope = 0; slope < SLOPES.length; slope++) moments[slope] += moment[slope];
     }
-    pass -= leadsOf(leader);
+    lead -= leadsOf(leader);
   }
   return largestBytes * (min(SLOPES, (slope, at) => Math.log(moments[at] / TOLERATED) / slope) ?? 0);
 }
 
-/** That another partition's output is pending during one of a leader's passes, or during its first if that is to come. */
-function chanceToJoin({ atMs, perMs, stream }: PartitionPasses, leader: PartitionPasses, pass: number): number {
-  const { pendingMs } = leader;
+/** A log that has made no pass has one coming. */
+const leadsOf = ({ passes }: PartitionPasses) => Math.max(1, passes.count);
+
+/** That another partition's output is pending during one of a leader's passes. */
+function chanceToJoin(other: PartitionPasses, { passes: own, stream }: PartitionPasses, pass: number): number {
+  const { times, perMs } = other.passes;
   const anyTimePerMs = ANY_TIME_SHARE * perMs;
-  if (pass >= leader.atMs.length) return Math.min(1, pendingMs * anyTimePerMs);
-  const [ms, reachMs] = [leader.atMs[pass], DEVIATIONS * Math.max(pendingMs, leader.strayMs[pass])];
-  const nearPerMs = (bisectRight(atMs, ms + reachMs) - bisectLeft(atMs, ms - reachMs)) / (2 * reachMs);
-  const crowding = stream === leader.stream ? leader.crowding[pass] : 1;
-  return Math.min(1, crowding * pendingMs * (nearPerMs + anyTimePerMs));
+  if (own.count === 0) return Math.min(1, own.pendingMs * anyTimePerMs);
+  const ms = own.times.atMs[pass];
+  const reachMs = DEVIATIONS * Math.max(own.pendingMs, own.times.strayMs[pass]);
+  const nearPerMs = (bisectRight(times.atMs, ms + reachMs) - bisectLeft(times.atMs, ms - reachMs)) / (2 * reachMs);
+  const crowding = other.stream === stream ? own.times.crowding[pass] : 1;
+  return Math.min(1, crowding * own.pendingMs * (nearPerMs + anyTimePerMs));
 }

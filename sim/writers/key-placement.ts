@@ -124,7 +124,12 @@ export class KeyPlacement {
     const headShares = load.headShares(this.headCount);
     for (let key = 0; key < this.headCount; key++) {
       let partition = 0;
-      for (let other = 1; other < missing.length; other++) if (missing[other] > missing[partition]) partition = other;
+      let most = missing[0];
+      for (let other = 1; other < missing.length; other++)
+        if (missing[other] > most) {
+          partition = other;
+          most = missing[other];
+        }
       this.headPartitions[key] = partition;
       missing[partition] -= headShares[key];
     }

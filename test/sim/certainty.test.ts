@@ -368,6 +368,13 @@ test.each([
   "first-segment-delays-a-pass",
   "keys-fill-more-ceilings",
   "hot-keys-before-the-ceiling",
+  "hot-keys-reach-the-ceiling",
+  "burst-crowds-passes",
+  "burst-crowds-short-passes",
+  "long-passes-meet",
+  "pass-on-another-peak",
+  "large-batches-stay-in-step",
+  "teeth-yet-to-line-up",
 ])("%s: a limit that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;

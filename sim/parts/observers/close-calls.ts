@@ -4,7 +4,7 @@ import type { Log } from "../../log/log.js";
 import type { KeyedRetention } from "../../model/scenario.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
-import { lumpBytes, mostBytesIn, thinsCompressed } from "./lumps.js";
+import { lumpBytes, mostBytesIn } from "./lumps.js";
 
 /** By what share the forecast may be off in what a pass leaves, on all alike logs at once. */
 const CLEAN_ERROR = { plain: 0.02, compressed: 0.06 };
@@ -15,23 +15,21 @@ const LIKELY_SHARE = 0.35;
 
 /** A pass can be missed within the engine's error, by usual chance, or by any. */
 export type CloseCall = "byError" | "likely" | "byChance";
+const NO_CALLS: readonly CloseCall[] = [];
 
 /** The ways in which a log that is dirty enough by a `spare` share could as well not be. */
-export function closeCalls(log: Log, spare: number, passes: number, lastCutBytes: number): CloseCall[] {
+export function closeCalls(log: Log, spare: number, passes: number, lastCutBytes: number): readonly CloseCall[] {
   const { cleanBytes, cleanableBytes, newest } = log.dirty;
-  const { kept, placed, written, leaning } = lumpBytes(log.stream);
+  const { kept, placed, written, leaning, thinsCompressed } = lumpBytes(log.stream);
   const closesByTime = 2 * (newest?.bytes ?? 0) < log.settings.segmentBytes;
   const variance = (kept - placed) / cleanBytes + (closesByTime ? written / cleanableBytes : 0);
   // Every pass is another throw, so that many of them go further for the same chance in all.
   const deviations = Math.sqrt(DEVIATIONS ** 2 + 2 * Math.log(1 + passes));
-  const error = CLEAN_ERROR[thinsCompressed(log.stream) ? "compressed" : "plain"];
-  const stray = Math.hypot(
-    error,
-    DEVIATIONS * Math.sqrt(placed / cleanBytes),
-    unluckyExcess(deviations, variance, leaning / cleanBytes),
-  );
+  const error = CLEAN_ERROR[thinsCompressed ? "compressed" : "plain"];
+  const unlucky = unluckyExcess(deviations, variance, leaning / cleanBytes);
+  const stray = Math.sqrt(error ** 2 + (DEVIATIONS ** 2 * placed) / cleanBytes + unlucky ** 2);
   // What a bound took since the last pass could still be there, merged into a younger segment.
-  if (!(spare > 0 && spare < Math.hypot(stray, lastCutBytes / cleanBytes))) return [];
+  if (!(spare > 0 && spare ** 2 < stray ** 2 + (lastCutBytes / cleanBytes) ** 2)) return NO_CALLS;
   const calls: CloseCall[] = ["byChance"];
   if (spare < LIKELY_SHARE * stray) calls.push("likely");
   if (spare < error) calls.push("byError");

@@ -20,6 +20,8 @@ interface Lumps {
   waited: number;
   /** The third cumulant over the variance: the size of the rare records that make the high side longer. */
   leaning: number;
+  /** A pass leaves compressed batches part empty, whose size is then only estimated. */
+  thinsCompressed: boolean;
 }
 
 const known = new WeakMap<Written["writes"], Lumps>();
@@ -45,14 +47,10 @@ export function lumpBytes({ writes }: Written): Lumps {
     batch: max(writes.flows, ({ batchBytes }) => batchBytes) ?? 0,
     waited: max(writes.flows, ({ batchBytes, writer }) => batchBytes * Math.sqrt((1 + 11 / writer.batch) / 12)) ?? 0,
     leaning: max(writes.flows, ({ writer }) => leaningSize(writer.valueSize) / writer.compression) ?? 0,
+    thinsCompressed: writes.flows.some(({ writer }) => writer.compression > 1 && writer.batch > 1),
   };
   known.set(writes, lumps);
   return lumps;
-}
-
-/** Whether a pass leaves compressed batches part empty, whose size is then only estimated. */
-export function thinsCompressed({ writes }: Written): boolean {
-  return writes.flows.some(({ writer }) => writer.compression > 1 && writer.batch > 1);
 }
 
 export function mostBytesIn({ stream, partition, clock: { now } }: Log, lengthMs: number): number {

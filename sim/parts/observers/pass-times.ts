@@ -4,6 +4,7 @@ import type { PassTimes } from "../../model/part.js";
 import type { KeyedRetention } from "../../model/scenario.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import { meanRatePerMs } from "../../writers/rate.js";
+import type { Observer, Replica } from "../replica.js";
 import { lumpBytes } from "./lumps.js";
 
 /** A segment that closes by size lacks less than so many batches. */
@@ -17,7 +18,23 @@ export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: 
   return schedule.kind === "interval" || (dirty.newest?.bytes ?? 0) < fullBytes;
 }
 
-export function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: KeyedRetention): void {
+export class PassTimer implements Observer {
+  private readonly logs = new Map<Log, PassTimes>();
+
+  of(log: Log): PassTimes {
+    const times = this.logs.get(log) ?? { atMs: [], strayMs: [], crowding: [] };
+    this.logs.set(log, times);
+    return times;
+  }
+
+  beforeRemoval(replica: Replica): void {
+    const { log, cleaner } = replica;
+    const { keyed } = log.settings;
+    if (keyed && log.clock.now > 0 && cleaner?.qualifies(replica)) notePass(this.of(log), log, keyed);
+  }
+}
+
+function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: KeyedRetention): void {
   const { stream, partition, settings, clock } = log;
   const { now } = clock;
   const { written, waited } = lumpBytes(stream);
@@ -33,5 +50,5 @@ export function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed
   const turnMs = everyMs ?? Math.min(rollTimeMs(settings), settings.segmentBytes / meanPerMs, now - clock.startMs);
   const waitsMs = everyMs ? 0 : WAITS_APART * (waited / meanPerMs) * Math.sqrt((now - clock.startMs) / turnMs);
   strayMs.push(Math.max(fillStrayMs, turnMs / 2));
-  crowding.push(Math.max(1, turnMs / Math.hypot(waitsMs, settings.unlinkDelayMs + 1) || 1));
+  crowding.push(Math.max(1, turnMs / Math.sqrt(waitsMs ** 2 + (settings.unlinkDelayMs + 1) ** 2) || 1));
 }

@@ -1,9 +1,8 @@
 import type { Log } from "../../log/log.js";
-import type { PassTimes } from "../../model/part.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import type { Observer, Replica } from "../replica.js";
 import { type CloseCall, closeCalls, missedStepBytes, wasNearlyDue } from "./close-calls.js";
-import { comesByTheClock, notePass } from "./pass-times.js";
+import { comesByTheClock } from "./pass-times.js";
 
 /** What one log has done since a deadline. */
 export class Peaks {
@@ -12,7 +11,7 @@ export class Peaks {
   rising = false;
   /** An age bound or a ceiling has taken segments. */
   cut = false;
-  readonly passes: PassTimes = { atMs: [], strayMs: [], crowding: [] };
+  passes = 0;
   /** The clock brought one on all partitions at once. */
   inStep = false;
   /** A pass came by the clock, before the log was dirty enough. */
@@ -33,11 +32,15 @@ export class Peaks {
   lastCutBytes = 0;
   /** It had a close call before the deadline, so that its teeth may since be anywhere. */
   outOfStep = false;
+
+  constructor(readonly log: Log) {}
 }
 
 /** What each log's peaks say, from a target's deadline to its `until`, about how differently they could have fallen. */
 export class PeakHistory implements Observer {
   private readonly logs = new Map<Log, Peaks>();
+  /** A pass or a check tells of one log many times in a row. */
+  private latest: Peaks | undefined = undefined;
   private closed = false;
 
   constructor(
@@ -59,11 +62,12 @@ export class PeakHistory implements Observer {
   }
 
   of(log: Log): Peaks {
-    const known = this.logs.get(log);
-    if (known) return known;
-    const peaks = new Peaks();
-    this.logs.set(log, peaks);
-    return peaks;
+    if (this.latest?.log === log) return this.latest;
+    this.latest = this.logs.get(log);
+    if (this.latest) return this.latest;
+    this.latest = new Peaks(log);
+    this.logs.set(log, this.latest);
+    return this.latest;
   }
 
   beforeRemoval(replica: Replica): void {
@@ -81,13 +85,13 @@ export class PeakHistory implements Observer {
     const { cleanBytes, cleanableBytes } = log.dirty;
     const dueBytes = dirtyEnoughBytes(keyed, cleanBytes);
     const spare = cleanableBytes / dueBytes - 1;
-    const calls = closeCalls(log, spare, peaks.passes.atMs.length, peaks.lastCutBytes);
+    const calls = closeCalls(log, spare, peaks.passes, peaks.lastCutBytes);
     peaks.lastCutBytes = 0;
     if (!judging) {
       peaks.outOfStep ||= calls.length > 0;
       return;
     }
-    notePass(peaks.passes, log, keyed);
+    peaks.passes++;
     peaks.inStep ||= comesByTheClock(log, keyed);
     peaks.timed ||= !(spare > 0) && cleanBytes > 0;
     peaks.delayed ||= !(cleanableBytes <= dueBytes + segmentBytes);

@@ -4,6 +4,7 @@ import type { Track } from "../../model/part.js";
 import { covers, withinRun } from "../../model/scenario.js";
 import type { StreamState, Tracked } from "../stream.js";
 import { addHolding } from "./holding.js";
+import { PassTimer } from "./pass-times.js";
 import { PeakHistory } from "./peak-history.js";
 import type { Prospects } from "./prospects.js";
 import { outlooksOf } from "./track-outlook.js";
@@ -26,6 +27,7 @@ export class SizeWatch {
   private readonly watched: Watched[];
   /** By target, for those on size that cover the stream. */
   private readonly histories: (PeakHistory | undefined)[];
+  private readonly timer = new PassTimer();
   private readonly fromMs: number;
 
   constructor(
@@ -50,6 +52,7 @@ export class SizeWatch {
       nextMs: Number.POSITIVE_INFINITY,
     }));
     for (const ms of deadlines) if (ms < clock.endMs) clock.at(ms, Rank.judge, () => this.mark(true), 1);
+    if (histories.size > 0) stream.observers.push(this.timer);
     for (const history of histories.values()) {
       stream.observers.push(history);
       if (history.untilMs < clock.endMs) clock.at(history.untilMs, Rank.judge, () => history.close(stream.replicas), 2);
@@ -86,7 +89,7 @@ export class SizeWatch {
       steps: steps[track.table],
       inflows: track.inflows,
       holdings: holdings[table],
-      outlooks: outlooksOf(this.stream, replicas, this.histories, prospects),
+      outlooks: outlooksOf(this.stream, replicas, this.histories, this.timer, prospects),
     }));
   }
 }

@@ -6,7 +6,8 @@ import { boundRules } from "../../rules/removal.js";
 import { fullSegmentBytes } from "../../rules/rolling.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
-import { lumpBytes, mostBytesIn, thinsCompressed } from "./lumps.js";
+import { lumpBytes, mostBytesIn } from "./lumps.js";
+import type { PassTimer } from "./pass-times.js";
 import type { PeakHistory, Peaks } from "./peak-history.js";
 import type { Prospects } from "./prospects.js";
 
@@ -30,6 +31,7 @@ export function outlooksOf(
   stream: StreamState,
   replicas: Replica[],
   histories: (PeakHistory | undefined)[],
+  timer: PassTimer,
   prospects: Prospects,
 ) {
   if (!histories.some(Boolean)) return [];
@@ -110,12 +112,14 @@ export function outlooksOf(
       );
       if (outputBytes > 0)
         outlook.passes.push({
-          ...peaks.passes,
+          times: timer.of(log),
+          deadlineMs: history.deadlineMs,
+          count: peaks.passes,
           partition: log.partition,
           outputBytes: Math.min(outputBytes, all.mostPendingBytes),
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
           racedBytes: peaks.racedBytes,
-          perMs: Math.max(1, peaks.passes.atMs.length) / (1 + history.untilMs - history.deadlineMs),
+          perMs: Math.max(1, peaks.passes) / (1 + history.untilMs - history.deadlineMs),
         });
     }
     return outlook;
@@ -142,18 +146,17 @@ function compactedChance(log: Log, peaks: Peaks, outputBytes: number, rolledByte
   const { settings, stream, dirty, closed } = log;
   const { schedule, minLagMs = 0 } = settings.keyed ?? {};
   const { written, kept, placed } = lumpBytes(stream);
-  const passed = peaks.passes.atMs.length > 0;
   const bySize = !peaks.timed && !peaks.delayed && !peaks.cut && !peaks.inStep;
   const anyVariance = peaks.topBytes * written;
   const sizedVariance = outputBytes * (kept - PLACED_SHARE * placed) + mostBytesIn(log, minLagMs) * written;
-  const unseenTooth = peaks.outOfStep && !passed && schedule?.kind === "dirty-ratio";
+  const unseenTooth = peaks.outOfStep && peaks.passes === 0 && schedule?.kind === "dirty-ratio";
   return {
     lateBytes: Math.max(
       peaks.ifLate.byChance - peaks.closedBytes,
       unseenTooth ? dirty.cleanBytes / (1 - schedule.ratio) - closed.bytes : 0,
       peaks.cut ? MERGED_SHARE * Math.min(rolledBytes, outputBytes) : 0,
     ),
-    variance: bySize && passed && !peaks.rising ? Math.min(anyVariance, sizedVariance) : anyVariance,
+    variance: bySize && peaks.passes > 0 && !peaks.rising ? Math.min(anyVariance, sizedVariance) : anyVariance,
   };
 }
 
@@ -171,7 +174,7 @@ function freedBy(rules: ReturnType<typeof boundRules>, log: Log): number {
 function errorShare({ stream, cleaner }: Replica, passed: boolean, forecast: boolean): number {
   const { clock } = stream;
   if (!passed || !cleaner) return forecast ? PEAK_ERROR.uncompacted : 0;
-  if (thinsCompressed(stream)) return PEAK_ERROR.compressed;
+  if (lumpBytes(stream).thinsCompressed) return PEAK_ERROR.compressed;
   const busy = cleaner.busyMs / (clock.now - clock.startMs);
   // The exact engine is exact but for how long a pass takes.
   if (!forecast) return busy > BUSY ? PEAK_ERROR.compacted : 0;
