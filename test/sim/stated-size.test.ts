@@ -46,6 +46,21 @@ describe("against its history", () => {
 describe.each(ENGINES)("in the %s engine", (engine) => {
   const simulated = (fields) => run(oneStream({ engine, ...fields }));
 
+  test("a stated total leaves a busy partition at its ceiling, as its history does", () => {
+    const file = {
+      duration: "1h",
+      config: { "retention.ms": "12h", "retention.bytes": "20MB", "segment.bytes": "1MiB" },
+      targets: [{ stream: "s", scope: "partition", measure: "log", under: "24MB" }],
+    };
+    const stream = { partitions: 4, weights: [20, 5, 1, 1] };
+    const history = simulated({ ...file, stream, history: "1d" });
+    const stated = simulated({ ...file, stream: { ...stream, currentSize: at(history, "logBytes", 0) } });
+    expect([history, stated].map(({ verdicts }) => verdicts[0].status)).toEqual(["met", "met"]);
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.02);
+    expectNear(last(stated, "logBytes"), last(history, "logBytes"), 0.04);
+    expect(stated.scenario.assumptions).toEqual(history.scenario.assumptions);
+  });
+
   test.each([
     { pattern: "fresh" },
     { pattern: "uniform", count: 100_000 },

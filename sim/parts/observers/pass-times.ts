@@ -10,7 +10,7 @@ import { lumpBytes } from "./lumps.js";
 /** A segment that closes by size lacks less than so many batches. */
 const SHORT_BATCHES = 1.5;
 /** A segment that is due waits for the next batch. Logs' turns spread over so many of that's standard deviations. */
-const WAITS_APART = 2.5;
+const WAITS_APART = 3.5;
 
 /** Whether the pass that is due comes on all partitions' same turn: by a schedule, or as a segment closed by time. */
 export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: KeyedRetention): boolean {
@@ -39,7 +39,9 @@ function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: Keyed
   const { now } = clock;
   const { written, waited } = lumpBytes(stream);
   const meanPerMs = stream.writes.sumFor(partition, now, (flow) => meanRatePerMs(flow.writer, now) * flow.recordBytes);
-  const fillStrayMs = meanPerMs && Math.sqrt(log.writtenBytes * written) / meanPerMs;
+  // Chance starts with the stream's own writes: a stated size is the same in every run.
+  const sinceMs = Math.max(1, now - stream.writes.span.fromMs);
+  const fillStrayMs = meanPerMs && Math.sqrt((sinceMs * written) / meanPerMs);
   atMs.push(now);
   if (!comesByTheClock(log, keyed)) {
     strayMs.push(fillStrayMs);
@@ -47,8 +49,8 @@ function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: Keyed
     return;
   }
   const everyMs = keyed.schedule.kind === "interval" ? keyed.schedule.everyMs : undefined;
-  const turnMs = everyMs ?? Math.min(rollTimeMs(settings), settings.segmentBytes / meanPerMs, now - clock.startMs);
-  const waitsMs = everyMs ? 0 : WAITS_APART * (waited / meanPerMs) * Math.sqrt((now - clock.startMs) / turnMs);
-  strayMs.push(Math.max(fillStrayMs, turnMs / 2));
+  const turnMs = everyMs ?? Math.min(rollTimeMs(settings), settings.segmentBytes / meanPerMs, sinceMs);
+  const waitsMs = everyMs ? 0 : WAITS_APART * (waited / meanPerMs) * Math.sqrt(sinceMs / turnMs);
+  strayMs.push(Math.max(fillStrayMs, turnMs / 3));
   crowding.push(Math.max(1, turnMs / Math.sqrt(waitsMs ** 2 + (settings.unlinkDelayMs + 1) ** 2) || 1));
 }
