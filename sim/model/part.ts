@@ -134,7 +134,7 @@ const TOOTH_COLUMNS = [
 export const Tooth = columnsOf(TOOTH_COLUMNS);
 export const TOOTH_WIDTH = TOOTH_COLUMNS.length;
 
-/** For each of a log's passes from time zero on. */
+/** For each pass that a log made from time zero on, or nearly did. */
 export interface PassTimes {
   atMs: number[];
   /** The standard deviation that chance gives that. */
@@ -147,9 +147,11 @@ export interface PassTimes {
 export interface Passes {
   partition: number;
   times: PassTimes;
-  /** So many of those after the deadline are asked about. */
-  deadlineMs: number;
+  /** Which of those are asked about: so many from the first on. */
+  first: number;
   count: number;
+  /** One of them was really made. */
+  made: boolean;
   /** The most of one pass, made or due, and how long that stays. */
   outputBytes: number;
   pendingMs: number;

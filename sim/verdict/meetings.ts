@@ -36,11 +36,10 @@ export function metOutputBytes(partitions: PartitionPasses[]): number {
   const moments = SLOPES.map(() => 0);
   let lead = 0;
   for (const leader of leading) {
-    const first = bisectRight(leader.passes.times.atMs, leader.passes.deadlineMs);
     for (; lead < leadsOf(leader); lead += stride) {
       const moment = new Float64Array(SLOPES.length).fill(stride);
       for (let at = 0; at < joining.length; at++) {
-        const chance = joining[at] === leader ? 1 : chanceToJoin(joining[at], leader, first + lead);
+        const chance = joining[at] === leader ? 1 : chanceToJoin(joining[at], leader, leader.passes.first + lead);
         for (let slope = 0; slope < SLOPES.length; slope++) moment[slope] *= 1 + chance * gains[at][slope];
       }
       for (let slope = 0; slope < SLOPES.length; slope++) moments[slope] += moment[slope];

@@ -17,7 +17,7 @@ export const NO_OVERLAP: Overlap = { moreBytes: 0, offPeakBytes: 0 };
 export function overlapOf(endings: Ending[], seenBytes: number): Overlap {
   const partitions = passesByPartition(endings);
   if (partitions.length === 0) return NO_OVERLAP;
-  const madeBytes = max(partitions, ({ passes, outputBytes }) => (passes.count > 0 ? outputBytes : 0)) ?? 0;
+  const madeBytes = max(partitions, ({ passes, outputBytes }) => (passes.made ? outputBytes : 0)) ?? 0;
   const offPeakBytes = Math.max(0, madeBytes - seenBytes);
   const possible = mostOutputBytes(endings, ({ passes }) => sum(passes, ({ outputBytes }) => outputBytes));
   const unseenBytes = Math.min(metOutputBytes(partitions), possible) - seenBytes - offPeakBytes;

@@ -16,7 +16,7 @@ interface Lumps {
   /** The part of that which comes from where counted keys land, and so is the same at every pass. */
   placed: number;
   batch: number;
-  /** The standard deviation of the wait for the next batch, in bytes written. Large batches come more evenly. */
+  /** The standard deviation of the wait for the next batch, in bytes written. */
   waited: number;
   /** The third cumulant over the variance: the size of the rare records that make the high side longer. */
   leaning: number;
@@ -45,13 +45,16 @@ export function lumpBytes({ writes }: Written): Lumps {
     kept: max(writes.flows, (flow) => lumpOf(flow, keptTogether(flow.writer))) ?? 0,
     placed: (arePlaced && max(writes.flows, ({ recordBytes }) => recordBytes)) || 0,
     batch: max(writes.flows, ({ batchBytes }) => batchBytes) ?? 0,
-    waited: max(writes.flows, ({ batchBytes, writer }) => batchBytes * Math.sqrt((1 + 11 / writer.batch) / 12)) ?? 0,
+    waited: max(writes.flows, ({ batchBytes, writer }) => batchBytes * Math.sqrt(waitVariance(writer))) ?? 0,
     leaning: max(writes.flows, ({ writer }) => leaningSize(writer.valueSize) / writer.compression) ?? 0,
     thinsCompressed: writes.flows.some(({ writer }) => writer.compression > 1 && writer.batch > 1),
   };
   known.set(writes, lumps);
   return lumps;
 }
+
+/** In gaps between batches: 1 where they come at random, and a twelfth where they come evenly, as a cycle's do. */
+const waitVariance = ({ keys, batch }: Flow["writer"]) => (1 + (keys.pattern === "cycle" ? 0 : 11 / batch)) / 12;
 
 export function mostBytesIn({ stream, partition, clock: { now } }: Log, lengthMs: number): number {
   return stream.writes.sumFor(

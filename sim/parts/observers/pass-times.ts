@@ -1,16 +1,20 @@
 /** When a log's passes came, and how differently they could have. */
+import { bisectRight } from "d3-array";
 import type { Log } from "../../log/log.js";
 import type { PassTimes } from "../../model/part.js";
 import type { KeyedRetention } from "../../model/scenario.js";
 import { rollTimeMs } from "../../rules/rolling.js";
+import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import { meanRatePerMs } from "../../writers/rate.js";
 import type { Observer, Replica } from "../replica.js";
 import { lumpBytes } from "./lumps.js";
 
 /** A segment that closes by size lacks less than so many batches. */
 const SHORT_BATCHES = 1.5;
-/** A segment that is due waits for the next batch. Logs' turns spread over so many of that's standard deviations. */
+/** A segment that is due waits for the next batch. A turn is as wide as so many standard deviations of those waits. */
 const WAITS_APART = 3.5;
+/** A log that lacks less than this share of a segment could as well be dirty enough. */
+const NEARLY_DUE = 0.6;
 
 /** Whether the pass that is due comes on all partitions' same turn: by a schedule, or as a segment closed by time. */
 export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: KeyedRetention): boolean {
@@ -21,20 +25,44 @@ export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: 
 export class PassTimer implements Observer {
   private readonly logs = new Map<Log, PassTimes>();
 
-  of(log: Log): PassTimes {
-    const times = this.logs.get(log) ?? { atMs: [], strayMs: [], crowding: [] };
-    this.logs.set(log, times);
-    return times;
+  between(log: Log, fromMs: number, untilMs: number) {
+    const times = this.of(log);
+    const first = bisectRight(times.atMs, fromMs);
+    return { times, first, count: bisectRight(times.atMs, untilMs) - first };
   }
 
   beforeRemoval(replica: Replica): void {
     const { log, cleaner } = replica;
     const { keyed } = log.settings;
-    if (keyed && log.clock.now > 0 && cleaner?.qualifies(replica)) notePass(this.of(log), log, keyed);
+    if (keyed && log.clock.now > 0 && cleaner?.qualifies(replica)) this.note(log, ...timingOf(log, keyed));
+  }
+
+  /** A stated size's data expires at set moments, the same in many logs. A pass that one nearly brings counts too. */
+  afterRemoval({ log }: Replica, fromStart: boolean): void {
+    const { settings, dirty, clock, stream } = log;
+    const { keyed, ageBoundMs, segmentBytes } = settings;
+    if (!fromStart || !keyed || log.pass || log.lastRemoval !== "age") return;
+    if (clock.now - ageBoundMs > stream.writes.span.fromMs) return;
+    dirty.measure(keyed);
+    const missingBytes = dirtyEnoughBytes(keyed, dirty.cleanBytes) - dirty.cleanableBytes;
+    if (missingBytes > 0 && missingBytes < NEARLY_DUE * segmentBytes) this.note(log, 0, 1);
+  }
+
+  private of(log: Log): PassTimes {
+    const times = this.logs.get(log) ?? { atMs: [], strayMs: [], crowding: [] };
+    this.logs.set(log, times);
+    return times;
+  }
+
+  private note(log: Log, strayMs: number, crowding: number): void {
+    const times = this.of(log);
+    times.atMs.push(log.clock.now);
+    times.strayMs.push(strayMs);
+    times.crowding.push(crowding);
   }
 }
 
-function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: KeyedRetention): void {
+function timingOf(log: Log, keyed: KeyedRetention): [strayMs: number, crowding: number] {
   const { stream, partition, settings, clock } = log;
   const { now } = clock;
   const { written, waited } = lumpBytes(stream);
@@ -42,15 +70,12 @@ function notePass({ atMs, strayMs, crowding }: PassTimes, log: Log, keyed: Keyed
   // Chance starts with the stream's own writes: a stated size is the same in every run.
   const sinceMs = Math.max(1, now - stream.writes.span.fromMs);
   const fillStrayMs = meanPerMs && Math.sqrt((sinceMs * written) / meanPerMs);
-  atMs.push(now);
-  if (!comesByTheClock(log, keyed)) {
-    strayMs.push(fillStrayMs);
-    crowding.push(stream.writes.sumFor(partition, now, ({ bytes }) => bytes.slopeAfter(now)) / meanPerMs || 1);
-    return;
-  }
+  if (!comesByTheClock(log, keyed))
+    return [fillStrayMs, stream.writes.sumFor(partition, now, ({ bytes }) => bytes.slopeAfter(now)) / meanPerMs || 1];
   const everyMs = keyed.schedule.kind === "interval" ? keyed.schedule.everyMs : undefined;
   const turnMs = everyMs ?? Math.min(rollTimeMs(settings), settings.segmentBytes / meanPerMs, sinceMs);
   const waitsMs = everyMs ? 0 : WAITS_APART * (waited / meanPerMs) * Math.sqrt(sinceMs / turnMs);
-  strayMs.push(Math.max(fillStrayMs, turnMs / 3));
-  crowding.push(Math.max(1, turnMs / Math.sqrt(waitsMs ** 2 + (settings.unlinkDelayMs + 1) ** 2) || 1));
+  const spreadMs = Math.sqrt(waitsMs ** 2 + (settings.unlinkDelayMs + 1) ** 2);
+  // With a stray of a third of a turn, the passes that count as near are those of the same turn.
+  return [Math.max(fillStrayMs, turnMs / 3), Math.max(1, turnMs / spreadMs || 1)];
 }

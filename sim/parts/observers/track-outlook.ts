@@ -112,9 +112,8 @@ export function outlooksOf(
       );
       if (outputBytes > 0)
         outlook.passes.push({
-          times: timer.of(log),
-          deadlineMs: history.deadlineMs,
-          count: peaks.passes,
+          ...timer.between(log, history.deadlineMs, history.untilMs),
+          made: peaks.passes > 0,
           partition: log.partition,
           outputBytes: Math.min(outputBytes, all.mostPendingBytes),
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
