@@ -173,7 +173,7 @@ export interface Outlook {
   /** Its logs' own peaks, added up, and the variance that chance gives that. */
   topBytes: number;
   variance: number;
-  /** The third cumulant over that variance. */
+  /** The size of the rare records that make its high side longer. */
   leaningBytes: number;
   /** Rows of `Tooth`, one for each log. */
   teeth: number[];

@@ -50,8 +50,8 @@ function luckBytes({ streams }: Scenario, place: Place, endings: Ending[]): numb
   const sameWrites = ({ stream }: Ending) => (place.where ? 1 : streams[stream].placement[0].length);
   const varianceOf = (ending: Ending) => ending.weight * sameWrites(ending) * ending.outlook.variance;
   const variance = sum(endings, varianceOf);
-  const thirdCumulant = sum(endings, (ending) => varianceOf(ending) * sameWrites(ending) * ending.outlook.leaningBytes);
-  return unluckyExcess(DEVIATIONS[place.alike ? "replica" : "sum"], variance, thirdCumulant / variance || 0);
+  const skew = sum(endings, (ending) => varianceOf(ending) * sameWrites(ending) * ending.outlook.leaningBytes);
+  return unluckyExcess(DEVIATIONS[place.alike ? "replica" : "sum"], variance, skew / variance || 0);
 }
 
 /**

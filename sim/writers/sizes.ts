@@ -18,11 +18,14 @@ export function sizeVariance(size: Size): number {
   return meanSize(size) ** 2 * Math.expm1(logSigma(size) ** 2);
 }
 
-/** The third moment over the second. It says how far a sum of sizes leans to the high side. */
+/**
+ * How far a sum of sizes leans to the high side: the root of the fourth moment over the second. The third moment alone
+ * makes too little of one very large record.
+ */
 export function leaningSize(size: Size): number {
   if (size.kind === "fixed") return size.bytes;
-  if (size.kind === "uniform") return 0.75 * size.max;
-  return size.median * Math.exp(2.5 * logSigma(size) ** 2);
+  if (size.kind === "uniform") return Math.sqrt(0.6) * size.max;
+  return size.median * Math.exp(3 * logSigma(size) ** 2);
 }
 
 /** The share of sizes that are at least `bytes`. */

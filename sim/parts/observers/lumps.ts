@@ -18,7 +18,7 @@ interface Lumps {
   batch: number;
   /** The standard deviation of the wait for the next batch, in bytes written. */
   waited: number;
-  /** The third cumulant over the variance: the size of the rare records that make the high side longer. */
+  /** The size of the rare records that make the high side longer. */
   leaning: number;
   /** A pass leaves compressed batches part empty, whose size is then only estimated. */
   thinsCompressed: boolean;
