@@ -1,7 +1,7 @@
 /** Where hot keys land is chance, unless a scenario's weights or sizes say. This finds the unluckiest that is likely. */
 import { max, min, range, sum } from "d3-array";
 import { randomNormal } from "d3-random";
-import { clamp } from "./engine/numbers.js";
+import { clamp, unluckyExcess } from "./engine/numbers.js";
 import { randomSource } from "./engine/random.js";
 import type { Outcome } from "./model/result.js";
 import { covers, type LogSettings, localBounds, type Scenario, settingsOver, type Target } from "./model/scenario.js";
@@ -9,7 +9,7 @@ import { setupOf, storiesOf } from "./parts/setup.js";
 import { brokerStrain, cappedSize, freeSize, LEAST_SHARE, type Strain, totalStrain } from "./strain.js";
 import type { StreamWrites } from "./writers/stream-writes.js";
 
-/** The hottest keys are thrown one by one. The rest add up to a normal spread. */
+/** The hottest keys are thrown one by one. The rest add up to a nearly normal spread. */
 const THROWN_KEYS = 24;
 /** The worst of this many throws is taken, or of fewer where there are many streams, whose luck evens out. */
 const [MOST_THROWS, FEWEST_THROWS, AFFORDABLE_DRAWS] = [3000, 200, 1.5e6];
@@ -131,21 +131,27 @@ function hardestBy(
 /** What a partition gets with all the hottest keys, and more of the rest than any throw gives it. */
 function mostShare({ shares: { length }, keyShares, restSquares }: Skewed): number {
   const hot = sum(keyShares);
-  return Math.min(1, hot + (1 - hot) / length + MOST_DEVIATIONS * Math.sqrt(restSquares / length));
+  const excess = unluckyExcess(MOST_DEVIATIONS, restSquares / length, restKeyShare(hot, restSquares));
+  return Math.min(1, hot + (1 - hot) / length + excess);
 }
+
+/** Of one of the other keys. Where a partition has few of them, many more is likelier than a normal spread makes it. */
+const restKeyShare = (hot: number, restSquares: number) => (hot < 1 ? restSquares / (1 - hot) : 0);
 
 function thrownShares(
   { shares: { length }, keyShares, restSquares }: Skewed,
   random: () => number,
   normal: () => number,
 ): number[] {
-  const even = Math.max(0, 1 - sum(keyShares)) / length;
-  const deviation = Math.sqrt(restSquares / length);
+  const hot = sum(keyShares);
+  const even = Math.max(0, 1 - hot) / length;
+  const [variance, leaning] = [restSquares / length, restKeyShare(hot, restSquares)];
   const shares = [];
   let total = 0;
   for (let partition = 0; partition < length; partition++) {
     // Chance can leave a partition few writes, but not none.
-    const stray = deviation * normal();
+    const deviations = normal();
+    const stray = deviations > 1 ? unluckyExcess(deviations, variance, leaning) : deviations * Math.sqrt(variance);
     shares.push(Math.max(LEAST_SHARE, stray > 0 ? even + stray : even * Math.exp(stray / even) || 0));
     total += shares[partition];
   }

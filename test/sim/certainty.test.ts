@@ -375,6 +375,7 @@ test.each([
   "pass-on-another-peak",
   "large-batches-stay-in-step",
   "teeth-yet-to-line-up",
+  "many-hot-keys-on-one-partition",
   "large-value-over-the-ceiling",
 ])("%s: a limit that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
