@@ -11,7 +11,7 @@ import type { Place } from "./places.js";
 /** The largest of many replicas strays further than a sum does. */
 const DEVIATIONS = { replica: 4.5, sum: 3.5 };
 /** In standard deviations of a sum of teeth: how far above its mean it gets, and at least above the peak that was found. */
-const ALIGNED = { aboveMean: 4, abovePeak: 0.8 };
+const ALIGNED = { aboveMean: 4, abovePeak: 1.1 };
 /** Of the passes that are likely to be late, this share can be so at once. */
 const LATE_AT_ONCE = 0.4;
 /** A rare turn in timing comes with usual luck in the rest, which is this share of the worst. */

@@ -5,8 +5,11 @@ import { type Ending, sumOfTeeth, totalOf } from "./endings.js";
 import { mostOutputBytes } from "./overlap.js";
 import type { Place } from "./places.js";
 
-/** Teeth that are out of step add up to no more than their mean and so many standard deviations. */
-const DEVIATIONS = 4.5;
+/**
+ * Teeth that are out of step add up to no more than their mean and so many standard deviations. That is more than
+ * chance would give, since partitions with few keys have rates in simple ratios, and come back into step.
+ */
+const DEVIATIONS = 6;
 /** The bounds take the forecast's own record sizes. */
 const BOUNDS_ERROR = 0.01;
 

@@ -375,6 +375,7 @@ test.each([
   "pass-on-another-peak",
   "large-batches-stay-in-step",
   "teeth-yet-to-line-up",
+  "teeth-line-up-further",
   "many-hot-keys-on-one-partition",
   "large-value-over-the-ceiling",
 ])("%s: a limit that the exact engine breaks is not met", (name) => {
@@ -388,6 +389,11 @@ test("hourly-passes-together: the forecast finds the breach that the exact engin
   const file = "test/fixtures/verdicts/hourly-passes-together.json";
   expect(judge(validate(file, { engine: "exact" })).verdicts[0].firstBreachMs).not.toBeNull();
   expect(judge(validate(file)).verdicts[0].status).toBe("relapses");
+});
+
+test("teeth-back-in-step: a breach after the run is found, though only all teeth together make it", () => {
+  const [{ status, firstBreachMs }] = judge(validate("test/fixtures/verdicts/teeth-back-in-step.json")).verdicts;
+  expect([status, Math.floor(firstBreachMs / DAY)]).toEqual(["relapses", 16]);
 });
 
 test.each(["lag-brings-the-pass", "lag-brings-a-burst"])("%s: a pass that cannot be late costs no room", (name) => {
