@@ -9,17 +9,8 @@ import type { Cleaner, Served } from "../rules/cleaner.js";
 import { applyRemovalRules, removalDueMs } from "../rules/removal.js";
 import type { RemovalRule } from "../rules/rule.js";
 import { RemoteCopy, type Tiered, type Uploader } from "../rules/tiering.js";
+import type { Observers } from "./observers/observers.js";
 import type { Slot } from "./slots.js";
-
-/** Hears what leaves a stream's logs. */
-export interface Observer {
-  /** A rule or a pass is about to remove records. */
-  beforeRemoval?(replica: Replica): void;
-  /** `fromStart` is true if the log's start moved, and false if a pass rewrote a part of it. */
-  afterRemoval?(replica: Replica, fromStart: boolean): void;
-  /** From time zero on, with the bytes of all the replicas that it stands for. */
-  released?(reason: RemovalReason, bytes: number): void;
-}
 
 /** What a replica needs of its stream. */
 export interface RunningStream extends StreamView {
@@ -32,7 +23,7 @@ export interface RunningStream extends StreamView {
   /** The last moment within the horizon at which a writer, a reader or a purge starts, stops or steps. */
   readonly lastEventMs: number;
   readonly horizonMs: number;
-  readonly observers: Observer[];
+  readonly observers: Observers<Replica>;
 }
 
 /** A partition's replicas within one part. */
@@ -166,16 +157,16 @@ export class Replica implements Owner, Served, Tiered {
   }
 
   beforeRemoval(): void {
-    if (this.log.written) for (const observer of this.stream.observers) observer.beforeRemoval?.(this);
+    if (this.log.written) for (const observer of this.stream.observers.before) observer.beforeRemoval?.(this);
   }
 
   afterRemoval(fromStart: boolean): void {
-    if (this.log.written) for (const observer of this.stream.observers) observer.afterRemoval?.(this, fromStart);
+    if (this.log.written) for (const observer of this.stream.observers.after) observer.afterRemoval?.(this, fromStart);
   }
 
   released(reason: RemovalReason, bytes: number): void {
     if (this.stream.clock.now >= 0)
-      for (const observer of this.stream.observers) observer.released?.(reason, bytes * this.copies);
+      for (const observer of this.stream.observers.ofReleases) observer.released?.(reason, bytes * this.copies);
   }
 
   chance(): number {

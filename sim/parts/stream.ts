@@ -12,8 +12,9 @@ import type { RemovalRule } from "../rules/rule.js";
 import type { Openings } from "../writers/opening.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
 import type { Brokers } from "./brokers.js";
+import { Observers } from "./observers/observers.js";
 import type { Notes } from "./opening-notes.js";
-import { type Observer, type Partition, Replica, type RunningStream } from "./replica.js";
+import { type Partition, Replica, type RunningStream } from "./replica.js";
 import { type StreamStory, setupOf } from "./setup.js";
 import type { Slot } from "./slots.js";
 
@@ -45,7 +46,7 @@ export class StreamState implements RunningStream {
   readonly feed: Feed;
   readonly lastEventMs: number;
   readonly horizonMs: number;
-  readonly observers: Observer[] = [];
+  readonly observers = new Observers<Replica>();
   /** Each of its slots, with its order among the part's. */
   readonly slots = new Map<Slot, { order: number; tracked: Tracked }>();
   readonly tracks = new Map<string | Slot, Tracked>();

@@ -122,17 +122,7 @@ export class KeyPlacement {
   private fillStatedShares(shares: number[], load: KeyLoad): number[] {
     const missing = Float64Array.from(shares);
     const headShares = load.headShares(this.headCount);
-    for (let key = 0; key < this.headCount; key++) {
-      let partition = 0;
-      let most = missing[0];
-      for (let other = 1; other < missing.length; other++)
-        if (missing[other] > most) {
-          partition = other;
-          most = missing[other];
-        }
-      this.headPartitions[key] = partition;
-      missing[partition] -= headShares[key];
-    }
+    for (let key = 0; key < this.headCount; key++) this.headPartitions[key] = takeFromMost(missing, headShares[key]);
     // If the head takes every write, what is missing is only rounding, and the rest are dormant keys.
     if (this.headCount === load.count) return shares;
     return normalised(Array.from(missing, (share, partition) => Math.max(share, 1e-12 * shares[partition])));
@@ -150,6 +140,14 @@ export class KeyPlacement {
   private addArrivals(shares: number[], stays: number): void {
     this.arrivals.push({ shares, bounds: cumsum(shares), stays });
   }
+}
+
+/** Takes a share from the partition that lacks most, and gives that partition. */
+function takeFromMost(missing: Float64Array, share: number): number {
+  let most = 0;
+  for (let other = 1; other < missing.length; other++) if (missing[other] > missing[most]) most = other;
+  missing[most] -= share;
+  return most;
 }
 
 function unevenShares(partitions: number, spread: number, random: Random): number[] {

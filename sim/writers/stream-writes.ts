@@ -43,7 +43,7 @@ export class StreamWrites {
     const later = changes.flatMap((change) => (change.kind === "settings" ? change.settings : []));
     const compacted =
       scenario.engine === "forecast" ? [stream.settings, ...later].find(({ keyed }) => keyed) : undefined;
-    this.span = { ...spanOf(scenario, stream), loaded };
+    this.span = { loaded, ...spanOf(scenario, stream) };
     this.epochs = epochsOf(stream, changes, this.span);
     this.traces = writers.flatMap((writer) => (writer.kind === "trace" ? [writer.trace] : []));
     this.flows = flowsOf(scenario, stream);

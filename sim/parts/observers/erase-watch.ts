@@ -32,7 +32,7 @@ export class EraseWatch extends Watch<"erase"> {
     super(...watched);
     const beforeRemoval = (replica: Replica) => this.see(replica);
     const afterRemoval = (replica: Replica) => replica.log.pass && this.see(replica);
-    for (const { observers } of this.streams) observers.push({ beforeRemoval, afterRemoval });
+    for (const { observers } of this.streams) observers.add({ beforeRemoval, afterRemoval });
   }
 
   sample() {

@@ -21,7 +21,7 @@ export class KeysWatch extends Watch<"keep-keys"> {
   protected override begin(): void {
     const beforeRemoval = (replica: Replica) => replica.log.settings.keyed && this.expose(replica, true);
     const afterRemoval = (replica: Replica, fromStart: boolean) => fromStart && this.see(replica, true);
-    for (const { observers } of this.streams) observers.push({ beforeRemoval, afterRemoval });
+    for (const { observers } of this.streams) observers.add({ beforeRemoval, afterRemoval });
   }
 
   protected look() {

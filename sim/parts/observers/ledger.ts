@@ -3,13 +3,14 @@ import { Rank } from "../../engine/clock.js";
 import type { Log } from "../../log/log.js";
 import type { Ledger } from "../../model/part.js";
 import type { RemovalReason } from "../../model/result.js";
-import type { Observer, Replica } from "../replica.js";
+import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
 import { LostKeys } from "./lost-keys.js";
+import type { Observer } from "./observers.js";
 
 const NEVER = Number.POSITIVE_INFINITY;
 
-export class LedgerKeeper implements Observer {
+export class LedgerKeeper implements Observer<Replica> {
   private readonly lostKeys = new LostKeys();
   private startsEmpty = true;
   private firstReleaseMs = NEVER;
@@ -17,7 +18,7 @@ export class LedgerKeeper implements Observer {
 
   constructor(private readonly stream: StreamState) {
     const { clock, spec, openings } = stream;
-    stream.observers.push(this);
+    stream.observers.add(this);
     clock.at(0, Rank.judge, () => {
       const stated = spec.currentBytes !== undefined || openings.largest.some(({ bytes }) => bytes > 0);
       this.startsEmpty = !stated && (clock.startMs === 0 || stream.replicas.every(({ log }) => log.writtenBytes === 0));

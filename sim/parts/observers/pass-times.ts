@@ -6,8 +6,9 @@ import type { KeyedRetention } from "../../model/scenario.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import { meanRatePerMs } from "../../writers/rate.js";
-import type { Observer, Replica } from "../replica.js";
+import type { Replica } from "../replica.js";
 import { lumpBytes } from "./lumps.js";
+import type { Observer } from "./observers.js";
 
 /** A segment that closes by size lacks less than so many batches. */
 const SHORT_BATCHES = 1.5;
@@ -22,7 +23,7 @@ export function comesByTheClock({ dirty, settings, stream }: Log, { schedule }: 
   return schedule.kind === "interval" || (dirty.newest?.bytes ?? 0) < fullBytes;
 }
 
-export class PassTimer implements Observer {
+export class PassTimer implements Observer<Replica> {
   private readonly logs = new Map<Log, PassTimes>();
 
   between(log: Log, fromMs: number, untilMs: number) {

@@ -1,7 +1,8 @@
 import type { Log } from "../../log/log.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
-import type { Observer, Replica } from "../replica.js";
+import type { Replica } from "../replica.js";
 import { type CloseCall, closeCalls, missedStepBytes, wasNearlyDue } from "./close-calls.js";
+import type { Observer } from "./observers.js";
 import { comesByTheClock } from "./pass-times.js";
 
 /** What one log has done since a deadline. */
@@ -37,7 +38,7 @@ export class Peaks {
 }
 
 /** What each log's peaks say, from a target's deadline to its `until`, about how differently they could have fallen. */
-export class PeakHistory implements Observer {
+export class PeakHistory implements Observer<Replica> {
   private readonly logs = new Map<Log, Peaks>();
   /** A pass or a check tells of one log many times in a row. */
   private latest: Peaks | undefined = undefined;

@@ -25,7 +25,7 @@ export class ReplayWatch extends Watch<"replay"> {
 
   protected override begin(): void {
     for (const { observers } of this.streams)
-      observers.push({ afterRemoval: (one, fromStart) => this.see(one, fromStart) });
+      observers.add({ afterRemoval: (one, fromStart) => this.see(one, fromStart) });
     for (const replica of this.replicas) this.see(replica);
   }
 

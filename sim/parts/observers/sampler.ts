@@ -69,6 +69,6 @@ export class Sampler {
       reclaim.bytes += bytes;
       reclaim.lastMs = clock.now;
     };
-    observers.push({ released });
+    observers.add({ released });
   }
 }

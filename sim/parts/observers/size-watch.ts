@@ -53,11 +53,11 @@ export class SizeWatch {
     }));
     for (const ms of deadlines) if (ms < clock.endMs) clock.at(ms, Rank.judge, () => this.mark(true), 1);
     for (const history of histories.values()) {
-      stream.observers.push(history);
+      stream.observers.add(history);
       if (history.untilMs < clock.endMs) clock.at(history.untilMs, Rank.judge, () => history.close(stream.replicas), 2);
     }
     // It measures the dirty range anew, which the histories need as it was.
-    if (histories.size > 0) stream.observers.push(this.timer);
+    if (histories.size > 0) stream.observers.add(this.timer);
     for (const watched of this.watched)
       watched.tracked.track.beforeFall = (moment) => {
         const { track, replicas } = watched.tracked;

@@ -21,7 +21,7 @@ export class StreamSampler {
     const afterRemoval = ({ log }: Replica) => {
       if (stream.clock.now >= 0) this.shortestWindowMs = Math.min(this.shortestWindowMs, log.replayWindowMs);
     };
-    stream.observers.push({ afterRemoval });
+    stream.observers.add({ afterRemoval });
   }
 
   sample(row: number): void {

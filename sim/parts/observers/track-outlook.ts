@@ -112,13 +112,13 @@ export function outlooksOf(
       );
       if (outputBytes > 0)
         outlook.passes.push({
-          ...timer.between(log, history.deadlineMs, history.untilMs),
           made: peaks.passes > 0,
           partition: log.partition,
           outputBytes: Math.min(outputBytes, all.mostPendingBytes),
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
           racedBytes: peaks.racedBytes,
           perMs: Math.max(1, peaks.passes) / (1 + history.untilMs - history.deadlineMs),
+          ...timer.between(log, history.deadlineMs, history.untilMs),
         });
     }
     return outlook;
