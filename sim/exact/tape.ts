@@ -53,7 +53,7 @@ export class Tape {
 
   /** The block in which so many more words fit. A batch never straddles two. */
   reserve(length: number): Block {
-    const last = this.blocks[this.blocks.length - 1];
+    const last = this.blocks.at(-1);
     if (last && last.used + length <= last.words.length) return last;
     const size = Math.max(length, Math.min(BLOCK_WORDS, last ? 4 * last.words.length : FIRST_BLOCK_WORDS));
     const block = { words: (size === BLOCK_WORDS && this.spare.pop()) || new Int32Array(size), used: 0 };
