@@ -178,8 +178,9 @@ function* tryLuck(judged: Judged): Simulation<void> {
         (verdict) => isMet(verdict) && strainOf(verdict) * unlucky.gain >= 1 && !isLostInMargin(verdict, unlucky.gain),
       );
       if (atRisk.length === 0) break;
-      for (const [verdict, there] of (yield* failingIn(judged, scenario, atRisk)).failing)
-        if (milder || !bearsBoth(judgementOf(verdict), there))
+      const { failing, judged: other } = yield* failingIn(judged, scenario, atRisk);
+      for (const [verdict, there] of failing)
+        if (milder || !bearsBoth(judgementOf(verdict), other?.judgements[atRisk.indexOf(verdict)]))
           doubt(
             verdict,
             "within-error",
@@ -195,10 +196,12 @@ function isLostInMargin({ worst, size }: Verdict, gain: number): boolean {
 }
 
 /** The worst luck with the keys and the margin are independent, so a limit need not have room for all of both. */
-function bearsBoth({ verdict: { worst, limit, size }, peak }: Judgement, there: Verdict | undefined): boolean {
-  if (!there || !onlyWithinError(there)) return false;
-  if (!size || !there.size) return true;
-  return peak * limit * (1 + Math.hypot(Math.max(0, there.worst - worst), there.size.marginBytes) / worst) < limit;
+function bearsBoth({ verdict: { target, worst, limit }, peak }: Judgement, there: Judgement | undefined): boolean {
+  if (!there || !onlyWithinError(there.verdict)) return false;
+  if (target.kind === "keep-keys") return true;
+  const sign = target.kind === "replay" ? -1 : 1;
+  const both = Math.hypot(Math.max(0, sign * (there.verdict.worst - worst)), there.margin);
+  return target.kind === "size" ? peak * limit * (1 + both / worst) < limit : both < sign * (limit - worst);
 }
 
 /** A stated throttle at what it is sure to reach. It needs no other check then, like one that is assumed. */

@@ -105,14 +105,14 @@ export class ForecastCensus implements Census<ForecastSegment> {
     return this.firstMs(segment, (ms) => this.heldIn(segment, fromMs, ms).tombstones);
   }
 
-  staleSinceMs(): number {
+  staleSinceMs(expected = ONE_LIKELY): number {
     const { partition, log } = this;
     const fromMs = log.dirty.position;
     const lanes = partition.lanes.filter(({ keyed }) => keyed);
     const liveBefore = partition.latest(log.start, fromMs, fromMs).values;
     const superseded = (ms: number) =>
       liveBefore + sum(lanes, (lane) => valuesWritten(lane, fromMs, ms)) - partition.latest(log.start, ms, ms).values;
-    return arrivalMs(this.log.opening, reach(superseded, ONE_LIKELY, ONE_LIKELY / 2, fromMs, log.clock.now));
+    return arrivalMs(this.log.opening, reach(superseded, expected, expected / 2, fromMs, log.clock.now));
   }
 
   private get localStart(): number {

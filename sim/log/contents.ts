@@ -72,6 +72,6 @@ export interface Census<S extends Segment = Segment> {
   /** When the oldest readable record arrived. Like the two below, Infinity if there is none. */
   oldestRecordMs(): number;
   oldestTombstoneMs(): number;
-  /** Since when some value that is still readable has been superseded or deleted. */
-  staleSinceMs(): number;
+  /** Since when some value that is still readable has been superseded or deleted, or so many are expected to have. */
+  staleSinceMs(expected?: number): number;
 }

@@ -67,6 +67,8 @@ export class Log<S extends Segment = Segment> implements Chain {
   removedUpToMs: number;
   /** The rule that last took segments from its start. */
   lastRemoval: RemovalReason = "keyed";
+  /** What that took, if no pass has been made since. */
+  lastCutBytes = ZERO;
   /** Under tiering, where the segments that are not yet uploaded start. */
   notUploaded = Number.POSITIVE_INFINITY;
   /** Where a transaction that was left open starts. */
@@ -150,7 +152,9 @@ export class Log<S extends Segment = Segment> implements Chain {
     if (end === this.head) return;
     const removed = segmentsBetween(this.head, end);
     this.owner.beforeRemoval();
+    const { bytes } = this.closed;
     this.release(removed, undefined, reason);
+    this.lastCutBytes = bytes - this.closed.bytes;
     this.head = end;
     this.dirty.followHead();
     this.lastRemoval = reason;
@@ -208,6 +212,7 @@ export class Log<S extends Segment = Segment> implements Chain {
       this.dirty.cleanedTo(pass.endPosition, lastCleaned);
       this.contents.passFinished(pass);
       this.passes++;
+      this.lastCutBytes = 0;
       this.noteCycle();
     } else this.dirty.reset();
     this.owner.review();

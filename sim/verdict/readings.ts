@@ -41,11 +41,17 @@ export function judgeReadings(scenario: Scenario, target: Exclude<Target, SizeTa
   const settled = !planned && readings.every(({ guaranteed }) => guaranteed);
   return {
     verdict,
+    margin: marginOf(verdict, readings),
     peak: 0,
     loads: [],
     open: goesOn && !settled ? open : undefined,
     strain: max(readings, ({ strain }) => strain) ?? 0,
   };
+}
+
+function marginOf({ target, worst }: Verdict, readings: Reading[]): number {
+  const worseBy = ({ likely }: Reading) => (target.kind === "replay" ? worst - likely : likely - worst);
+  return Math.max(0, max(readings, worseBy) ?? 0);
 }
 
 /** Each kind gives the cause and the doubts that it would have. The status says which of them count. */
@@ -138,7 +144,7 @@ function judgeKeys(scenario: Scenario, target: Of<"keep-keys">, readings: Readin
       ...when(
         atRisk >= NEGLIGIBLE_KEYS,
         "within-error",
-        `The latest values of ${keysText(atRisk)} come to lie past the retention. Whether they are removed depends on when segments close and passes start.`,
+        `The latest values of ${keysText(atRisk)} can come to lie past the retention. Whether they are removed depends on when segments close and passes start.`,
       ),
     ],
     notes: [],

@@ -134,7 +134,14 @@ export class SizeJudge {
     };
     const peak = max(reaches, (one) => strainOf(one.newBytes, one)) ?? strainOf(course.worstBytes, this.subject);
     const loads = () => followed.map((one) => loadOf(this.ended(one), adder.inflows, wholeDisk, scenario.durationMs));
-    return { verdict, strain, peak, loads: [loads], open: goesOn ? this.open(reaches) : undefined };
+    return {
+      verdict,
+      margin: likelyBytes - course.worstBytes,
+      strain,
+      peak,
+      loads: [loads],
+      open: goesOn ? this.open(reaches) : undefined,
+    };
   }
 
   private ended(one: Followed): Ended {

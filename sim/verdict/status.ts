@@ -54,6 +54,8 @@ export interface Open {
 export interface Judgement {
   verdict: Verdict;
   open: Open | undefined;
+  /** How much worse than its worst the figure may really be, by chance and the engine's error. */
+  margin: number;
   /** Like a reading's. */
   strain: number;
   /** For a size: the most that it is expected to come to by its `until`, as a share of the limit. */

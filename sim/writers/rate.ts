@@ -39,9 +39,13 @@ export function mostRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: num
   return ((steady + burstMs * (burst?.recordsPerSecond ?? 0)) / 1000) * Math.exp(writer.growthPerMs * ms);
 }
 
-/** Records a millisecond around a time, without the bursts and with the swing averaged out. */
-export function baseRatePerMs(writer: SyntheticWriter, ms: number): number {
-  return (stepRate(writer, ms) / 1000) * Math.exp(writer.growthPerMs * ms);
+/** The least, likewise. */
+export function leastRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: number): number {
+  const { everyMs = Number.POSITIVE_INFINITY, lastsMs = 0, recordsPerSecond = 0 } = writer.burst ?? {};
+  const troughMs = (DAY_MS / Math.PI) * Math.abs(Math.sin((Math.PI * lengthMs) / DAY_MS));
+  const steady = stepRate(writer, ms) * (lengthMs - writer.dailySwing * troughMs);
+  const burstMs = Math.floor(lengthMs / everyMs) * lastsMs + Math.max(0, (lengthMs % everyMs) + lastsMs - everyMs);
+  return ((steady + Math.min(lengthMs, burstMs) * recordsPerSecond) / 1000) * Math.exp(writer.growthPerMs * ms);
 }
 
 /** Records a millisecond around a time, with the swing and the bursts averaged out. */

@@ -17,22 +17,37 @@ const LIKELY_SHARE = 0.35;
 export type CloseCall = "byError" | "likely" | "byChance";
 const NO_CALLS: readonly CloseCall[] = [];
 
-/** The ways in which a log that is dirty enough by a `spare` share could as well not be. */
-export function closeCalls(log: Log, spare: number, passes: number, lastCutBytes: number): readonly CloseCall[] {
+/** By what share the next pass may find a log less dirty than the forecast does. */
+export function cleanStray(log: Log, passes: number): number {
   const { cleanBytes, cleanableBytes, newest } = log.dirty;
-  const { kept, placed, written, leaning, thinsCompressed } = lumpBytes(log.stream);
+  const { kept, placed, written, leaning } = lumpBytes(log.stream);
   const closesByTime = 2 * (newest?.bytes ?? 0) < log.settings.segmentBytes;
   const variance = (kept - placed) / cleanBytes + (closesByTime ? written / cleanableBytes : 0);
   // Every pass is another throw, so that many of them go further for the same chance in all.
   const deviations = Math.sqrt(DEVIATIONS ** 2 + 2 * Math.log(1 + passes));
-  const error = CLEAN_ERROR[thinsCompressed ? "compressed" : "plain"];
   const unlucky = unluckyExcess(deviations, variance, leaning / cleanBytes);
-  const stray = Math.sqrt(error ** 2 + (DEVIATIONS ** 2 * placed) / cleanBytes + unlucky ** 2);
-  // What a bound took since the last pass could still be there, merged into a younger segment.
-  if (!(spare > 0 && spare ** 2 < stray ** 2 + (lastCutBytes / cleanBytes) ** 2)) return NO_CALLS;
+  return Math.sqrt(cleanError(log) ** 2 + (DEVIATIONS ** 2 * placed) / cleanBytes + unlucky ** 2);
+}
+
+/** What a bound took since the last pass could still be there, merged into a younger segment. */
+export function withCut({ lastCutBytes, dirty }: Log, stray: number): number {
+  return Math.sqrt(stray ** 2 + (lastCutBytes / dirty.cleanBytes) ** 2);
+}
+
+const cleanError = ({ stream }: Log) => CLEAN_ERROR[lumpBytes(stream).thinsCompressed ? "compressed" : "plain"];
+
+/** By what share a log is dirtier than it need be for a pass. */
+export function spareShare({ dirty }: Log, keyed: KeyedRetention): number {
+  return dirty.cleanableBytes / dirtyEnoughBytes(keyed, dirty.cleanBytes) - 1;
+}
+
+/** The ways in which a log that is dirty enough by a `spare` share could as well not be. */
+export function closeCalls(log: Log, spare: number, passes: number): readonly CloseCall[] {
+  const stray = cleanStray(log, passes);
+  if (!(spare > 0 && spare < withCut(log, stray))) return NO_CALLS;
   const calls: CloseCall[] = ["byChance"];
   if (spare < LIKELY_SHARE * stray) calls.push("likely");
-  if (spare < error) calls.push("byError");
+  if (spare < cleanError(log)) calls.push("byError");
   return calls;
 }
 
@@ -44,7 +59,8 @@ export function missedStepBytes(log: Log, keyed: KeyedRetention): number {
 }
 
 /** Whether a log that was just cut could have been dirty enough before. Its dirty range is still as it was then. */
-export function wasNearlyDue({ dirty, active, stream }: Log, keyed: KeyedRetention, closedBytes: number): boolean {
+export function wasNearlyDue({ dirty, active, stream, closed, lastCutBytes }: Log, keyed: KeyedRetention): boolean {
+  const closedBytes = closed.bytes + lastCutBytes;
   const chanceBytes = DEVIATIONS * Math.sqrt(closedBytes * lumpBytes(stream).written);
   const strayBytes = Math.hypot(CLEAN_ERROR.plain * closedBytes, chanceBytes);
   const closingBytes = active.bytes + strayBytes > (dirty.newest?.bytes ?? 0) ? active.bytes : 0;

@@ -1,11 +1,14 @@
 import { sum } from "d3-array";
+import { unluckyExcess } from "../../engine/numbers.js";
 import type { Log } from "../../log/log.js";
 import { NEGLIGIBLE_KEYS } from "../../model/result.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
+import { closeCalls, missedStepBytes, spareShare } from "./close-calls.js";
 import { LostKeys } from "./lost-keys.js";
+import { lumpBytes } from "./lumps.js";
 import type { Prospects } from "./prospects.js";
-import { Watch } from "./watch.js";
+import { DEVIATIONS, Watch } from "./watch.js";
 
 /** No live key may lose its latest value. Fractions of keys add up over the parts, so the judge finds the breaches. */
 export class KeysWatch extends Watch<"keep-keys"> {
@@ -39,14 +42,16 @@ export class KeysWatch extends Watch<"keep-keys"> {
    * Counts the live keys that a bound would have taken, had segments closed and passes come at other moments. Only a
    * pass or new settings can save the oldest segment of a log that is over its ceiling, which `headInDoubt` says.
    */
-  private expose({ log, firstCopies }: Replica, headInDoubt: boolean): void {
+  private expose(replica: Replica, headInDoubt: boolean): void {
+    const { log, firstCopies } = replica;
     if (!this.byChance || firstCopies === 0 || !log.written) return;
     const { ageBoundMs, byteCeiling } = log.settings;
     const exposed = this.exposed.get(log) ?? { position: log.start, keys: 0 };
     this.exposed.set(log, exposed);
     if (Number.isFinite(ageBoundMs) || Number.isFinite(byteCeiling)) log.contents.catchUp();
     const aged = Number.isFinite(ageBoundMs) ? log.contents.seek(this.clock.now - ageBoundMs).position : log.start;
-    const crowded = headInDoubt && log.bytes > byteCeiling ? (log.head.next ?? log.head).position : log.start;
+    const isCrowded = headInDoubt && Number.isFinite(byteCeiling) && unluckyBytes(replica) > byteCeiling;
+    const crowded = isCrowded ? (log.head.next ?? log.head).position : log.start;
     exposed.position = Math.max(exposed.position, aged, crowded);
     if (!this.judging || exposed.position <= log.start) return;
     const rise = Math.max(0, firstCopies * log.census.liveKeysBefore(exposed.position) - exposed.keys);
@@ -76,4 +81,16 @@ export class KeysWatch extends Watch<"keep-keys"> {
     if (lost > 0) this.reading.losses.push([now, this.lost.count - before]);
     return lost;
   }
+}
+
+/** What a log could hold now: with more and larger records, and had it just missed the pass that is due. */
+function unluckyBytes(replica: Replica): number {
+  const { log, cleaner } = replica;
+  const { keyed } = log.settings;
+  const { written, leaning } = lumpBytes(log.stream);
+  const isClose =
+    keyed && cleaner?.qualifies(replica) && closeCalls(log, spareShare(log, keyed), log.passes).length > 0;
+  return (
+    log.bytes + unluckyExcess(DEVIATIONS, written * log.bytes, leaning) + (isClose ? missedStepBytes(log, keyed) : 0)
+  );
 }

@@ -1,7 +1,7 @@
 import type { Log } from "../../log/log.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import type { Replica } from "../replica.js";
-import { type CloseCall, closeCalls, missedStepBytes, wasNearlyDue } from "./close-calls.js";
+import { type CloseCall, closeCalls, missedStepBytes, spareShare, wasNearlyDue } from "./close-calls.js";
 import type { Observer } from "./observers.js";
 import { comesByTheClock } from "./pass-times.js";
 
@@ -27,10 +27,6 @@ export class Peaks {
   rewrittenBefore = Number.POSITIVE_INFINITY;
   /** The most that a bound took when a pass was about to be due, which could as well have rewritten it first. */
   racedBytes = 0;
-  /** What was closed before the removal that is under way. */
-  closedBefore = 0;
-  /** What a bound took last, if it has since the last pass. */
-  lastCutBytes = 0;
   /** It had a close call before the deadline, so that its teeth may since be anywhere. */
   outOfStep = false;
 
@@ -81,13 +77,11 @@ export class PeakHistory implements Observer<Replica> {
       peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
     }
     const { keyed, segmentBytes } = log.settings;
-    peaks.closedBefore = Math.max(peaks.closedBefore, log.closed.bytes);
     if (!keyed || !cleaner?.qualifies(replica)) return;
     const { cleanBytes, cleanableBytes } = log.dirty;
     const dueBytes = dirtyEnoughBytes(keyed, cleanBytes);
-    const spare = cleanableBytes / dueBytes - 1;
-    const calls = closeCalls(log, spare, peaks.passes, peaks.lastCutBytes);
-    peaks.lastCutBytes = 0;
+    const spare = spareShare(log, keyed);
+    const calls = closeCalls(log, spare, peaks.passes);
     if (!judging) {
       peaks.outOfStep ||= calls.length > 0;
       return;
@@ -107,18 +101,15 @@ export class PeakHistory implements Observer<Replica> {
   afterRemoval({ log }: Replica, fromStart: boolean): void {
     if (this.closed) return;
     const peaks = this.of(log);
-    const { closedBefore } = peaks;
     const { keyed } = log.settings;
-    peaks.closedBefore = 0;
     if (log.clock.now <= this.deadlineMs || !keyed) return;
     if (!fromStart) {
       peaks.outputBytes = Math.max(peaks.outputBytes, log.rewrittenBytes - peaks.rewrittenBefore);
       return;
     }
     peaks.cut = true;
-    peaks.lastCutBytes = closedBefore - log.closed.bytes;
-    if (wasNearlyDue(log, keyed, closedBefore))
-      peaks.racedBytes = Math.max(peaks.racedBytes, Math.min(log.dirty.cleanBytes, peaks.lastCutBytes));
+    if (wasNearlyDue(log, keyed))
+      peaks.racedBytes = Math.max(peaks.racedBytes, Math.min(log.dirty.cleanBytes, log.lastCutBytes));
   }
 }
 

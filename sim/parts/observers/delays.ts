@@ -1,0 +1,84 @@
+/** How much longer than in the forecast a value could wait: superseded sooner, with segments and passes that come later. */
+import { max } from "d3-array";
+import { clamp, reach } from "../../engine/numbers.js";
+import type { Log } from "../../log/log.js";
+import type { KeyedRetention } from "../../model/scenario.js";
+import { agedOutMs, supersededMs } from "../../rules/bounds.js";
+import { rollTimeMs } from "../../rules/rolling.js";
+import { dirtyEnoughBytes } from "../../rules/schedules.js";
+import { arrivalMs } from "../../writers/opening.js";
+import { leastRecordsIn } from "../../writers/rate.js";
+import type { Replica } from "../replica.js";
+import { cleanStray, withCut } from "./close-calls.js";
+import { lumpBytes, mostBytesIn } from "./lumps.js";
+import { DEVIATIONS } from "./watch.js";
+
+/** The forecast's passes can come this share of their interval later than it says. */
+const PASS_ERROR = 0.03;
+/** A partition can go without a write for as long as so many batches take to come. */
+const LULL_BATCHES = 4;
+/** Once so many values are expected to be superseded, one may be. */
+const UNLIKELY = 0.001;
+/** A search is not worth this share of the wait. */
+const NEGLIGIBLE = 0.01;
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** When the oldest write arrived that can have superseded a value that is still there. */
+const dirtySinceMs = ({ opening, dirty }: Log) => arrivalMs(opening, Math.max(dirty.position, opening.fromMs));
+
+/** Since when a value may have been superseded, given since when one is expected to have. */
+export function earliestStaleMs(log: Log, expectedMs: number): number {
+  const sinceMs = dirtySinceMs(log);
+  return expectedMs - sinceMs < NEGLIGIBLE * (log.clock.now - sinceMs) ? sinceMs : log.census.staleSinceMs(UNLIKELY);
+}
+
+/** For the pass or the cut that is about to be made. */
+export function delayMs(replica: Replica): number {
+  const { log, cleaner, stalled } = replica;
+  const { settings, stream, dirty, clock } = log;
+  const { keyed, segmentBytes, byteCeiling } = settings;
+  const isPass = keyed && cleaner?.qualifies(replica);
+  // A cut of what is clean leaves the oldest superseding record waiting.
+  if (!isPass && dirty.position > log.start) return 0;
+  const waitedMs = clock.now - dirtySinceMs(log);
+  const spanMs = Math.min(rollTimeMs(settings), slowestMs(log, segmentBytes));
+  const boundMs = Math.min(
+    agedOutMs(settings, stream.cluster, spanMs),
+    keyed ? NEVER : slowestMs(log, byteCeiling + segmentBytes) + stream.cluster.checkEveryMs,
+    stalled ? NEVER : supersededMs(settings),
+  );
+  const laterMs = isPass ? passDelayMs(log, keyed, spanMs) : Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs;
+  const byChanceMs = clamp(laterMs, 0, Math.min(boundMs - waitedMs, waitedMs)) + Math.min(waitedMs, lullMs(log));
+  return byChanceMs + (keyed ? PASS_ERROR * waitedMs : 0);
+}
+
+/** The last pass may have left more, and the segments that outweigh that may take longer to close. */
+function passDelayMs(log: Log, keyed: KeyedRetention, spanMs: number): number {
+  const { settings, stream, dirty, opening } = log;
+  const { segmentBytes } = settings;
+  if (keyed.schedule.kind !== "dirty-ratio") return spanMs;
+  const cleanBytes = dirty.cleanBytes ? dirty.cleanBytes * (1 + withCut(log, cleanStray(log, log.passes))) : 0;
+  const dueBytes = dirtyEnoughBytes(keyed, cleanBytes) + 1;
+  const rollMs = rollTimeMs(settings);
+  const shortestBytes = Math.max(1, segmentBytes - lumpBytes(stream).batch);
+  const filledMs = arrivalMs(opening, dirty.end.position) - dirtySinceMs(log);
+  if (spanMs < rollMs) return slowestMs(log, Math.ceil(dueBytes / shortestBytes) * segmentBytes) - filledMs;
+  const dueMs = slowestMs(log, dueBytes);
+  const allCloseByTime = mostBytesIn(log, rollMs) < shortestBytes;
+  return (allCloseByTime ? Math.ceil(dueMs / rollMs) * rollMs : dueMs + rollMs) - filledMs;
+}
+
+/** How long a log can take to get so many bytes: through the daily trough, between bursts, and with small records. */
+function slowestMs({ stream, partition, clock: { now } }: Log, bytes: number): number {
+  const unluckyBytes = bytes + (DEVIATIONS * Math.sqrt(lumpBytes(stream).written * bytes) || 0);
+  const leastBytesIn = (lengthMs: number) =>
+    stream.writes.sumFor(partition, now, (flow) => leastRecordsIn(flow.writer, lengthMs, now) * flow.recordBytes);
+  return reach(leastBytesIn, unluckyBytes, unluckyBytes / 1000, 0, 1e12);
+}
+
+/** A segment that is due to close stays open until the next batch. With no more writes, no segment grows any older. */
+export function lullMs(log: Log): number {
+  const batchBytes = max(log.stream.writes.flows, ({ writer, recordBytes }) => writer.batch * recordBytes) ?? 0;
+  const ms = slowestMs(log, LULL_BATCHES * batchBytes);
+  return Number.isFinite(ms) ? Math.min(ms, rollTimeMs(log.settings)) : 0;
+}

@@ -1,0 +1,45 @@
+/** Erasure and kept keys, where the moment at which a segment closes or a pass starts decides. */
+import { max, range } from "d3-array";
+import { expect, test } from "vitest";
+import { judge, validate } from "../../index.js";
+import { leastRecordsIn, recordsCurve } from "../../sim/writers/rate.js";
+import { DAY, HOUR, oneStream, scenarioOf } from "./support.js";
+
+const verdictOf = (name, overrides?) => judge(validate(`test/fixtures/verdicts/${name}.json`, overrides)).verdicts[0];
+const exactly = (name) => [1, 2, 3].map((seed) => verdictOf(name, { engine: "exact", seed }));
+
+test.each([
+  "erase-after-more-segments",
+  "erase-after-slower-rolls",
+  "erase-after-a-missed-pass",
+  "erase-on-a-quiet-partition",
+  "erase-just-after-a-cycle",
+  "erase-where-none-is-expected",
+  "large-values-reach-the-ceiling",
+  "late-pass-reaches-the-ceiling",
+  "more-keys-reach-the-ceiling",
+])("%s: a target that the exact engine breaks is not met", (name) => {
+  expect(exactly(name).some(({ firstBreachMs }) => firstBreachMs !== null)).toBe(true);
+  expect(verdictOf(name).status).toBe("uncertain");
+});
+
+test.each(["erase-between-bursts", "erase-of-cycling-keys", "erase-with-every-segment", "erase-by-a-sure-pass"])(
+  "%s: a wait that chance cannot lengthen much is met with a quarter to spare",
+  (name) => {
+    const { status, limit } = verdictOf(name);
+    expect(status).toBe("met");
+    expect(limit / max(exactly(name), ({ worst }) => worst)).toBeLessThan(1.26);
+  },
+);
+
+test.each([
+  ["a daily swing", { dailySwing: 0.8 }],
+  ["bursts", { burst: { every: "6h", lasts: "1h", rate: "50/s" } }],
+])("the fewest records in a stretch are those of the leanest one, with %s", (_name, shape) => {
+  const [writer] = scenarioOf(oneStream({ writers: [{ rate: "10/s", ...shape }] })).streams[0].writers;
+  const records = recordsCurve(writer, { fromMs: 0, untilMs: 4 * DAY, reachesBack: false });
+  for (const lengthMs of [3, 5.5, 13, 24, 31].map((hours) => hours * HOUR)) {
+    const stretches = range(0, DAY, HOUR / 4).map((ms) => records.at(ms + lengthMs) - records.at(ms));
+    expect(leastRecordsIn(writer, lengthMs, 0) / Math.min(...stretches)).toBeCloseTo(1, 1);
+  }
+});
