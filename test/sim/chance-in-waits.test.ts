@@ -3,7 +3,7 @@ import { max, range } from "d3-array";
 import { expect, test } from "vitest";
 import { judge, validate } from "../../index.js";
 import { leastRecordsIn, recordsCurve } from "../../sim/writers/rate.js";
-import { DAY, HOUR, oneStream, scenarioOf } from "./support.js";
+import { COMPACT, DAY, HOUR, oneStream, scenarioOf } from "./support.js";
 
 const verdictOf = (name, overrides?) => judge(validate(`test/fixtures/verdicts/${name}.json`, overrides)).verdicts[0];
 const exactly = (name) => [1, 2, 3].map((seed) => verdictOf(name, { engine: "exact", seed }));
@@ -31,6 +31,16 @@ test.each(["erase-between-bursts", "erase-of-cycling-keys", "erase-with-every-se
     expect(limit / max(exactly(name), ({ worst }) => worst)).toBeLessThan(1.26);
   },
 );
+
+test.each([0, 1])("a dirty ratio of %i leaves the wait for a maximum lag a figure", (ratio) => {
+  const config = { ...COMPACT, "min.cleanable.dirty.ratio": ratio, "max.compaction.lag.ms": "3h" };
+  const within = (eraseWithin) => judge(scenarioOf(oneStream({ config, targets: [{ stream: "s", eraseWithin }] })));
+  const [{ worst }] = within("1d").verdicts;
+  expect([`${Math.round(1.01 * worst)}ms`, "1d"].map((limit) => within(limit).verdicts[0].status)).toEqual([
+    "uncertain",
+    "met",
+  ]);
+});
 
 test.each([
   ["a daily swing", { dailySwing: 0.8 }],

@@ -47,22 +47,23 @@ export function delayMs(replica: Replica): number {
     keyed ? NEVER : slowestMs(log, byteCeiling + segmentBytes) + stream.cluster.checkEveryMs,
     stalled ? NEVER : supersededMs(settings),
   );
-  const laterMs = isPass ? passDelayMs(log, keyed, spanMs) : Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs;
+  const laterMs = isPass ? passDelayMs(log, keyed) : Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs;
   const byChanceMs = clamp(laterMs, 0, Math.min(boundMs - waitedMs, waitedMs)) + Math.min(waitedMs, lullMs(log));
   return byChanceMs + (keyed ? PASS_ERROR * waitedMs : 0);
 }
 
 /** The last pass may have left more, and the segments that outweigh that may take longer to close. */
-function passDelayMs(log: Log, keyed: KeyedRetention, spanMs: number): number {
+function passDelayMs(log: Log, keyed: KeyedRetention): number {
   const { settings, stream, dirty, opening } = log;
   const { segmentBytes } = settings;
-  if (keyed.schedule.kind !== "dirty-ratio") return spanMs;
-  const cleanBytes = dirty.cleanBytes ? dirty.cleanBytes * (1 + withCut(log, cleanStray(log, log.passes))) : 0;
-  const dueBytes = dirtyEnoughBytes(keyed, cleanBytes) + 1;
-  const rollMs = rollTimeMs(settings);
+  const [fullMs, rollMs] = [slowestMs(log, segmentBytes), rollTimeMs(settings)];
+  if (keyed.schedule.kind !== "dirty-ratio") return Math.min(fullMs, rollMs);
+  const cleanBytes = dirty.cleanBytes * (1 + withCut(log, cleanStray(log, log.passes)));
+  // With nothing clean, any closed segment will do.
+  const dueBytes = dirtyEnoughBytes(keyed, cleanBytes) || 1;
   const shortestBytes = Math.max(1, segmentBytes - lumpBytes(stream).batch);
   const filledMs = arrivalMs(opening, dirty.end.position) - dirtySinceMs(log);
-  if (spanMs < rollMs) return slowestMs(log, Math.ceil(dueBytes / shortestBytes) * segmentBytes) - filledMs;
+  if (fullMs <= rollMs) return slowestMs(log, Math.ceil(dueBytes / shortestBytes) * segmentBytes) - filledMs;
   const dueMs = slowestMs(log, dueBytes);
   const allCloseByTime = mostBytesIn(log, rollMs) < shortestBytes;
   return (allCloseByTime ? Math.ceil(dueMs / rollMs) * rollMs : dueMs + rollMs) - filledMs;
