@@ -12,6 +12,7 @@ test.each([
   "erase-after-more-segments",
   "erase-after-slower-rolls",
   "erase-after-a-missed-pass",
+  "erase-after-compaction-ends",
   "erase-on-a-quiet-partition",
   "erase-just-after-a-cycle",
   "erase-where-none-is-expected",

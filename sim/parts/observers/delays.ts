@@ -38,8 +38,8 @@ export function delayMs(replica: Replica): number {
   const { settings, stream, dirty, clock } = log;
   const { keyed, segmentBytes, byteCeiling } = settings;
   const isPass = keyed && cleaner?.qualifies(replica);
-  // A cut of what is clean leaves the oldest superseding record waiting.
-  if (!isPass && dirty.position > log.start) return 0;
+  // After a cut of what is clean, the rest still waits for the pass.
+  if (keyed && !isPass && dirty.position > log.start) return 0;
   const waitedMs = clock.now - dirtySinceMs(log);
   const spanMs = Math.min(rollTimeMs(settings), slowestMs(log, segmentBytes));
   const boundMs = Math.min(
