@@ -81,6 +81,11 @@ export class Cleaner {
     return this.passesStarted && this.busyMs / this.passesStarted;
   }
 
+  /** Chance decides whether a log just misses a look, and how many others qualify just before it. */
+  get queueingMs(): number {
+    return this.settings.backoffMs + this.waitPerPassMs * Math.ceil(Math.sqrt(this.logs - 1));
+  }
+
   /** The most output that can lie beside files not yet unlinked. A thread reads at least as much as it writes. */
   mostPendingBytes({ unlinkDelayMs, segmentBytes }: LogSettings): number {
     return this.threads.length * ((this.settings.bytesPerSecond * (unlinkDelayMs + 1)) / 1000 / 2 + 2 * segmentBytes);

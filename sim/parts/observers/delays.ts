@@ -15,6 +15,8 @@ import { DEVIATIONS } from "./watch.js";
 
 /** The forecast's passes can come this share of their interval later than it says. */
 const PASS_ERROR = 0.03;
+/** A pass that comes later has more to read, and takes longer by this share. */
+const LONGER_PASS = 0.3;
 /** A partition can go without a write for as long as so many batches take to come. */
 const LULL_BATCHES = 4;
 /** Once so many values are expected to be superseded, one may be. */
@@ -47,9 +49,12 @@ export function delayMs(replica: Replica): number {
     keyed ? NEVER : slowestMs(log, byteCeiling + segmentBytes) + stream.cluster.checkEveryMs,
     stalled ? NEVER : supersededMs(settings),
   );
-  const laterMs = isPass ? passDelayMs(log, keyed) : Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs;
-  const byChanceMs = clamp(laterMs, 0, Math.min(boundMs - waitedMs, waitedMs)) + Math.min(waitedMs, lullMs(log));
-  return byChanceMs + (keyed ? PASS_ERROR * waitedMs : 0);
+  const laterMs = isPass
+    ? passDelayMs(log, keyed)
+    : Math.min(waitedMs, Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs);
+  const cleaningMs =
+    keyed && cleaner ? PASS_ERROR * waitedMs + cleaner.queueingMs + LONGER_PASS * cleaner.waitPerPassMs : 0;
+  return clamp(laterMs, 0, boundMs - waitedMs) + Math.min(waitedMs, lullMs(log)) + cleaningMs;
 }
 
 /** The last pass may have left more, and the segments that outweigh that may take longer to close. */

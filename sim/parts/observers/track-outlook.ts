@@ -62,7 +62,7 @@ export function outlooksOf(
     mayKeepDuplicates: false,
   };
   const futures = replicas.map((replica) => {
-    const { log } = replica;
+    const { log, cleaner } = replica;
     const prospect = prospects.of(replica);
     const { pace, toothBytes, cleanBytes } = prospect;
     const rolledBytes = fullSegmentBytes(settings, pace);
@@ -76,7 +76,7 @@ export function outlooksOf(
     all.bytes += log.bytes;
     all.indexBytes += log.indexBytes;
     all.errorBytes += errorShare(replica, passed, forecast) * (log.bytes + 1);
-    if (passed) all.waitingBytes += queueingBytes(replica);
+    if (passed && settings.keyed && cleaner) all.waitingBytes += mostBytesIn(log, cleaner.queueingMs);
     all.highestBytes += highestBytes;
     all.mostExtraBytes += extraBytes;
     all.halvingFreesBytes += freedBy(halved, log);
@@ -180,10 +180,4 @@ function errorShare({ stream, cleaner }: Replica, passed: boolean, forecast: boo
   // Passes and an age bound that take turns at one log fall differently far more often than passes alone.
   const isBounded = Number.isFinite(stream.settings.ageBoundMs);
   return busy > STRAINED || isBounded ? PEAK_ERROR.strained : PEAK_ERROR.compacted;
-}
-
-/** Chance decides whether a log just misses a look, and how many others qualify just before it. It grows meanwhile. */
-function queueingBytes({ log, cleaner }: Replica): number {
-  if (!log.settings.keyed || !cleaner) return 0;
-  return mostBytesIn(log, cleaner.settings.backoffMs + cleaner.waitPerPassMs * Math.ceil(Math.sqrt(cleaner.logs - 1)));
 }
