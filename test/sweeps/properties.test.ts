@@ -87,7 +87,7 @@ describe.each(KINDS)("in the %s engine, on random %s", (engine, _kind, scenarios
       const touched = [];
       for (const stepped of runsOf(scenarioOf({ ...file, engine }))) {
         for (const stream of stepped.streams)
-          stream.observers.push({
+          stream.observers.add({
             beforeRemoval: ({ log }) => touched.push(log.dirty.end.position > log.active.position),
             afterRemoval: ({ log }) => touched.push(log.pass.endPosition > log.active.position),
           });

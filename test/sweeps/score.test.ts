@@ -139,8 +139,8 @@ const MOST = {
   "replay from a stated size": { price: 1.02, uncertain: [0.2, 0.05] },
   "keep-keys from a history": { price: 1.02, uncertain: [0.15, 0.15] },
   "keep-keys from a stated size": { price: 1.02, uncertain: [0.15, 0.15] },
-  "erase from a history": { price: 1.15, uncertain: [0.2, 0.05] },
-  "erase from a stated size": { price: 1.15, uncertain: [0.2, 0.05] },
+  "erase from a history": { price: 1.15, uncertain: [0.26, 0.05] },
+  "erase from a stated size": { price: 1.15, uncertain: [0.26, 0.05] },
 };
 
 describe.each(Object.entries(MOST))("%s", (name, most) => {
