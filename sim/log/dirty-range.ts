@@ -51,8 +51,10 @@ export class DirtyRange {
     let end = this.end.position <= first.position ? first : this.end;
     this.growsAtMs = Number.POSITIVE_INFINITY;
     for (; end.next && end.next.position <= stablePosition; end = end.next) {
-      if (minLagMs > 0 && end.largestTimestampMs > clock.now - minLagMs) {
-        this.growsAtMs = Math.ceil(end.largestTimestampMs + minLagMs);
+      // One figure both decides and sets the alarm. Two could round apart, and it would ring for ever.
+      const oldEnoughMs = Math.ceil(end.largestTimestampMs + minLagMs);
+      if (minLagMs > 0 && oldEnoughMs > clock.now) {
+        this.growsAtMs = oldEnoughMs;
         break;
       }
       this.newest = end;

@@ -1,6 +1,7 @@
 /** How long a verdict holds, and how sure it is. */
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { runInNewContext } from "node:vm";
 import { max, range } from "d3-array";
 import { describe, expect, test } from "vitest";
 import { importFiles, run, runSummary, runText, solve, validate } from "../../index.js";
@@ -378,7 +379,20 @@ test.each([
   "teeth-line-up-further",
   "many-hot-keys-on-one-partition",
   "large-value-over-the-ceiling",
-])("%s: a limit that the exact engine breaks is not met", (name) => {
+  "erase-after-more-segments",
+  "erase-after-slower-rolls",
+  "erase-after-a-missed-pass",
+  "erase-after-compaction-ends",
+  "erase-behind-other-passes",
+  "erase-by-a-longer-pass",
+  "erase-a-whole-pass-later",
+  "erase-on-a-quiet-partition",
+  "erase-just-after-a-cycle",
+  "erase-where-none-is-expected",
+  "large-values-reach-the-ceiling",
+  "late-pass-reaches-the-ceiling",
+  "more-keys-reach-the-ceiling",
+])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
   expect([1, 2, 3].some(breaks)).toBe(true);
@@ -401,6 +415,14 @@ test.each(["lag-brings-the-pass", "lag-brings-a-burst"])("%s: a pass that cannot
   const [{ status, limit }] = judge(validate(file)).verdicts;
   expect(status).toBe("met");
   expect(limit / judge(validate(file, { engine: "exact" })).verdicts[0].worst).toBeLessThan(1.3);
+});
+
+test("a run ends though a minimum lag is over within rounding of a millisecond", () => {
+  const scenario = validate("test/fixtures/verdicts/lag-ends-between-milliseconds.json");
+  // Vitest's own timeout cannot stop a loop that never yields.
+  const { verdicts } = runInNewContext("judge(scenario)", { judge, scenario }, { timeout: 20_000 });
+  expect(verdicts).toHaveLength(1);
+  expect(verdicts[0].worst).toBeGreaterThan(0);
 });
 
 test("one stream can be run on while another has a target on its partitions", () => {

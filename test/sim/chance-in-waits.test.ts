@@ -8,25 +8,6 @@ import { COMPACT, DAY, HOUR, oneStream, scenarioOf } from "./support.js";
 const verdictOf = (name, overrides?) => judge(validate(`test/fixtures/verdicts/${name}.json`, overrides)).verdicts[0];
 const exactly = (name) => [1, 2, 3].map((seed) => verdictOf(name, { engine: "exact", seed }));
 
-test.each([
-  "erase-after-more-segments",
-  "erase-after-slower-rolls",
-  "erase-after-a-missed-pass",
-  "erase-after-compaction-ends",
-  "erase-behind-other-passes",
-  "erase-by-a-longer-pass",
-  "erase-a-whole-pass-later",
-  "erase-on-a-quiet-partition",
-  "erase-just-after-a-cycle",
-  "erase-where-none-is-expected",
-  "large-values-reach-the-ceiling",
-  "late-pass-reaches-the-ceiling",
-  "more-keys-reach-the-ceiling",
-])("%s: a target that the exact engine breaks is not met", (name) => {
-  expect(exactly(name).some(({ firstBreachMs }) => firstBreachMs !== null)).toBe(true);
-  expect(verdictOf(name).status).toBe("uncertain");
-});
-
 test.each(["erase-between-bursts", "erase-of-cycling-keys", "erase-with-every-segment", "erase-by-a-sure-pass"])(
   "%s: a wait that chance cannot lengthen much is met with a quarter to spare",
   (name) => {
