@@ -160,7 +160,7 @@ export class Log<S extends Segment = Segment> implements Chain {
     this.lastRemoval = reason;
     this.noteCycle();
     if (Number.isFinite(this.notUploaded)) this.census.startMoved();
-    else this.moveStart(end.position, removed[removed.length - 1].lastAppendMs);
+    else this.startAt(end.position, removed[removed.length - 1].lastAppendMs);
     this.forgetUnreadable();
   }
 
@@ -175,12 +175,7 @@ export class Log<S extends Segment = Segment> implements Chain {
   /** Makes what lies before a position unreadable. Its files stay until a rule takes them. */
   moveStart(position: number, removedUpToMs: number): void {
     this.owner.beforeRemoval();
-    if (position > this.start) for (const reader of this.readers) reader.loseUpTo(removedUpToMs);
-    this.start = Math.max(this.start, position);
-    this.removedUpToMs = Math.max(this.removedUpToMs, removedUpToMs);
-    this.census.startMoved();
-    this.forgetUnreadable();
-    this.owner.afterRemoval(true);
+    this.startAt(position, removedUpToMs);
   }
 
   /** Swaps in what a pass made of a group, which follows `previous` or else is the log's first. */
@@ -300,6 +295,15 @@ export class Log<S extends Segment = Segment> implements Chain {
     const { position } = this.contents.seek(opening.edgeMs + clock.now);
     this.doubtedUpTo = clock.now > 0 ? Math.min(position, (this.head.next ?? this.head).position) : this.start;
     this.census.startMoved();
+    this.owner.afterRemoval(true);
+  }
+
+  private startAt(position: number, removedUpToMs: number): void {
+    if (position > this.start) for (const reader of this.readers) reader.loseUpTo(removedUpToMs);
+    this.start = Math.max(this.start, position);
+    this.removedUpToMs = Math.max(this.removedUpToMs, removedUpToMs);
+    this.census.startMoved();
+    this.forgetUnreadable();
     this.owner.afterRemoval(true);
   }
 

@@ -43,6 +43,7 @@ export class StreamWrites {
     const later = changes.flatMap((change) => (change.kind === "settings" ? change.settings : []));
     const compacted =
       scenario.engine === "forecast" ? [stream.settings, ...later].find(({ keyed }) => keyed) : undefined;
+    // A spread that comes first would give each span a shape of its own in V8.
     this.span = { loaded, ...spanOf(scenario, stream) };
     this.epochs = epochsOf(stream, changes, this.span);
     this.traces = writers.flatMap((writer) => (writer.kind === "trace" ? [writer.trace] : []));

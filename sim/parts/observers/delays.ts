@@ -43,14 +43,15 @@ export function delayMs(replica: Replica): number {
   // After a cut of what is clean, the rest still waits for the pass.
   if (keyed && !isPass && dirty.position > log.start) return 0;
   const waitedMs = clock.now - dirtySinceMs(log);
-  const spanMs = Math.min(rollTimeMs(settings), slowestMs(log, segmentBytes));
+  const fullMs = slowestMs(log, segmentBytes);
+  const spanMs = Math.min(rollTimeMs(settings), fullMs);
   const boundMs = Math.min(
     agedOutMs(settings, stream.cluster, spanMs),
     keyed ? NEVER : slowestMs(log, byteCeiling + segmentBytes) + stream.cluster.checkEveryMs,
     stalled ? NEVER : supersededMs(settings),
   );
   const laterMs = isPass
-    ? passDelayMs(log, keyed)
+    ? passDelayMs(log, keyed, fullMs)
     : Math.min(waitedMs, Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs);
   const cleaningMs =
     keyed && cleaner ? PASS_ERROR * waitedMs + cleaner.queueingMs + LONGER_PASS * cleaner.waitPerPassMs : 0;
@@ -58,10 +59,10 @@ export function delayMs(replica: Replica): number {
 }
 
 /** The last pass may have left more, and the segments that outweigh that may take longer to close. */
-function passDelayMs(log: Log, keyed: KeyedRetention): number {
+function passDelayMs(log: Log, keyed: KeyedRetention, fullMs: number): number {
   const { settings, stream, dirty, opening } = log;
   const { segmentBytes } = settings;
-  const [fullMs, rollMs] = [slowestMs(log, segmentBytes), rollTimeMs(settings)];
+  const rollMs = rollTimeMs(settings);
   if (keyed.schedule.kind !== "dirty-ratio") return Math.min(fullMs, rollMs);
   const cleanBytes = dirty.cleanBytes * (1 + withCut(log, cleanStray(log, log.passes)));
   // With nothing clean, any closed segment will do.

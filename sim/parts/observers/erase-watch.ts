@@ -10,10 +10,6 @@ import { Watch } from "./watch.js";
 const NEVER = Number.POSITIVE_INFINITY;
 
 interface Lingering {
-  /** When it was found, with the log's start and its dirty range's. A cut tells of itself twice. */
-  atMs: number;
-  start: number;
-  position: number;
   valueSinceMs: number;
   keySinceMs: number;
   /** With bad luck: since when a value has been superseded, and how much later the removal comes. */
@@ -63,16 +59,12 @@ export class EraseWatch extends Watch<"erase"> {
 
   private find(replica: Replica, isRemoval: boolean): Lingering {
     const { log } = replica;
-    const { census, clock, start, dirty } = log;
-    const known = this.lingering.get(log);
-    const isSame = known?.atMs === clock.now && known.start === start && known.position === dirty.position;
-    if (known && (log.pass || isSame)) return known;
+    const { census, clock } = log;
+    const known = log.pass && this.lingering.get(log);
+    if (known) return known;
     const byChance = this.byChance && clock.now >= 0;
     const valueSinceMs = census.staleSinceMs();
     const found = {
-      atMs: clock.now,
-      start,
-      position: dirty.position,
       valueSinceMs,
       keySinceMs: census.oldestTombstoneMs(),
       earliestMs: byChance ? earliestStaleMs(log, valueSinceMs) : valueSinceMs,

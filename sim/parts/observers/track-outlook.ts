@@ -118,6 +118,7 @@ export function outlooksOf(
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
           racedBytes: peaks.racedBytes,
           perMs: Math.max(1, peaks.passes) / (1 + history.untilMs - history.deadlineMs),
+          // Last, so that V8 gives all of these one shape.
           ...timer.between(log, history.deadlineMs, history.untilMs),
         });
     }
