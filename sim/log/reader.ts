@@ -1,6 +1,7 @@
 import { YEAR_MS } from "../engine/time.js";
 import type { Reader } from "../model/scenario.js";
 import { laidOutMs } from "../writers/opening.js";
+import { Backlog, trailingBacklog } from "./backlog.js";
 import type { Chain } from "./view.js";
 
 /**
@@ -9,16 +10,16 @@ import type { Chain } from "./view.js";
  */
 export class ReaderCursor {
   fellOffAtMs: number | null = null;
-  /** These three are as if the whole stream were like this log. */
+  /** These and the backlog are as if the whole stream were like this log. */
   missedRecords = 0;
   missedBytes = 0;
-  peakBacklogBytes = 0;
-  peakLagMs = 0;
+  private backlog = new Backlog();
   private fromMs: number;
   private atMs: number;
   private read = Number.NaN;
   /** How many records a reader that keeps up stays behind: its lag, less what it has missed of that. */
   private behind = 0;
+  private behindSinceMs = 0;
 
   constructor(
     readonly reader: Reader,
@@ -30,7 +31,14 @@ export class ReaderCursor {
 
   /** Goes on from where it is in another replica. */
   takeOver(other: ReaderCursor): void {
-    Object.assign(this, other, { log: this.log });
+    Object.assign(this, other, { log: this.log, backlog: new Backlog().add(other.backlog) });
+  }
+
+  /** As of the last `catchUp`. */
+  get peakBacklog(): Backlog {
+    return new Backlog()
+      .add(this.backlog)
+      .add(trailingBacklog(this.totals, this.behind, this.behindSinceMs, this.atMs));
   }
 
   get away(): boolean {
@@ -67,11 +75,12 @@ export class ReaderCursor {
     return true;
   }
 
-  /** Up to a time, or to where its pace or the writers' changes before that. */
+  /** Up to a time, or to where its pace changes before that. The writers' pace matters only to one with a rate. */
   private readOn(limitMs: number): void {
     const { records, reader } = this;
     const outage = this.outageAt(this.atMs);
-    let untilMs = Math.min(limitMs, outage?.untilMs ?? records.knots.after(this.atMs));
+    const bendMs = Number.isFinite(reader.recordsPerSecond) ? records.knots.after(this.atMs) : limitMs;
+    let untilMs = Math.min(limitMs, outage?.untilMs ?? bendMs);
     for (const { fromMs } of reader.outages) if (fromMs > this.atMs) untilMs = Math.min(untilMs, fromMs);
     const reach = this.read + (reader.recordsPerSecond * (untilMs - this.atMs)) / 1000;
     const held = untilMs <= 0 && reader.lag ? this.placeAtZero() : Number.POSITIVE_INFINITY;
@@ -86,10 +95,7 @@ export class ReaderCursor {
       this.read = Math.max(this.read, this.placeAtZero());
       if (!Number.isFinite(reader.recordsPerSecond)) this.behind = this.records.at(0) - this.read;
     }
-    if (ms < 0) return;
-    const backlogBytes = this.log.stream.writes.totals.bytes.at(ms) - this.bytesBy(this.read);
-    this.peakBacklogBytes = Math.max(this.peakBacklogBytes, backlogBytes);
-    if (backlogBytes >= 1) this.peakLagMs = Math.max(this.peakLagMs, ms - this.records.timeAt(this.read));
+    if (ms >= 0) this.backlog.see(this.totals, this.read, ms);
   }
 
   /** What goes before time zero counts only if the reader has yet to find it gone. */
@@ -102,7 +108,11 @@ export class ReaderCursor {
     this.fellOffAtMs ??= Math.max(0, ms);
     this.missedRecords += place - from;
     this.missedBytes += this.bytesBy(place) - this.bytesBy(from);
-    this.behind = Math.min(this.behind, Math.max(0, this.records.at(ms) - place));
+    const behind = Math.max(0, this.records.at(ms) - place);
+    if (behind >= this.behind) return;
+    this.backlog = this.peakBacklog;
+    this.behind = behind;
+    this.behindSinceMs = ms;
   }
 
   private begin(): void {
@@ -156,12 +166,16 @@ export class ReaderCursor {
     return this.records.at(laidOutMs(this.log.opening, arrivalMs));
   }
 
+  private get totals() {
+    return this.log.stream.writes.totals;
+  }
+
   private get records() {
-    return this.log.stream.writes.totals.records;
+    return this.totals.records;
   }
 
   private bytesBy(place: number): number {
-    const { records, bytes } = this.log.stream.writes.totals;
+    const { records, bytes } = this.totals;
     return bytes.at(records.timeAt(place));
   }
 

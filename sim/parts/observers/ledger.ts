@@ -1,6 +1,7 @@
 import { max, min, sum } from "d3-array";
 import { Rank } from "../../engine/clock.js";
 import type { Log } from "../../log/log.js";
+import type { ReaderCursor } from "../../log/reader.js";
 import type { Ledger } from "../../model/part.js";
 import type { RemovalReason } from "../../model/result.js";
 import type { Replica } from "../replica.js";
@@ -61,14 +62,14 @@ export class LedgerKeeper implements Observer<Replica> {
       writtenBytes: oneCopy((log) => log.contents.writtenBytes()),
       records: oneCopy((log) => log.closed.records + log.active.records + log.head.baseOffset - log.oldest.baseOffset),
       readers: spec.readers.map((_, reader) => {
-        const weighed = (figure: "missedRecords" | "missedBytes" | "peakBacklogBytes") =>
-          oneCopy((log) => log.readers[reader][figure] * log.contents.writtenBytes());
+        const weighed = (figure: (cursor: ReaderCursor) => number) =>
+          oneCopy((log) => figure(log.readers[reader]) * log.contents.writtenBytes());
         return {
           fellOffAtMs: min(replicas, ({ log }) => log.readers[reader].fellOffAtMs) ?? NEVER,
-          missedRecords: weighed("missedRecords"),
-          missedBytes: weighed("missedBytes"),
-          peakBacklogBytes: weighed("peakBacklogBytes"),
-          peakLagMs: max(replicas, ({ log }) => log.readers[reader].peakLagMs) ?? 0,
+          missedRecords: weighed(({ missedRecords }) => missedRecords),
+          missedBytes: weighed(({ missedBytes }) => missedBytes),
+          peakBacklogBytes: weighed(({ peakBacklog }) => peakBacklog.bytes),
+          peakLagMs: max(replicas, ({ log }) => log.readers[reader].peakBacklog.lagMs) ?? 0,
         };
       }),
     };
