@@ -19,10 +19,14 @@ export class DirtyRange {
   lastMapFull = false;
   anyMapFull = false;
   private checkpoint = Number.NEGATIVE_INFINITY;
+  /** From this position up to `compared`, no closed segment's first batch is stamped before the one before's. */
+  private inOrderFrom = Number.NEGATIVE_INFINITY;
+  private compared: Segment;
 
   constructor(private readonly log: Chain) {
     this.first = log.head;
     this.end = log.head;
+    this.compared = log.head;
     this.reset();
   }
 
@@ -40,6 +44,7 @@ export class DirtyRange {
     const { head } = this.log;
     if (this.first.position < head.position) this.first = head;
     if (this.end.position < head.position) this.end = head;
+    if (this.compared.position < head.position) this.compared = head;
   }
 
   measure({ minLagMs }: KeyedRetention): void {
@@ -69,11 +74,16 @@ export class DirtyRange {
 
   /** When the first batch of some dirty closed segment is older than the maximum lag. */
   overdueMs({ maxLagMs }: KeyedRetention): number {
-    let overdueMs = Number.POSITIVE_INFINITY;
-    if (!Number.isFinite(maxLagMs)) return overdueMs;
-    for (let segment = this.first; segment.next && overdueMs > this.log.clock.now; segment = segment.next)
-      overdueMs = Math.min(overdueMs, Math.floor(segment.firstTimestampMs + maxLagMs) + 1);
-    return overdueMs;
+    const { first } = this;
+    if (!Number.isFinite(maxLagMs) || !first.next) return Number.POSITIVE_INFINITY;
+    for (let { next } = this.compared; next?.next; next = next.next) {
+      if (next.firstTimestampMs < this.compared.firstTimestampMs) this.inOrderFrom = next.position;
+      this.compared = next;
+    }
+    let earliestMs = first.firstTimestampMs;
+    for (let segment = first.next; segment.next && segment.position <= this.inOrderFrom; segment = segment.next)
+      earliestMs = Math.min(earliestMs, segment.firstTimestampMs);
+    return Math.floor(earliestMs + maxLagMs) + 1;
   }
 
   /** A pass has ended at a position inside or just after a segment. */
@@ -81,6 +91,7 @@ export class DirtyRange {
     this.checkpoint = position;
     this.first = lastCleaned;
     this.end = lastCleaned;
+    this.compared = lastCleaned;
     this.turnMs = Number.POSITIVE_INFINITY;
   }
 
@@ -89,6 +100,7 @@ export class DirtyRange {
     const { head } = this.log;
     this.first = head;
     this.end = head;
+    this.compared = head;
     this.turnMs = Number.POSITIVE_INFINITY;
     for (const segment of segmentsBetween(head))
       if (segment.next) segment.next.byteMark = segment.byteMark + segment.bytes;
