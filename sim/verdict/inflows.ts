@@ -11,6 +11,8 @@ const FEW = 4;
 /** Turns the tracks' inflows back into curves. */
 export class Inflows {
   private readonly flows = new Map<number, Flow[]>();
+  /** A stream's logs mostly take the same stretch of a writer, and curves add up fast only if they share a shape. */
+  private readonly stretches = new Map<Curve, { fromMs: number; untilMs: number; curve: Curve }[]>();
 
   constructor(private readonly scenario: Scenario) {}
 
@@ -33,7 +35,13 @@ export class Inflows {
     }
     const flows = this.flows.get(stream) ?? flowsOf(this.scenario, this.scenario.streams[stream]);
     this.flows.set(stream, flows);
-    return flows[writer].bytes.between(fromMs, untilMs);
+    const { bytes } = flows[writer];
+    const stretches = this.stretches.get(bytes) ?? [];
+    const known = stretches.find((one) => one.fromMs === fromMs && one.untilMs === untilMs);
+    if (known) return known.curve;
+    const curve = bytes.between(fromMs, untilMs);
+    this.stretches.set(bytes, [...stretches, { fromMs, untilMs, curve }]);
+    return curve;
   }
 }
 
