@@ -22,17 +22,25 @@ export function sortedDistinct(values: Iterable<number>): Float64Array {
  * Infinity if it has not by `high`.
  */
 export function reach(rising: (x: number) => number, target: number, slack: number, low: number, high: number): number {
-  let over = rising(high) - target;
-  if (over < 0) return Number.POSITIVE_INFINITY;
-  let [left, right, under] = [low, high, target - rising(low)];
-  if (under <= 0) return low;
-  // A secant step is exact on a straight stretch; halving in between bounds the steps on a curved one.
-  for (let step = 0; right - left > 0.5; step++) {
-    const x = left + (right - left) * (step % 2 ? 0.5 : under / (under + over));
-    const error = rising(x) - target;
+  let errorBefore = rising(high) - target;
+  if (errorBefore < 0) return Number.POSITIVE_INFINITY;
+  let error = rising(low) - target;
+  if (error >= 0) return low;
+  let [left, right, x, xBefore] = [low, high, low, high];
+  let [stride, strideBefore] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+  // Secant steps, which are exact on a straight stretch. As in Brent's method, it halves where they do not close in.
+  while (right - left > 0.5) {
+    const secant = x - (error * (x - xBefore)) / (error - errorBefore);
+    const closesIn = secant > left && secant < right && 2 * Math.abs(secant - x) < strideBefore;
+    xBefore = x;
+    errorBefore = error;
+    x = closesIn ? secant : (left + right) / 2;
+    error = rising(x) - target;
     if (Math.abs(error) <= slack) return x;
-    if (error < 0) [left, under] = [x, -error];
-    else [right, over] = [x, error];
+    strideBefore = stride;
+    stride = Math.abs(x - xBefore);
+    if (error < 0) left = x;
+    else right = x;
   }
   return right;
 }

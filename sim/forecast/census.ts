@@ -98,6 +98,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
   oldestTombstoneMs(): number {
     this.log.contents.catchUp();
     const lanes = this.partition.lanes.filter(({ flow }) => flow.tombstones);
+    if (lanes.length === 0) return Number.POSITIVE_INFINITY;
     const leastBytes = ONE_LIKELY * Math.min(...lanes.map(({ flow }) => flow.tombstoneBytes));
     const segment = this.firstWhere(({ tombstoneBytes }) => tombstoneBytes >= leastBytes);
     if (!segment) return Number.POSITIVE_INFINITY;

@@ -41,11 +41,16 @@ export function mostRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: num
 
 /** The least, likewise. */
 export function leastRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: number): number {
-  const { everyMs = Number.POSITIVE_INFINITY, lastsMs = 0, recordsPerSecond = 0 } = writer.burst ?? {};
-  const troughMs = (DAY_MS / Math.PI) * Math.abs(Math.sin((Math.PI * lengthMs) / DAY_MS));
-  const steady = stepRate(writer, ms) * (lengthMs - writer.dailySwing * troughMs);
-  const burstMs = Math.floor(lengthMs / everyMs) * lastsMs + Math.max(0, (lengthMs % everyMs) + lastsMs - everyMs);
-  return ((steady + Math.min(lengthMs, burstMs) * recordsPerSecond) / 1000) * Math.exp(writer.growthPerMs * ms);
+  const { burst, dailySwing, growthPerMs } = writer;
+  const troughMs = dailySwing && (DAY_MS / Math.PI) * Math.abs(Math.sin((Math.PI * lengthMs) / DAY_MS));
+  const steady = stepRate(writer, ms) * (lengthMs - dailySwing * troughMs);
+  const bursts = burst ? burst.recordsPerSecond * leastBurstMs(burst, lengthMs) : 0;
+  return ((steady + bursts) / 1000) * Math.exp(growthPerMs * ms);
+}
+
+function leastBurstMs({ everyMs, lastsMs }: NonNullable<SyntheticWriter["burst"]>, lengthMs: number): number {
+  const turns = Math.floor(lengthMs / everyMs);
+  return Math.min(lengthMs, turns * lastsMs + Math.max(0, lengthMs - (turns + 1) * everyMs + lastsMs));
 }
 
 /** Records a millisecond around a time, with the swing and the bursts averaged out. */
