@@ -118,8 +118,10 @@ export class ForecastCleaning {
     const survivors = this.survivors(fromMs, cleanedToMs, segment.cleaning, stampBytes);
     if (cleanedToMs < toMs) this.partition.addWritten(survivors, cleanedToMs, toMs);
     segment.add(survivors, 1);
-    // Rounding must not break a tie: equal segments put the dirty ratio exactly on its threshold.
-    segment.bytes = Math.abs(segment.bytes - bytesBefore) <= group.length ? bytesBefore : Math.round(segment.bytes);
+    // Rounding must not break a tie, since equal segments put the dirty ratio exactly on its threshold. Nor may it keep
+    // a last byte: only empty segments can be merged across any span of offsets.
+    const isSame = segment.bytes >= 1 && Math.abs(segment.bytes - bytesBefore) <= group.length;
+    segment.bytes = isSame ? bytesBefore : Math.round(segment.bytes);
     const removed = recordsBefore - segment.records >= 0.5;
     return { segment, removedUpToMs: removed ? Math.min(cleanedToMs, last.lastAppendMs) : Number.NEGATIVE_INFINITY };
   }
