@@ -4,13 +4,15 @@ import { type DoubtCode, type Finding, holds, type Verdict } from "./model/resul
 import { type CleanerSettings, type Scenario, settingsOver, type Target } from "./model/scenario.js";
 import { durationText, figureText } from "./model/words.js";
 import { type Judged, type Simulation, simulation } from "./simulation.js";
-import { coarsened, nextStage, type Stage } from "./stages.js";
+import { coarsened, nextStage, type Stage, workEstimate } from "./stages.js";
 import type { Open } from "./verdict/status.js";
 
 /** In segments started and rewritten. Running on may cost this much, and a share of what the run itself did. */
 const AFFORDABLE = { repeating: 150_000, changing: 800_000, shareOfRun: 0.3 };
 /** A place that has only repeated itself in a run so many times as long is taken to go on so. */
 const REPEATED = 4;
+/** A stage may end a little short of what it could afford. */
+const SPARE = 1.1;
 
 export interface Horizon {
   sampled: boolean;
@@ -56,9 +58,12 @@ function* runOn(first: Judged, matters: (target: number) => boolean): Simulation
   let [last, spent]: [Stage, number] = [{ run: scenario, judged: first }, 0];
   for (let asked = pending(); asked.length > 0; asked = pending()) {
     const repeating = asked.every(({ open }) => open.repeats);
-    const affordable =
-      AFFORDABLE[repeating ? "repeating" : "changing"] + AFFORDABLE.shareOfRun * first.workOf(() => true);
     const coarse = coarsened(scenario, asked, last);
+    const ofRun = AFFORDABLE.shareOfRun * first.workOf(() => true);
+    const most = AFFORDABLE.changing + ofRun;
+    // What repeats gets less, unless more would settle it.
+    const settling = SPARE * workEstimate(coarse, asked, last)(REPEATED * scenario.durationMs) + spent;
+    const affordable = repeating ? Math.max(AFFORDABLE.repeating + ofRun, settling <= most ? settling : 0) : most;
     const next = yield* nextStage({ stated: scenario, run: coarse, asked, last }, affordable - spent, repeating);
     // A key map that never fills saves many passes and leaves no more, so a size that fails with one fails in any case.
     const kinder =

@@ -98,7 +98,7 @@ export function* nextStage(task: Task, affordable: number, atOnce: boolean): Sim
 }
 
 /** What running some parts up to a time will cost, going by what the last stage did. */
-function workEstimate(run: Scenario, asked: Asked[], last: Stage): (ms: number) => number {
+export function workEstimate(run: Scenario, asked: Asked[], last: Stage): (ms: number) => number {
   const wanted = wantedBy(asked);
   const { parts, workOf } = last.judged;
   const streams = new Set(parts.filter(wanted).flatMap(({ stories }) => stories.map(({ index }) => index)));
