@@ -40,6 +40,7 @@ export class Cleaner {
   private busySinceMs = ZERO;
   private busyThreadMs = ZERO;
   private saturatedSinceMs = ZERO;
+  private workingSinceMs = ZERO;
   private passesStarted = 0;
   /** The logs that qualify, with their dirty ratios. */
   private readonly candidates = new Map<Served, number>();
@@ -62,6 +63,11 @@ export class Cleaner {
   get keepsUp(): boolean {
     const { now, startMs } = this.clock;
     return this.busyThreads < this.threads.length || now - this.saturatedSinceMs < (now - startMs) / 4;
+  }
+
+  /** How long it is since all its threads were idle. */
+  get workingMs(): number {
+    return this.busyThreads && this.clock.now - this.workingSinceMs;
   }
 
   get waitingLogs(): number {
@@ -229,6 +235,7 @@ export class Cleaner {
   private assign(thread: Thread, pass: Pass | undefined): void {
     this.busyThreadMs = this.busyMs;
     this.busySinceMs = this.clock.now;
+    if (this.busyThreads === 0) this.workingSinceMs = this.clock.now;
     if (pass && !thread.pass) this.saturatedSinceMs = this.clock.now;
     this.busyThreads += (pass ? 1 : 0) - (thread.pass ? 1 : 0);
     thread.pass = pass;

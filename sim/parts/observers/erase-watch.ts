@@ -45,10 +45,11 @@ export class EraseWatch extends Watch<"erase"> {
   protected bounded(replica: Replica, prospects: Prospects) {
     const { log } = replica;
     const { supersedes, pace, blocked } = prospects.of(replica);
-    const waitMs = prospects.passWaitMs(replica) + lullMs(log);
+    const { passMs, cutMs } = prospects.waits(replica);
     // A segment closes only when a write arrives.
     const byPassMs = replica.stalled || pace.bytesPerMs === 0 ? NEVER : supersededMs(log.settings);
-    const promisedMs = blocked ? NEVER : Math.min(agedOutMs(log.settings, log.stream.cluster), byPassMs) + waitMs;
+    const byAgeMs = agedOutMs(log.settings, log.stream.cluster);
+    const promisedMs = blocked ? NEVER : Math.min(byAgeMs + cutMs, byPassMs + passMs) + lullMs(log);
     const guaranteed = promisedMs <= this.target.withinMs || (!supersedes && this.ageOf(this.staleSinceMs(log)) === 0);
     return { guaranteed, strain: guaranteed ? 0 : NEVER };
   }

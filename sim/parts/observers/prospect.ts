@@ -18,6 +18,22 @@ import type { Replica } from "../replica.js";
 const UNKNOWN = Number.POSITIVE_INFINITY;
 /** What a pass leaves may still grow by this factor, and count as steady. */
 const STEADY = 1.02;
+/** A cleaner that was idle within this share of the time since the last event has caught up. */
+const BEHIND_SHARE = 0.25;
+
+/** How long it can take from a pass, or a cut by the other rules, being due to its being done. */
+export interface Waits {
+  passMs: number;
+  cutMs: number;
+}
+
+/** The bytes that one pass reads and writes, and how many of those that makes a millisecond. */
+export interface Work {
+  passBytes: number;
+  bytesPerMs: number;
+  /** A cleaner that is behind takes more in each pass, up to a key map's worth, and so has less to do. */
+  leastBytesPerMs: number;
+}
 
 /** One log's future, if nothing more happens to it. */
 export class Prospect {
@@ -53,16 +69,23 @@ export class Prospect {
     this.cleanBytes = Math.min(this.mostCleanBytes(settings.keyed), Math.max(log.bytes, this.boundedBytes));
   }
 
-  /** The most that it can come to hold, if it waits so long for each pass to be done. */
-  highestBytes(passWaitMs: number): number {
+  /** The most that it can come to hold. */
+  highestBytes({ passMs, cutMs }: Waits): number {
     const { log, pace, cleanBytes } = this;
     const { settings, bytes } = log;
     const { keyed } = settings;
     if (this.eventful) return UNKNOWN;
-    const unchecked = bytes + pace.bytesIn(this.aheadMs);
-    if (this.blocked || passWaitMs === UNKNOWN) return unchecked;
     const compacted = keyed && !this.passesHeld ? compactedBytes(settings, keyed, pace, cleanBytes) : UNKNOWN;
-    return Math.min(unchecked, Math.max(bytes, Math.min(this.boundedBytes, compacted)) + pace.bytesIn(passWaitMs));
+    const byPasses = this.blocked || passMs === UNKNOWN ? UNKNOWN : Math.max(bytes, compacted) + pace.bytesIn(passMs);
+    return Math.min(byPasses, this.uncompactedBytes(cutMs));
+  }
+
+  /** The same, if no pass removes anything. */
+  uncompactedBytes(cutMs: number): number {
+    const { log, pace } = this;
+    const unchecked = log.bytes + pace.bytesIn(this.aheadMs);
+    if (this.blocked || cutMs === UNKNOWN) return unchecked;
+    return Math.min(unchecked, Math.max(log.bytes, this.boundedBytes) + pace.bytesIn(cutMs));
   }
 
   /** How far it falls after a peak. */
@@ -72,26 +95,28 @@ export class Prospect {
     return this.pace.bytesPerMs && Math.min(dirty, this.cleanBytes) + fullSegmentBytes(settings, this.pace);
   }
 
-  /** The bytes that one pass reads and writes, and how many of those that makes a millisecond. */
-  work(keyMapKeys: number): { passBytes: number; bytesPerMs: number } {
+  work(keyMapKeys: number): Work {
     const { log, pace, cleanBytes } = this;
     const { keyed } = log.settings;
-    if (!keyed || cleanBytes === 0 || pace.bytesPerMs === 0) return { passBytes: 0, bytesPerMs: 0 };
+    if (!keyed || cleanBytes === 0 || pace.bytesPerMs === 0) return { passBytes: 0, bytesPerMs: 0, leastBytesPerMs: 0 };
     const fewestBytesEach =
       pace.bytesPerMs / this.ongoing(({ writer }) => meanRatePerMs(writer, this.busiestMs(writer)));
     const dirty = Math.max(
       fullSegmentBytes(log.settings, pace),
       dirtyBytes(keyed, pace, cleanBytes) - pace.bytesIn(keyed.minLagMs),
     );
-    const taken = cleanBytes > keyMapKeys * fewestBytesEach ? Math.min(dirty, keyMapKeys * fewestBytesEach) : dirty;
+    const mapped = cleanBytes > keyMapKeys * fewestBytesEach ? keyMapKeys * fewestBytesEach : UNKNOWN;
+    const taken = Math.min(dirty, mapped);
     const passBytes = 2 * (cleanBytes + taken);
     // A timed schedule does not come again for what a full key map left.
-    if (taken < dirty && keyed.schedule.kind === "interval") return { passBytes, bytesPerMs: UNKNOWN };
-    return { passBytes, bytesPerMs: (passBytes * pace.bytesPerMs) / taken };
+    if (taken < dirty && keyed.schedule.kind === "interval")
+      return { passBytes, bytesPerMs: UNKNOWN, leastBytesPerMs: UNKNOWN };
+    const perMsTaking = (bytes: number) => 2 * pace.bytesPerMs * (1 + cleanBytes / bytes);
+    return { passBytes, bytesPerMs: perMsTaking(taken), leastBytesPerMs: perMsTaking(mapped) };
   }
 
   /** Whether the run has shown its regular course after a deadline, and it will only go through that again. */
-  repeats(deadlineMs: number): boolean {
+  repeats(deadlineMs: number, mayFallBehind: boolean): boolean {
     const { stream, clock, settings, cycles, lastCycleMs, written } = this.log;
     const { flows, span } = stream.writes;
     const longest = (figure: (flow: Flow) => number) => max(flows, figure) ?? 0;
@@ -103,6 +128,8 @@ export class Prospect {
       settings.keyed && longest(({ writer }) => tombstoneShare(writer)) > 0 ? settings.keyed.tombstoneMs : 0;
     // Passes renew a log that fits in one segment, so its age bound may not have acted yet.
     const aged = clock.now - Math.max(span.fromMs, settingsChangedMs) > 2 * boundMs && this.log.lastRemoval !== "keyed";
+    const sinceEventMs = clock.now - Math.max(clock.startMs, lastEventMs, settingsChangedMs);
+    const fallsBehind = mayFallBehind && (this.replica.cleaner?.workingMs ?? 0) > BEHIND_SHARE * sinceEventMs;
     return (
       written &&
       !this.eventful &&
@@ -112,7 +139,7 @@ export class Prospect {
       clock.now - lastEventMs > Math.max(agedMs, settings.keyed?.minLagMs ?? 0) &&
       clock.now - Math.max(span.fromMs, settingsChangedMs) >= tombstonesMs &&
       longest(({ writer }) => fastestGrowthPerMs(writer)) <= 0 &&
-      (!settings.keyed || aged || this.grownBytes <= STEADY * this.floorBytes) &&
+      (!settings.keyed || aged || (this.grownBytes <= STEADY * this.floorBytes && !fallsBehind)) &&
       !this.blocked &&
       !this.passesHeld &&
       this.readersKeepUp

@@ -1,16 +1,23 @@
-import { group, max, rollup, sum } from "d3-array";
+import { max, rollup, sum } from "d3-array";
 import type { Cleaner } from "../../rules/cleaner.js";
 import type { Uploader } from "../../rules/tiering.js";
 import type { Replica } from "../replica.js";
-import { Prospect } from "./prospect.js";
+import { Prospect, type Waits, type Work } from "./prospect.js";
 
 /** A cleaner or an uploader that would be busier than this cannot be counted on to keep up. */
 const MOST_LOAD = 0.8;
+/** A pass goes through a log at most so many times: for its key map, and to read and write it. */
+const MOST_READINGS = 3;
+const NEVER = Number.POSITIVE_INFINITY;
+const NO_WAITS = { passMs: 0, cutMs: 0, mayFallBehind: false };
+
+/** With whether a backlog could grow for good. */
+type Service = Waits & { mayFallBehind: boolean };
 
 /** The futures of a part's logs, which depend on each other through their cleaners. */
 export class Prospects {
   private readonly known = new Map<Replica, Prospect>();
-  private waitsMs: Map<Cleaner | undefined, number> | undefined;
+  private byCleaner: Map<Cleaner | undefined, Service> | undefined;
   private uploadLoads: Map<Uploader | undefined, number> | undefined;
 
   constructor(private readonly replicas: Replica[]) {}
@@ -22,17 +29,23 @@ export class Prospects {
   }
 
   highestBytes(replica: Replica): number {
-    return this.of(replica).highestBytes(this.passWaitMs(replica));
+    return this.of(replica).highestBytes(this.waits(replica));
   }
 
-  /** How long it can take from a pass or an upload being due to its being done. */
-  passWaitMs(replica: Replica): number {
+  repeats(replica: Replica, deadlineMs: number): boolean {
+    return this.of(replica).repeats(deadlineMs, this.waits(replica).mayFallBehind);
+  }
+
+  waits(replica: Replica): Service {
     const { cleaner, log } = replica;
-    if (!log.settings.keyed) return this.uploadsKeepUp(replica) ? 0 : Number.POSITIVE_INFINITY;
-    this.waitsMs ??= new Map(
-      [...group(this.replicas, (one) => one.cleaner)].map(([one, served]) => [one, one ? this.waitMs(one, served) : 0]),
+    if (!log.settings.keyed)
+      return this.uploadsKeepUp(replica) ? NO_WAITS : { passMs: NEVER, cutMs: NEVER, mayFallBehind: true };
+    this.byCleaner ??= rollup(
+      this.replicas,
+      (served) => this.waitsOf(served),
+      (one) => one.cleaner,
     );
-    return this.waitsMs.get(cleaner) ?? 0;
+    return this.byCleaner.get(cleaner) ?? NO_WAITS;
   }
 
   private uploadsKeepUp({ log, family }: Replica): boolean {
@@ -45,13 +58,38 @@ export class Prospects {
     return (this.uploadLoads.get(family.uploader) ?? 0) < MOST_LOAD * log.stream.cluster.uploadSpeed.bytesPerSecond;
   }
 
-  private waitMs(cleaner: Cleaner, served: Replica[]): number {
-    const { threads, bytesPerSecond, sharedBytesPerSecond, keyMapKeys, backoffMs } = cleaner.settings;
+  private waitsOf(served: Replica[]): Service {
+    const [{ cleaner }] = served;
+    if (!cleaner) return NO_WAITS;
+    const { threads, keyMapKeys, backoffMs } = cleaner.settings;
     const work = served.map((replica) => this.of(replica).work(keyMapKeys));
-    const perMs = Math.min(bytesPerSecond, sharedBytesPerSecond / threads) / 1000;
-    const load = sum(work, ({ bytesPerMs }) => bytesPerMs) / perMs / threads;
-    if (!(load < MOST_LOAD) || !cleaner.keepsUp) return Number.POSITIVE_INFINITY;
-    const longestMs = (max(work, ({ passBytes }) => passBytes) ?? 0) / perMs;
-    return backoffMs + (longestMs * (1 + Math.sqrt(work.length - 1) / threads)) / (1 - load);
+    // The threads share the logs, but one log gets only one of them.
+    const msOf = (bytes: (one: Work) => number) =>
+      Math.max(sum(work, bytes) / threads, max(work, bytes) ?? 0) / bytesPerMsOf(cleaner);
+    const load = msOf(({ bytesPerMs }) => bytesPerMs);
+    // Passes that come by the clock are all due at once, and the last waits for all the others.
+    const roundMs = msOf(({ passBytes }) => passBytes);
+    const passMs = load < MOST_LOAD && cleaner.keepsUp ? backoffMs + roundMs / (1 - load) : NEVER;
+    return {
+      passMs,
+      cutMs: Math.min(passMs, this.cutWaitMs(cleaner, served)),
+      mayFallBehind: !(msOf(({ leastBytesPerMs }) => leastBytesPerMs) < MOST_LOAD),
+    };
   }
+
+  /** However far behind a cleaner is, it applies the other rules after each pass. A log grows while it waits for that. */
+  private cutWaitMs(cleaner: Cleaner, served: Replica[]): number {
+    const compacted = served.filter(({ log }) => log.settings.keyed).map((replica) => this.of(replica));
+    const longestMs = (waitMs: number) =>
+      cleaner.settings.backoffMs +
+      (MOST_READINGS * (max(compacted, (one) => one.uncompactedBytes(waitMs)) ?? 0)) / bytesPerMsOf(cleaner);
+    const amplyMs = 2 * longestMs(0);
+    const waitMs = longestMs(amplyMs);
+    return waitMs <= amplyMs ? waitMs : NEVER;
+  }
+}
+
+/** Of one thread. */
+function bytesPerMsOf({ settings: { bytesPerSecond, sharedBytesPerSecond, threads } }: Cleaner): number {
+  return Math.min(bytesPerSecond, sharedBytesPerSecond / threads) / 1000;
 }

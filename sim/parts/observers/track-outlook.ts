@@ -63,8 +63,7 @@ export function outlooksOf(
   };
   const futures = replicas.map((replica) => {
     const { log, cleaner } = replica;
-    const prospect = prospects.of(replica);
-    const { pace, toothBytes, cleanBytes } = prospect;
+    const { pace, toothBytes, cleanBytes } = prospects.of(replica);
     const rolledBytes = fullSegmentBytes(settings, pace);
     const highestBytes = prospects.highestBytes(replica);
     const indexBytes = Math.max(
@@ -84,20 +83,20 @@ export function outlooksOf(
     all.mayKeepDuplicates ||= log.dirty.anyMapFull && writes.flows.some(({ writer }) => writer.transactions?.aborted);
     all.mostOutputBytes += cleanBytes && cleanBytes + rolledBytes;
     const unseenBytes = Math.max(0, highestBytes - Math.max(0, log.bytes - toothBytes));
-    return { prospect, toothBytes, rolledBytes, unseenBytes };
+    return { toothBytes, rolledBytes, unseenBytes };
   });
   return histories.map((history) => {
     if (!history) return undefined;
     const outlook: Outlook = { ...all, teeth: [], passes: [] };
     for (const [index, { log, cleaner }] of replicas.entries()) {
-      const { prospect, toothBytes, rolledBytes, unseenBytes } = futures[index];
+      const { toothBytes, rolledBytes, unseenBytes } = futures[index];
       const peaks = history.of(log);
       const { topBytes } = peaks;
       const outputBytes = passed ? peaks.outputBytes : 0;
       const chance = settings.keyed
         ? compactedChance(log, peaks, outputBytes, rolledBytes)
         : plainChance(log, topBytes, history.deadlineMs);
-      const repeats = prospect.repeats(history.deadlineMs);
+      const repeats = prospects.repeats(replicas[index], history.deadlineMs);
       outlook.topBytes += topBytes;
       outlook.variance += chance.variance;
       outlook.allLateBytes += Math.max(0, peaks.ifLate.byError - peaks.closedBytes);

@@ -58,7 +58,7 @@ export abstract class Watch<Kind extends Target["kind"] = Target["kind"]> {
       reading.strain = Math.max(reading.strain, strain);
       if (guaranteed && !prospect.eventful) continue;
       reading.guaranteed = false;
-      reading.repeats &&= prospect.repeats(target.byMs);
+      reading.repeats &&= prospects.repeats(replica, target.byMs);
     }
     return this.closed
       ? { ...this.closed, guaranteed: reading.guaranteed, repeats: reading.repeats, strain: reading.strain }
