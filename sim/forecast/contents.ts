@@ -242,7 +242,9 @@ export class ForecastContents implements Contents<ForecastSegment> {
       const batchMs = lane.lastBatchMs(byMs, inclusive);
       if (batchMs < this.firstBatchMs) continue;
       lastMs = Math.max(lastMs, batchMs);
-      active.maxTimestampMs = Math.max(active.maxTimestampMs, arrivalMs(this.log.opening, batchMs) + this.skewMs(lane));
+      // A transaction's marker is stamped by the broker.
+      const skewMs = Math.max(this.skewMs(lane), lane.flow.writer.transactions ? 0 : Number.NEGATIVE_INFINITY);
+      active.maxTimestampMs = Math.max(active.maxTimestampMs, arrivalMs(this.log.opening, batchMs) + skewMs);
     }
     active.lastAppendMs = arrivalMs(this.log.opening, lastMs);
     return lastMs;
