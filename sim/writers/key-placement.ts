@@ -7,6 +7,8 @@ import { hashShare, type Random } from "../engine/random.js";
 const HEAD_KEYS = 4096;
 /** With this many equally busy keys a partition, hashing is even to a part in a thousand. */
 const EVEN_KEYS = 1e6;
+/** So many a partition can be dealt out in any stated shares. */
+const DEALT_KEYS = 30;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 /** From when a stream has how many partitions. The first epoch has always been. */
@@ -59,12 +61,14 @@ export class KeyPlacement {
     this.salt = random.int32();
     const drifts = !load && !weights && partitions > 1 && drift ** -2 < EVEN_KEYS;
     this.even = !lumpy && !drifts && !weights && epochs.length === 1;
-    this.headCount = lumpy ? Math.min(HEAD_KEYS, load.count) : 0;
+    // Placed one by one, equally busy keys would fill one stated share after another, and a cycle would write them so.
+    const isDealt = weights && load && load.effectiveKeys(0) >= Math.max(0.999 * load.count, DEALT_KEYS * most);
+    this.headCount = lumpy && !isDealt ? Math.min(HEAD_KEYS, load.count) : 0;
     this.headPartitions = new Int32Array(this.headCount);
     let shares = normalised(
       Array.from({ length: partitions }, (_, partition) => (weights ? (weights[partition] ?? 0) : 1)),
     );
-    if (lumpy) shares = weights ? this.fillStatedShares(shares, load) : this.scatter(shares, load, random);
+    if (lumpy && !isDealt) shares = weights ? this.fillStatedShares(shares, load) : this.scatter(shares, load, random);
     if (drifts) shares = unevenShares(partitions, drift, random);
     this.addArrivals(shares, 0);
     for (const [before, epoch] of epochs.slice(1).entries()) shares = this.addEpoch(shares, epochs[before], epoch);

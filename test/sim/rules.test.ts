@@ -32,6 +32,21 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
   const simulated = (file) => run(oneStream({ engine, ...file }));
   const generic = { platform: "generic" };
 
+  test("a transaction's marker has the broker's time, so a slow clock does not age its segment", () => {
+    const peakWith = (writer) => peakOf(simulated({ config: { "retention.ms": "6h" }, writers: [writer] }), "logBytes");
+    const transactions = { batches: 3 };
+    expectNear(peakWith({ transactions, clockSkew: "-3h" }), peakWith({ transactions }));
+    expect(peakWith({ clockSkew: "-3h" })).toBeLessThan(0.6 * peakWith({}));
+  });
+
+  test("a cycle's keys keep to the stated shares all the way round", () => {
+    const stream = { partitions: 3, weights: [1, 5, 1] };
+    const writers = [{ rate: "1/s", batch: 1, keys: { pattern: "cycle", count: 6000 } }];
+    const targets = [{ scope: "partition", measure: "log", under: 1 }];
+    const [{ worst }] = simulated({ duration: "30m", horizon: "30m", stream, writers, targets }).verdicts;
+    expectNear(worst, (5 / 7) * 1800 * (325 + 61));
+  });
+
   test("an age-only stream holds rate x bound, and up to a segment and a check more", () => {
     const sizes = column(simulated({ config: { "retention.ms": "6h" } }), "logBytes", 7 * HOUR);
     for (const bytes of sizes)
