@@ -38,3 +38,13 @@ test.each([
     expect(leastRecordsIn(writer, lengthMs, 0) / Math.min(...stretches)).toBeCloseTo(1, 1);
   }
 });
+
+test("a minimum lag protects less replay from a writer whose clock is slow", () => {
+  const config = { ...COMPACT, "min.compaction.lag.ms": "2h", "segment.bytes": "100MiB", "segment.ms": "6h" };
+  const statusWith = (clockSkew) =>
+    judge(
+      scenarioOf(oneStream({ config, writers: [{ clockSkew }], horizon: "1d", targets: [{ replayAtLeast: "62m" }] })),
+    ).verdicts[0].status;
+  expect(statusWith("0s")).toBe("met");
+  expect(statusWith("-1h")).not.toBe("met");
+});

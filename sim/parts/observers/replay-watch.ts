@@ -56,10 +56,11 @@ export class ReplayWatch extends Watch<"replay"> {
   private unthinnedMs({ stream: { settings, writes, index } }: Replica): number {
     const [{ keyed }, { now }] = [settings, this.clock];
     if (!keyed) return NEVER;
-    const sinceMs = (untilMs: number) => Math.max(keyed.minLagMs, now - untilMs);
+    const lagMs = Math.max(0, keyed.minLagMs + Math.min(0, ...writes.skewsMs(settings)));
+    const sinceMs = (untilMs: number) => Math.max(lagMs, now - untilMs);
     const byWriters = writes.flows.map(({ writer: { keys, deletes, untilMs } }) => {
       if (reusesKeys(keys)) return sinceMs(untilMs);
-      return deletes > 0 ? Math.max(sinceMs(untilMs), keyed.minLagMs + keyed.tombstoneMs) : NEVER;
+      return deletes > 0 ? Math.max(sinceMs(untilMs), lagMs + keyed.tombstoneMs) : NEVER;
     });
     const byPurges = this.streams[0].surroundings.scenario.changes.map((one) =>
       one.kind === "purge" && one.stream === index && one.atMs <= now ? sinceMs(one.atMs + one.overMs) : NEVER,
