@@ -128,6 +128,8 @@ const TOOTH_COLUMNS = [
   // How much taller chance could have made it: at all, and with no more than usual luck.
   "lateBytes",
   "likelyLateBytes",
+  // Its fall, if its partition moves. Both copies are there for a moment, which can come anywhere in a tooth.
+  "movedFallBytes",
 ] as const;
 
 /** One log's saw-tooth. */

@@ -22,6 +22,7 @@ export interface RunningStream extends StreamView {
   readonly settingsChangedMs: number;
   /** The last moment within the horizon at which a writer, a reader or a purge starts, stops or steps. */
   readonly lastEventMs: number;
+  paceChangedMs(byMs: number): number;
   readonly horizonMs: number;
   readonly observers: Observers<Replica>;
 }

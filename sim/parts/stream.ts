@@ -1,3 +1,4 @@
+import { ascending, bisectRight } from "d3-array";
 import type { Clock } from "../engine/clock.js";
 import type { Journal } from "../engine/journal.js";
 import { ZERO } from "../engine/numbers.js";
@@ -61,6 +62,7 @@ export class StreamState implements RunningStream {
   settingsChangedMs = ZERO;
   opened = false;
   private readonly watchesReplicas: boolean;
+  private readonly paceChangesMs: number[];
 
   constructor(
     readonly surroundings: Surroundings,
@@ -72,19 +74,21 @@ export class StreamState implements RunningStream {
     this.clock = clock;
     this.cluster = scenario.cluster;
     this.horizonMs = Math.max(scenario.horizonMs, scenario.durationMs);
-    const eventsMs = [
+    const within = (times: number[]) => times.filter((ms) => ms > this.writes.span.fromMs && ms < scenario.horizonMs);
+    const writersMs = within([
       ...this.writes.flows.flatMap(({ writer }) => [
         writer.fromMs,
         writer.untilMs,
         ...writer.rate.map(({ atMs }) => atMs),
       ]),
-      ...this.spec.readers.flatMap(({ fromMs, outages }) => [
-        fromMs,
-        ...outages.flatMap((outage) => [outage.fromMs, outage.untilMs]),
-      ]),
       ...story.changes.flatMap((change) => (change.kind === "purge" ? change.atMs + change.overMs : [])),
-    ];
-    this.lastEventMs = Math.max(...eventsMs.filter((ms) => ms > this.writes.span.fromMs && ms < scenario.horizonMs));
+    ]);
+    const readersMs = this.spec.readers.flatMap(({ fromMs, outages }) => [
+      fromMs,
+      ...outages.flatMap((outage) => [outage.fromMs, outage.untilMs]),
+    ]);
+    this.lastEventMs = Math.max(...writersMs, ...within(readersMs));
+    this.paceChangesMs = [...writersMs, ...within(this.writes.epochs.map(({ fromMs }) => fromMs))].sort(ascending);
     this.watchesReplicas = scenario.targets.some(
       (target) =>
         target.kind === "size" && target.scope === "partition" && (target.stream ?? this.index) === this.index,
@@ -95,6 +99,12 @@ export class StreamState implements RunningStream {
       scenario.engine === "exact"
         ? new ExactFeed(this, this.openings.largest, scenario.seed)
         : new ForecastFeed(this, story.settings);
+  }
+
+  /** When, up to a time, a writer last started, stopped or stepped, a purge ended, or partitions were added. */
+  paceChangedMs(byMs: number): number {
+    const passed = bisectRight(this.paceChangesMs, byMs);
+    return passed > 0 ? this.paceChangesMs[passed - 1] : Number.NEGATIVE_INFINITY;
   }
 
   addSlot(slot: Slot, order: number): void {

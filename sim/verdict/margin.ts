@@ -41,7 +41,8 @@ export function marginBytes(
   // Logs that pass together are at their peaks together, which among few logs is all that lining up can add.
   const shared = overlap && 2 * aligned * overlap * Math.min(1, 2 / byPartition(endings, Tooth.fallBytes).length);
   const late = lateBytes(endings);
-  const timing = Math.hypot(late.rare, aligned, overlap, Math.sqrt(shared));
+  const moved = place.where ? 0 : rootOfSquares(byPartition(endings, Tooth.movedFallBytes));
+  const timing = Math.hypot(late.rare, moved, aligned, overlap, Math.sqrt(shared));
   return Math.hypot((1 - USUAL_SHARE) * (measured + chance), timing) + USUAL_SHARE * (measured + chance) + late.usual;
 }
 

@@ -89,8 +89,12 @@ describe("the horizon", () => {
     expect(verdictOf({ under: "4GB" }, freshAndAged("50MB/s")).status).toBe("met");
   });
 
+  test("nor does a cleaner that is behind keep the age bound from settling it", () => {
+    expect(verdictOf({ under: "4GB" }, freshAndAged("10MB/s"))).toMatchObject({ status: "met", doubts: [] });
+  });
+
   test("what neither the bounds nor an affordable run can settle asks for a longer run, and not for more room", () => {
-    expect(codes(verdictOf({ under: "4GB" }, freshAndAged("10MB/s")).doubts)).toEqual(["run-too-short"]);
+    expect(codes(verdictOf({ under: "4GB" }, freshAndAged("0.5MB/s")).doubts)).toEqual(["run-too-short"]);
   });
 
   test("a deadline must hold for 30 days, or to its until", () => {
@@ -392,6 +396,15 @@ test.each([
   "large-values-reach-the-ceiling",
   "late-pass-reaches-the-ceiling",
   "more-keys-reach-the-ceiling",
+  "writers-stop-before-a-cut",
+  "writers-stop-before-a-pass",
+  "cut-falls-after-the-deadline",
+  "cleaner-stops-on-a-tooth",
+  "move-on-a-tooth",
+  "erase-behind-an-open-transaction",
+  "erase-behind-stalled-uploads",
+  "erase-after-writers-stop",
+  "aborts-crowd-the-ceiling",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;

@@ -36,8 +36,8 @@ export function earliestStaleMs(log: Log, expectedMs: number): number {
 
 /** For the pass or the cut that is about to be made. */
 export function delayMs(replica: Replica): number {
-  const { log, cleaner, stalled } = replica;
-  const { settings, stream, dirty, clock } = log;
+  const { log, cleaner, stalled, resumedMs } = replica;
+  const { settings, stream, dirty, clock, opening } = log;
   const { keyed, segmentBytes, byteCeiling } = settings;
   const isPass = keyed && cleaner?.qualifies(replica);
   // After a cut of what is clean, the rest still waits for the pass.
@@ -45,13 +45,18 @@ export function delayMs(replica: Replica): number {
   const waitedMs = clock.now - dirtySinceMs(log);
   const fullMs = slowestMs(log, segmentBytes);
   const spanMs = Math.min(rollTimeMs(settings), fullMs);
-  const boundMs = Math.min(
-    agedOutMs(settings, stream.cluster, spanMs),
-    keyed ? NEVER : slowestMs(log, byteCeiling + segmentBytes) + stream.cluster.checkEveryMs,
-    stalled ? NEVER : supersededMs(settings),
-  );
+  const wasHeldUp = resumedMs > dirtySinceMs(log);
+  const wasUpset = wasHeldUp || replica.stream.paceChangedMs(clock.now) > dirtySinceMs(log);
+  const agedMs = wasHeldUp ? NEVER : agedOutMs(settings, stream.cluster, spanMs);
+  // The other bounds hold only while writes keep their pace.
+  const pacedMs = keyed
+    ? supersededMs(settings)
+    : slowestMs(log, byteCeiling + segmentBytes) + stream.cluster.checkEveryMs;
+  const boundMs = Math.min(agedMs, wasUpset || (keyed && stalled) ? NEVER : pacedMs);
+  // A hold-up could have begun just as a pass was due.
+  const filledMs = wasHeldUp ? 0 : arrivalMs(opening, dirty.end.position) - dirtySinceMs(log);
   const laterMs = isPass
-    ? passDelayMs(log, keyed, fullMs)
+    ? passDelayMs(log, keyed, fullMs, filledMs)
     : Math.min(waitedMs, Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs);
   const cleaningMs =
     keyed && cleaner ? PASS_ERROR * waitedMs + cleaner.queueingMs + LONGER_PASS * cleaner.waitPerPassMs : 0;
@@ -59,8 +64,8 @@ export function delayMs(replica: Replica): number {
 }
 
 /** The last pass may have left more, and the segments that outweigh that may take longer to close. */
-function passDelayMs(log: Log, keyed: KeyedRetention, fullMs: number): number {
-  const { settings, stream, dirty, opening } = log;
+function passDelayMs(log: Log, keyed: KeyedRetention, fullMs: number, filledMs: number): number {
+  const { settings, stream, dirty } = log;
   const { segmentBytes } = settings;
   const rollMs = rollTimeMs(settings);
   if (keyed.schedule.kind !== "dirty-ratio") return Math.min(fullMs, rollMs);
@@ -68,7 +73,6 @@ function passDelayMs(log: Log, keyed: KeyedRetention, fullMs: number): number {
   // With nothing clean, any closed segment will do.
   const dueBytes = dirtyEnoughBytes(keyed, cleanBytes) || 1;
   const shortestBytes = Math.max(1, segmentBytes - lumpBytes(stream).batch);
-  const filledMs = arrivalMs(opening, dirty.end.position) - dirtySinceMs(log);
   if (fullMs <= rollMs) return slowestMs(log, Math.ceil(dueBytes / shortestBytes) * segmentBytes) - filledMs;
   const dueMs = slowestMs(log, dueBytes);
   const allCloseByTime = mostBytesIn(log, rollMs) < shortestBytes;

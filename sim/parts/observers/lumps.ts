@@ -41,7 +41,8 @@ export function lumpBytes({ writes }: Written): Lumps {
     "count" in keys ? Number(isSpread) + Math.min(1, 2 * deletes) : Number(isSpread || deletes > 0);
   const arePlaced = isSpread && writes.flows.every(({ writer }) => "count" in writer.keys);
   const lumps = {
-    written: max(writes.flows, (flow) => lumpOf(flow, writtenTogether(flow.writer))) ?? 0,
+    written:
+      max(writes.flows, (flow) => lumpOf(flow, writtenTogether(flow.writer) + abortedTogether(flow.writer))) ?? 0,
     kept: max(writes.flows, (flow) => lumpOf(flow, keptTogether(flow.writer))) ?? 0,
     placed: (arePlaced && max(writes.flows, ({ recordBytes }) => recordBytes)) || 0,
     batch: max(writes.flows, ({ batchBytes }) => batchBytes) ?? 0,
@@ -52,6 +53,10 @@ export function lumpBytes({ writes }: Written): Lumps {
   known.set(writes, lumps);
   return lumps;
 }
+
+/** Whole transactions are aborted, and written again. */
+const abortedTogether = ({ transactions, batch }: Flow["writer"]) =>
+  transactions ? (transactions.aborted * transactions.batches * batch) / (1 - transactions.aborted) : 0;
 
 /** In gaps between batches: 1 where they come at random, and a twelfth where they come evenly, as a cycle's do. */
 const waitVariance = ({ keys, batch }: Flow["writer"]) => (1 + (keys.pattern === "cycle" ? 0 : 11 / batch)) / 12;

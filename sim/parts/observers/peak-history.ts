@@ -1,7 +1,9 @@
 import type { Log } from "../../log/log.js";
+import { rollTimeMs } from "../../rules/rolling.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import type { Replica } from "../replica.js";
 import { type CloseCall, closeCalls, missedStepBytes, spareShare, wasNearlyDue } from "./close-calls.js";
+import { mostBytesIn } from "./lumps.js";
 import type { Observer } from "./observers.js";
 import { comesByTheClock } from "./pass-times.js";
 
@@ -29,6 +31,12 @@ export class Peaks {
   racedBytes = 0;
   /** It had a close call before the deadline, so that its teeth may since be anywhere. */
   outOfStep = false;
+  /** The most that it could have held, had a hold-up begun at the top of a tooth. */
+  ifHeldUpBytes = 0;
+  /** Its last peak before the deadline. */
+  earlierBytes = 0;
+  /** The pace of its writes changed before the deadline, so that it may never come back to that. */
+  upset = false;
 
   constructor(readonly log: Log) {}
 }
@@ -47,10 +55,11 @@ export class PeakHistory implements Observer<Replica> {
 
   /** What follows is not asked about. */
   close(replicas: Replica[]): void {
-    for (const { log } of this.closed ? [] : replicas) {
+    for (const { log, stream } of this.closed ? [] : replicas) {
       log.contents.catchUp();
       const peaks = this.of(log);
       if (log.settings.keyed && !log.pass) log.dirty.measure(log.settings.keyed);
+      peaks.upset = Number.isFinite(stream.paceChangedMs(this.deadlineMs));
       peaks.rising = log.bytes > peaks.topBytes;
       peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
       peaks.outputBytes = Math.max(peaks.outputBytes, nextOutputBytes(log));
@@ -69,13 +78,14 @@ export class PeakHistory implements Observer<Replica> {
 
   beforeRemoval(replica: Replica): void {
     if (this.closed) return;
-    const { log, cleaner } = replica;
+    const { log, cleaner, resumedMs } = replica;
     const judging = log.clock.now > this.deadlineMs;
     const peaks = this.of(log);
-    if (judging) {
-      log.contents.catchUp();
-      peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
-    }
+    log.contents.catchUp();
+    if (judging) peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
+    else peaks.earlierBytes = log.bytes;
+    if (judging && resumedMs > log.lastCycleMs)
+      peaks.ifHeldUpBytes = Math.max(peaks.ifHeldUpBytes, Math.min(log.writtenBytes, log.bytes + toothBytes(log)));
     const { keyed, segmentBytes } = log.settings;
     if (!keyed || !cleaner?.qualifies(replica)) return;
     const { cleanBytes, cleanableBytes } = log.dirty;
@@ -111,6 +121,23 @@ export class PeakHistory implements Observer<Replica> {
     if (wasNearlyDue(log, keyed))
       peaks.racedBytes = Math.max(peaks.racedBytes, Math.min(log.dirty.cleanBytes, log.lastCutBytes));
   }
+}
+
+/** How much more than its top a log could have held, by where in a tooth a single event caught it. */
+export function upsetBytes({ log, topBytes, ifHeldUpBytes, earlierBytes, upset }: Peaks): number {
+  return Math.max(0, ifHeldUpBytes - topBytes, upset ? Math.min(toothBytes(log), earlierBytes - topBytes) : 0);
+}
+
+/** Its oldest segment may be of a time when it was written faster. */
+function toothBytes(log: Log): number {
+  const { settings, head, dirty, lastCutBytes } = log;
+  const { keyed, segmentBytes } = settings;
+  const rolledBytes = Math.min(
+    segmentBytes,
+    Math.max(mostBytesIn(log, rollTimeMs(settings)), head.bytes, lastCutBytes),
+  );
+  const dueBytes = keyed ? dirtyEnoughBytes(keyed, dirty.cleanBytes) : 0;
+  return Math.max(rolledBytes, Number.isFinite(dueBytes) ? dueBytes : 0);
 }
 
 /** What a pass would write now, were the active segment closed. */

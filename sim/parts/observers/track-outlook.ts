@@ -8,7 +8,7 @@ import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
 import { lumpBytes, mostBytesIn } from "./lumps.js";
 import type { PassTimer } from "./pass-times.js";
-import type { PeakHistory, Peaks } from "./peak-history.js";
+import { type PeakHistory, type Peaks, upsetBytes } from "./peak-history.js";
 import type { Prospects } from "./prospects.js";
 
 /** How far under Kafka's peak the engines' may be. See docs/accuracy.md. */
@@ -83,31 +83,36 @@ export function outlooksOf(
     all.mayKeepDuplicates ||= log.dirty.anyMapFull && writes.flows.some(({ writer }) => writer.transactions?.aborted);
     all.mostOutputBytes += cleanBytes && cleanBytes + rolledBytes;
     const unseenBytes = Math.max(0, highestBytes - Math.max(0, log.bytes - toothBytes));
-    return { toothBytes, rolledBytes, unseenBytes };
+    return { toothBytes, rolledBytes, unseenBytes, isIdle: pace.bytesPerMs === 0 };
   });
   return histories.map((history) => {
     if (!history) return undefined;
     const outlook: Outlook = { ...all, teeth: [], passes: [] };
-    for (const [index, { log, cleaner }] of replicas.entries()) {
-      const { toothBytes, rolledBytes, unseenBytes } = futures[index];
+    for (const [index, replica] of replicas.entries()) {
+      const { log, cleaner, slot } = replica;
+      const { toothBytes, rolledBytes, unseenBytes, isIdle } = futures[index];
       const peaks = history.of(log);
       const { topBytes } = peaks;
       const outputBytes = passed ? peaks.outputBytes : 0;
       const chance = settings.keyed
         ? compactedChance(log, peaks, outputBytes, rolledBytes)
         : plainChance(log, topBytes, history.deadlineMs);
-      const repeats = prospects.repeats(replicas[index], history.deadlineMs);
+      const repeats = prospects.repeats(replica, history.deadlineMs);
       outlook.topBytes += topBytes;
       outlook.variance += chance.variance;
-      outlook.allLateBytes += Math.max(0, peaks.ifLate.byError - peaks.closedBytes);
+      const unsureBytes = upsetBytes(peaks);
+      // Alike logs whose writers stop are left alike for good.
+      outlook.allLateBytes += Math.max(isIdle ? unsureBytes : 0, peaks.ifLate.byError - peaks.closedBytes);
       if (!repeats) outlook.unseenBytes += unseenBytes;
+      const fallBytes = Math.min(topBytes, Math.max(rolledBytes, Math.min(toothBytes, topBytes - outputBytes)));
       outlook.teeth.push(
         log.partition,
         ownError * (log.bytes + 1),
-        Math.min(topBytes, Math.max(rolledBytes, Math.min(toothBytes, topBytes - outputBytes))),
+        fallBytes,
         repeats ? toothBytes : 0,
-        chance.lateBytes,
+        Math.max(chance.lateBytes, unsureBytes),
         Math.max(0, peaks.ifLate.likely - peaks.closedBytes),
+        slot.changing ? fallBytes : 0,
       );
       if (outputBytes > 0)
         outlook.passes.push({
