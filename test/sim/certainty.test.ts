@@ -94,7 +94,8 @@ describe("the horizon", () => {
   });
 
   test("what neither the bounds nor an affordable run can settle asks for a longer run, and not for more room", () => {
-    expect(codes(verdictOf({ under: "4GB" }, freshAndAged("0.5MB/s")).doubts)).toEqual(["run-too-short"]);
+    const growing = { ...freshAndAged("0.5MB/s"), growth: "1%/mo" };
+    expect(codes(verdictOf({ under: "4GB" }, growing).doubts)).toEqual(["run-too-short"]);
   });
 
   test("a deadline must hold for 30 days, or to its until", () => {
