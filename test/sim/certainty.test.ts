@@ -406,6 +406,8 @@ test.each([
   "erase-behind-stalled-uploads",
   "erase-after-writers-stop",
   "aborts-crowd-the-ceiling",
+  "large-values-cut-into-a-cycle",
+  "erase-under-a-remote-ceiling",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;

@@ -57,7 +57,7 @@ export function delayMs(replica: Replica): number {
   const filledMs = wasHeldUp ? 0 : arrivalMs(opening, dirty.end.position) - dirtySinceMs(log);
   const laterMs = isPass
     ? passDelayMs(log, keyed, fullMs, filledMs)
-    : Math.min(waitedMs, Math.max(0, slowestMs(log, log.bytes) - waitedMs) + spanMs);
+    : Math.min(waitedMs, Math.max(0, slowestMs(log, replica.remote?.heldBytes ?? log.bytes) - waitedMs) + spanMs);
   const cleaningMs =
     keyed && cleaner ? PASS_ERROR * waitedMs + cleaner.queueingMs + LONGER_PASS * cleaner.waitPerPassMs : 0;
   return clamp(laterMs, 0, boundMs - waitedMs) + Math.min(waitedMs, lullMs(log)) + cleaningMs;

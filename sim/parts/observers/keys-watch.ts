@@ -8,7 +8,7 @@ import { closeCalls, missedStepBytes, spareShare } from "./close-calls.js";
 import { LostKeys } from "./lost-keys.js";
 import { lumpBytes } from "./lumps.js";
 import type { Prospects } from "./prospects.js";
-import { DEVIATIONS, Watch } from "./watch.js";
+import { ceilingError, DEVIATIONS, Watch } from "./watch.js";
 
 /** No live key may lose its latest value. Fractions of keys add up over the parts, so the judge finds the breaches. */
 export class KeysWatch extends Watch<"keep-keys"> {
@@ -23,7 +23,11 @@ export class KeysWatch extends Watch<"keep-keys"> {
 
   protected override begin(): void {
     const beforeRemoval = (replica: Replica) => replica.log.settings.keyed && this.expose(replica, true);
-    const afterRemoval = (replica: Replica, fromStart: boolean) => fromStart && this.see(replica, true);
+    const afterRemoval = (replica: Replica, fromStart: boolean) => {
+      if (!fromStart) return;
+      this.see(replica, true);
+      this.exposeToCeiling(replica);
+    };
     for (const { observers } of this.streams) observers.add({ beforeRemoval, afterRemoval });
   }
 
@@ -46,13 +50,27 @@ export class KeysWatch extends Watch<"keep-keys"> {
     const { log, firstCopies } = replica;
     if (!this.byChance || firstCopies === 0 || !log.written) return;
     const { ageBoundMs, byteCeiling } = log.settings;
-    const exposed = this.exposed.get(log) ?? { position: log.start, keys: 0 };
-    this.exposed.set(log, exposed);
     if (Number.isFinite(ageBoundMs) || Number.isFinite(byteCeiling)) log.contents.catchUp();
     const aged = Number.isFinite(ageBoundMs) ? log.contents.seek(this.clock.now - ageBoundMs).position : log.start;
     const isCrowded = headInDoubt && Number.isFinite(byteCeiling) && unluckyBytes(replica) > byteCeiling;
     const crowded = isCrowded ? (log.head.next ?? log.head).position : log.start;
-    exposed.position = Math.max(exposed.position, aged, crowded);
+    this.exposeUpTo(replica, Math.max(aged, crowded));
+  }
+
+  /** With larger records, the cut that an uncompacted log's ceiling has just made would have gone further. */
+  private exposeToCeiling(replica: Replica): void {
+    const { log, firstCopies, remote } = replica;
+    const { keyed, byteCeiling } = log.settings;
+    if (!this.byChance || firstCopies === 0 || keyed || !Number.isFinite(byteCeiling)) return;
+    const surelyKept = ((1 - ceilingError(log)) * byteCeiling) / (remote?.heldBytes ?? log.bytes);
+    if (surelyKept < 1)
+      this.exposeUpTo(replica, log.contents.seek(this.clock.now - surelyKept * log.replayWindowMs).position);
+  }
+
+  private exposeUpTo({ log, firstCopies }: Replica, position: number): void {
+    const exposed = this.exposed.get(log) ?? { position: log.start, keys: 0 };
+    this.exposed.set(log, exposed);
+    exposed.position = Math.max(exposed.position, position);
     if (!this.judging || exposed.position <= log.start) return;
     const rise = Math.max(0, firstCopies * log.census.liveKeysBefore(exposed.position) - exposed.keys);
     exposed.keys += rise;

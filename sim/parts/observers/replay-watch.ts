@@ -3,11 +3,9 @@ import { reusesKeys } from "../../model/writer.js";
 import { mostRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
-import { lumpBytes } from "./lumps.js";
 import type { Prospects } from "./prospects.js";
-import { DEVIATIONS, Watch } from "./watch.js";
+import { ceilingError, Watch } from "./watch.js";
 
-const ENGINE_ERROR = 0.01;
 const NEVER = Number.POSITIVE_INFINITY;
 
 /** Every write of the last so long must be readable. A log that is younger than that and whole has lost nothing. */
@@ -43,8 +41,7 @@ export class ReplayWatch extends Watch<"replay"> {
     const { byteCeiling, removeAcknowledged } = replica.log.settings;
     const { atLeastMs } = this.target;
     const keptMs = Math.min(this.agedMs(replica), this.unthinnedMs(replica));
-    const strain =
-      prospects.of(replica).pace.bytesIn(atLeastMs) / (byteCeiling * (1 - this.ceilingError(replica))) || 0;
+    const strain = prospects.of(replica).pace.bytesIn(atLeastMs) / (byteCeiling * (1 - ceilingError(replica.log))) || 0;
     return { guaranteed: keptMs >= atLeastMs && strain <= 1 && !removeAcknowledged, strain };
   }
 
@@ -72,7 +69,7 @@ export class ReplayWatch extends Watch<"replay"> {
   private crowdedMs(replica: Replica): number {
     const { stream, log } = replica;
     const [{ now }, { atLeastMs }] = [this.clock, this.target];
-    const share = 1 - this.ceilingError(replica);
+    const share = 1 - ceilingError(replica.log);
     const heldBytes = share * stream.settings.byteCeiling;
     if (!(log.bytes + (replica.remote?.bytes ?? 0) >= heldBytes)) return NEVER;
     const mostBytes = stream.writes.sumFor(log.partition, now, ({ writer, recordBytes }) =>
@@ -80,11 +77,6 @@ export class ReplayWatch extends Watch<"replay"> {
     );
     const seenMs = log.lastRemoval === "bytes" ? share * (now - log.removedUpToMs) : NEVER;
     return Math.min(seenMs, mostBytes > 0 ? (atLeastMs * heldBytes) / mostBytes : NEVER);
-  }
-
-  /** By what share the time that a ceiling's worth of writes takes may be shorter. */
-  private ceilingError({ stream }: Replica): number {
-    return Math.min(1, ENGINE_ERROR + DEVIATIONS * Math.sqrt(lumpBytes(stream).written / stream.settings.byteCeiling));
   }
 
   private expose(replica: Replica): void {

@@ -1,14 +1,22 @@
 import { type Clock, Rank } from "../../engine/clock.js";
 import { clamp } from "../../engine/numbers.js";
+import type { Log } from "../../log/log.js";
 import { noteBreach, type Reading } from "../../model/part.js";
 import type { CauseCode } from "../../model/result.js";
 import type { Target } from "../../model/scenario.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
+import { lumpBytes } from "./lumps.js";
 import type { Prospects } from "./prospects.js";
 
 /** Chance in the sizes of records, and in where they land, is allowed for up to so many standard deviations. */
 export const DEVIATIONS = 4;
+const ENGINE_ERROR = 0.01;
+
+/** By what share the time that a ceiling's worth of writes takes may be shorter. */
+export function ceilingError({ stream, settings }: Log): number {
+  return Math.min(1, ENGINE_ERROR + DEVIATIONS * Math.sqrt(lumpBytes(stream).written / settings.byteCeiling));
+}
 
 /** Takes a part's reading for a target that every log of some streams must meet, wherever the log is placed. */
 export abstract class Watch<Kind extends Target["kind"] = Target["kind"]> {
