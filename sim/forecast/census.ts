@@ -66,7 +66,8 @@ export class ForecastCensus implements Census<ForecastSegment> {
     const { floor, localStart } = this;
     if (floor?.fromMs === localStart && floor.atMs === now) return floor.bytes;
     const survivors = new Survivors();
-    const perfect = { horizonMs: now, tombstonesGoneMs: now, markersGoneMs: now, markersStampedMs: now };
+    const thinned = { horizonMs: now, tombstonesGoneMs: now };
+    const perfect = { horizonMs: now, tombstonesGoneMs: now, markersGone: thinned, markersStamped: thinned };
     for (const lane of this.partition.lanes) survivors.addLane(lane, localStart, now, perfect);
     this.floor = { fromMs: localStart, atMs: now, bytes: survivors.bytes };
     return survivors.bytes;

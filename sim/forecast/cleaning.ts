@@ -6,14 +6,14 @@ import type { Cleaned } from "../writers/opening.js";
 import { varintBytes } from "../writers/record-bytes.js";
 import { Count, type Lane } from "./lane.js";
 import { bytesPerIndexEntry, type ForecastPartition } from "./partition.js";
-import { type Cleaning, cleaningOf, ForecastSegment, UNCLEANED } from "./segment.js";
+import { type Cleaning, cleaningOf, ForecastSegment, type Thinning, UNCLEANED, WHOLE } from "./segment.js";
 import { Survivors, stampedShare } from "./survivors.js";
 
-/** A finished pass: what it cleaned up to, what the one before it had, and when its delete horizon falls. */
+/** A finished pass: what it cleaned up to, what the one before it had left, and when its delete horizon falls. */
 interface Stamp {
   horizonMs: number;
   endMs: number;
-  previousEndMs: number;
+  previous: Thinning;
 }
 
 const scratch = new Survivors();
@@ -21,7 +21,8 @@ const scratch = new Survivors();
 /** One replica's passes, in expected values. */
 export class ForecastCleaning {
   private stamps: Stamp[] = [];
-  private lastEndMs = Number.NEGATIVE_INFINITY;
+  /** What the last finished pass left. */
+  private left = WHOLE;
   private current: Cleaning = UNCLEANED;
   /** The share of each lane's surviving values whose batch had a tombstone when a pass first met it. */
   private readonly stampedShares = new Map<Lane, number>();
@@ -38,9 +39,11 @@ export class ForecastCleaning {
     const { untilMs, earlierMs } = cleaned;
     const { minLagMs = 0, tombstoneMs = 0 } = settings.keyed ?? {};
     this.current = cleaningOf(cleaned);
-    this.lastEndMs = untilMs;
+    const lingerMs = untilMs - this.current.tombstonesGoneMs;
+    const leftAt = (horizonMs: number) => ({ horizonMs, tombstonesGoneMs: horizonMs - lingerMs });
+    this.left = leftAt(untilMs);
     this.stamps = pairs([...earlierMs, untilMs], (previousEndMs, endMs) => {
-      return { horizonMs: endMs + minLagMs + tombstoneMs, endMs, previousEndMs };
+      return { horizonMs: endMs + minLagMs + tombstoneMs, endMs, previous: leftAt(previousEndMs) };
     });
     for (const lane of this.partition.lanes) this.stampedShares.set(lane, stampedShare(lane));
     const kept = (fromMs: number, toMs: number) =>
@@ -86,6 +89,12 @@ export class ForecastCleaning {
     return { endPosition, bytesRead, full: fullMs < end.position };
   }
 
+  /** What another replica's passes had removed from a copied segment must not come back with this one's. */
+  inherit({ tombstonesGoneMs, markersGone }: Cleaning): void {
+    if (tombstonesGoneMs > this.current.tombstonesGoneMs)
+      this.current = { ...this.current, tombstonesGoneMs, markersGone };
+  }
+
   /** What another replica's segment holds from a time on. */
   restOf(segment: ForecastSegment, fromMs: number): ForecastSegment {
     const unstarted = new ForecastCleaning(this.log, this.partition);
@@ -114,7 +123,7 @@ export class ForecastCleaning {
     const toMs = (last.next ?? last).position;
     const cleanedToMs = clamp(segment.cleaning.horizonMs, fromMs, toMs);
     // Older records got their horizon in an earlier pass, when they were about as old as this pass's are now.
-    const stampBytes = varintBytes(pass.horizonMs - Math.max(cleanedToMs, this.lastEndMs)) - 1;
+    const stampBytes = varintBytes(pass.horizonMs - Math.max(cleanedToMs, this.left.horizonMs)) - 1;
     const survivors = this.survivors(fromMs, cleanedToMs, segment.cleaning, stampBytes);
     if (cleanedToMs < toMs) this.partition.addWritten(survivors, cleanedToMs, toMs);
     segment.add(survivors, 1);
@@ -128,8 +137,8 @@ export class ForecastCleaning {
 
   finished({ horizonMs, endPosition }: PassTerms): void {
     if (this.partition.lanes.some(({ flow }) => flow.tombstones || flow.writer.transactions))
-      this.stamps.push({ horizonMs, endMs: endPosition, previousEndMs: this.lastEndMs });
-    this.lastEndMs = endPosition;
+      this.stamps.push({ horizonMs, endMs: endPosition, previous: this.left });
+    this.left = { horizonMs: endPosition, tombstonesGoneMs: this.current.tombstonesGoneMs };
   }
 
   private survivors(fromMs: number, toMs: number, cleaning: Cleaning, stampBytes: number): Survivors {
@@ -155,15 +164,15 @@ export class ForecastCleaning {
   }
 
   private begin(fromMs: number, horizonMs: number): void {
-    let { tombstonesGoneMs, markersGoneMs } = this.current;
+    let { tombstonesGoneMs, markersGone } = this.current;
     const { now } = this.log.clock;
     const waiting = this.stamps.findIndex((stamp) => stamp.horizonMs > now);
     for (const stamp of this.stamps.splice(0, waiting < 0 ? this.stamps.length : waiting)) {
       tombstonesGoneMs = Math.max(tombstonesGoneMs, stamp.endMs);
       // One pass empties a transaction, and only the next sees that and stamps its marker.
-      markersGoneMs = Math.max(markersGoneMs, stamp.previousEndMs);
+      if (stamp.previous.horizonMs > markersGone.horizonMs) markersGone = stamp.previous;
     }
-    this.current = { horizonMs, tombstonesGoneMs, markersGoneMs, markersStampedMs: this.lastEndMs };
+    this.current = { horizonMs, tombstonesGoneMs, markersGone, markersStamped: this.left };
     for (const lane of this.partition.lanes) {
       const written = lane.flow.tombstones && lane.recordsBy(horizonMs) - lane.recordsBy(fromMs);
       if (!written) continue;

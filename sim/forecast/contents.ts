@@ -1,12 +1,13 @@
+import { max } from "d3-array";
 import { Alarm, Rank } from "../engine/clock.js";
 import { clamp } from "../engine/numbers.js";
 import type { Contents, KeyMap, PassTerms, Rewritten } from "../log/contents.js";
 import type { Log } from "../log/log.js";
 import { OFFSET_ENTRY_BYTES, TIME_ENTRY_BYTES } from "../log/segment.js";
 import { RollRule } from "../rules/rolling.js";
+import type { Flow } from "../writers/flow.js";
 import { arrivalMs, type Cleaned, laidOutMs } from "../writers/opening.js";
 import { ForecastCleaning } from "./cleaning.js";
-import type { Lane } from "./lane.js";
 import type { ForecastPartition } from "./partition.js";
 import { ForecastSegment } from "./segment.js";
 
@@ -130,8 +131,8 @@ export class ForecastContents implements Contents<ForecastSegment> {
   }
 
   seek(timestampMs: number): { position: number; afterMs: number } {
-    const { clock, start, opening } = this.log;
-    const skewMs = Math.max(0, ...this.partition.lanes.map((lane) => this.skewMs(lane)));
+    const { clock, start, opening, stream } = this.log;
+    const skewMs = max(stream.writes.flows, (flow) => this.newestSkewMs(flow)) ?? 0;
     const afterMs = Math.min(timestampMs - skewMs, clock.now);
     return { position: clamp(laidOutMs(opening, afterMs), start, clock.now), afterMs };
   }
@@ -153,6 +154,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
   }
 
   copy(segment: ForecastSegment, fromMs = segment.position): ForecastSegment {
+    this.cleaning.inherit(segment.cleaning);
     if (fromMs > segment.position) return this.cleaning.restOf(segment, fromMs);
     return segment.copyInto(new ForecastSegment(segment.position, segment.baseOffset));
   }
@@ -161,7 +163,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
 
   private openCleaned(cleaned: Cleaned): void {
     const { log, partition } = this;
-    const skewMs = Math.max(...partition.lanes.map((lane) => this.skewMs(lane)));
+    const skewMs = Math.max(...partition.lanes.map((lane) => this.skewMs(lane.flow)));
     const closing = log.stream.cluster.formatOverhead ? 1 : 0;
     this.activeFromMs = cleaned.untilMs;
     this.bytesBeforeActive = Math.round(partition.bytesBy(cleaned.untilMs));
@@ -204,7 +206,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
     const lastStampMs = this.firstStampMs + rolling.maxSpanMs / (this.log.stream.opened ? 1 : this.log.opening.squeeze);
     this.plannedMs = Number.POSITIVE_INFINITY;
     for (const lane of partition.lanes) {
-      const skewMs = this.skewMs(lane);
+      const skewMs = this.skewMs(lane.flow);
       const batchMs = lane.nextBatchMs(
         active.empty ? activeFromMs : Math.max(afterMs, Math.min(fullMs, lastStampMs - skewMs)),
       );
@@ -242,9 +244,8 @@ export class ForecastContents implements Contents<ForecastSegment> {
       const batchMs = lane.lastBatchMs(byMs, inclusive);
       if (batchMs < this.firstBatchMs) continue;
       lastMs = Math.max(lastMs, batchMs);
-      // A transaction's marker is stamped by the broker.
-      const skewMs = Math.max(this.skewMs(lane), lane.flow.writer.transactions ? 0 : Number.NEGATIVE_INFINITY);
-      active.maxTimestampMs = Math.max(active.maxTimestampMs, arrivalMs(this.log.opening, batchMs) + skewMs);
+      const stampMs = arrivalMs(this.log.opening, batchMs) + this.newestSkewMs(lane.flow);
+      active.maxTimestampMs = Math.max(active.maxTimestampMs, stampMs);
     }
     active.lastAppendMs = arrivalMs(this.log.opening, lastMs);
     return lastMs;
@@ -269,7 +270,12 @@ export class ForecastContents implements Contents<ForecastSegment> {
     active.bytes = Math.max(0, Math.round(this.partition.bytesBy(untilMs)) - this.bytesBeforeActive);
   }
 
-  private skewMs(lane: Lane): number {
-    return this.log.settings.arrivalTimestamps ? 0 : lane.flow.writer.clockSkewMs;
+  private skewMs({ writer }: Flow): number {
+    return this.log.settings.arrivalTimestamps ? 0 : writer.clockSkewMs;
+  }
+
+  /** A transaction's marker is stamped by the broker. */
+  private newestSkewMs(flow: Flow): number {
+    return Math.max(this.skewMs(flow), flow.writer.transactions ? 0 : Number.NEGATIVE_INFINITY);
   }
 }

@@ -1,10 +1,10 @@
 /** What a pass leaves of a lane's records: their bytes, the headers of the batches that hold them, and markers. */
-
+import { clamp } from "../engine/numbers.js";
 import { Tally } from "../log/segment.js";
 import { thinningFactor } from "../writers/compression.js";
 import { BATCH_HEADER_BYTES, MARKER_BYTES, tombstoneShare } from "../writers/record-bytes.js";
 import { Count, type Lane } from "./lane.js";
-import type { Cleaning } from "./segment.js";
+import type { Cleaning, Thinning } from "./segment.js";
 
 const scratch = new Count();
 
@@ -37,15 +37,19 @@ export class Survivors extends Tally {
     if (!transactions) return;
     const size = transactions.batches * batch;
     const writtenBy = (ms: number) => (lane.recordsBy(ms) - lane.recordsBy(fromMs)) / size / (1 - transactions.aborted);
-    const emptiedBy = (horizonMs: number) => {
+    const emptiedBy = ({ horizonMs, tombstonesGoneMs }: Thinning) => {
       const untilMs = Math.min(toMs, horizonMs);
       if (untilMs <= fromMs) return 0;
-      const latest = kept(lane, fromMs, untilMs, horizonMs, true);
-      return writtenBy(untilMs) - spread(lane, fromMs, untilMs, horizonMs, true, latest, size, 0).groups;
+      const holding = (startMs: number, endMs: number, withTombstones: boolean) => {
+        const latest = endMs > startMs ? kept(lane, startMs, endMs, horizonMs, withTombstones) : 0;
+        return spread(lane, startMs, endMs, horizonMs, withTombstones, latest, size, 0).groups;
+      };
+      const splitMs = lane.flow.tombstones ? clamp(tombstonesGoneMs, fromMs, untilMs) : fromMs;
+      return writtenBy(untilMs) - holding(fromMs, splitMs, false) - holding(splitMs, untilMs, true);
     };
-    const gone = emptiedBy(cleaning.markersGoneMs);
+    const gone = emptiedBy(cleaning.markersGone);
     this.addOverhead(writtenBy(toMs) - gone, MARKER_BYTES);
-    const stamps = stampBytes * Math.max(0, emptiedBy(cleaning.markersStampedMs) - gone);
+    const stamps = stampBytes * Math.max(0, emptiedBy(cleaning.markersStamped) - gone);
     this.overheadBytes += stamps;
     this.bytes += stamps;
   }
