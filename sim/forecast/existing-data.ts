@@ -22,7 +22,9 @@ export function existingData(
     const openings = openingsOf(stream, settings, writes, origin);
     const stated = sum(writes.spaces, ({ existing }) => existing);
     const leftOut = sum(openings.largest, ({ keysLeftOut }) => keysLeftOut);
-    if (leftOut <= MOST_LEFT_OUT * stated && -leftOut <= MOST_ADDED * stated) return { writes, openings };
+    // Loading keeps writers to the stated keys only if those are counted. Other writers would add as many on top.
+    const hasTooMany = -leftOut > MOST_ADDED * stated && writes.spaces.some(({ classes }) => classes);
+    if (leftOut <= MOST_LEFT_OUT * stated && !hasTooMany) return { writes, openings };
   }
   const writes = new StreamWrites(scenario, stream, changes, true);
   return { writes, openings: openingsOf(stream, settings, writes, loaded) };

@@ -4,7 +4,7 @@ import type { Flow } from "./flow.js";
 import { KeyClasses } from "./key-classes.js";
 import { type Epoch, KeyPlacement } from "./key-placement.js";
 import { keyCountAt } from "./popularity.js";
-import type { Span } from "./rate.js";
+import { recordsCurve, type Span } from "./rate.js";
 
 /** The keys of one space that are on one partition for one stretch of time. */
 export interface Cohort {
@@ -24,7 +24,7 @@ export class KeySpace {
   readonly classes?: KeyClasses;
   readonly placement: KeyPlacement;
   readonly cohorts: Cohort[];
-  /** As stated by any of the writers. */
+  /** As stated by any of the writers, less what a stated size is laid out without. */
   readonly existing?: number;
   readonly keyed: boolean;
 
@@ -50,7 +50,8 @@ export class KeySpace {
         : undefined;
     this.classes = classes;
     this.keyed = patterns[0].pattern !== "none";
-    this.existing = max(patterns, (keys) => keys.existing && Math.round(keys.existing));
+    const swung = span.reachesBack ? keysFromSwings(flows[0]) : 0;
+    this.existing = max(patterns, (keys) => keys.existing && Math.max(0, Math.round(keys.existing - swung)));
     this.placement = new KeyPlacement(epochs, weights, classes, drift, random);
     this.cohorts = this.placement.stays().map(({ partition, fromEpoch, untilEpoch, share, headKeys }) => {
       const counts = classes?.countsOf(share, this.placement.headCount, headKeys) ?? new Float64Array(0);
@@ -84,4 +85,12 @@ export class KeySpace {
     const count = keyCountAt(this.classes.writers[writer].keys, Math.max(ms, this.span.fromMs));
     return ms < this.span.fromMs ? Math.min(count, this.existingRanks || count) : count;
   }
+}
+
+/** How many more short-lived keys are under way at time zero than steady writes would leave. Those are not dormant. */
+function keysFromSwings({ writer, records }: Flow): number {
+  const { keys } = writer;
+  if (keys.pattern !== "lifecycle") return 0;
+  const lately = recordsCurve(writer, { fromMs: -keys.lifetimeMs, untilMs: 0, reachesBack: false });
+  return (lately.total - records.slopeBefore * keys.lifetimeMs) / (keys.writes + keys.deleted);
 }
