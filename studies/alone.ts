@@ -2,7 +2,7 @@
 import { sum } from "d3-array";
 import { bytesPerRecord } from "../scenarios/format/writers.js";
 import { type Change, hasTraces, type Scenario } from "../sim/model/scenario.js";
-import { meanRatePerMs } from "../sim/writers/rate.js";
+import { isWriting, meanRatePerMs } from "../sim/writers/rate.js";
 
 /** Many runs can be afforded only by the forecast, whose margin covers the exact engine. A trace has no forecast. */
 export function byForecast(scenario: Scenario): Scenario {
@@ -45,7 +45,7 @@ export function bytesPerMs({ streams, cluster, historyMs, durationMs }: Scenario
     const records =
       writer.kind === "trace"
         ? writer.trace.timeMs.length / (historyMs + durationMs)
-        : Number(writer.fromMs <= ms && ms < writer.untilMs) * meanRatePerMs(writer, ms);
+        : Number(isWriting(writer, ms)) * meanRatePerMs(writer, ms);
     return records * bytesPerRecord(writer, cluster.formatOverhead);
   });
 }

@@ -68,7 +68,7 @@ export class Replica implements Owner, Served, Tiered {
   /** A move will drop it, or has. */
   leaving = false;
   dropped = false;
-  /** When its cleaner or its uploads last came back. What is older built up while they were away. */
+  /** When a hold-up last ended. What is older built up meanwhile. */
   resumedMs = Number.NEGATIVE_INFINITY;
   private readonly alarm: Alarm;
   private random: Random | undefined = undefined;
@@ -89,6 +89,13 @@ export class Replica implements Owner, Served, Tiered {
   /** No pass can get at what is dirty, whatever the settings. */
   get stalled(): boolean {
     return this.cleaner?.stopped === true || this.shunned || this.log.stablePosition < this.log.active.position;
+  }
+
+  /** How many things keep its rules from acting. Each may hold up a different rule. */
+  get holdUps(): number {
+    const { cleaner, family, log } = this;
+    const inTransaction = log.stablePosition < log.active.position;
+    return [cleaner?.stopped, this.shunned, inTransaction, family.uploadsStalled].filter(Boolean).length;
   }
 
   get uploadsStalled(): boolean {

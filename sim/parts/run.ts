@@ -115,12 +115,13 @@ export class PartRun {
       (at) => !("stream" in change) || this.streams[at].index === change.stream,
     );
     const replicas = own.flatMap((at) => this.streams[at].replicas);
-    const heldUp = change.kind === "settings" ? [] : replicas.filter((one) => one.stalled || one.uploadsStalled);
+    const holdUps = change.kind === "settings" ? [] : replicas.map((one) => one.holdUps);
     for (const at of own) this.sizes[at].mark();
     if (change.kind === "settings") for (const watch of this.watches) watch?.beforeNewSettings(this.streams[own[0]]);
     if ("stream" in change) changeStream(this.streams[own[0]], change);
     else changeBrokers(this.brokers, change);
-    for (const one of heldUp) if (!one.stalled && !one.uploadsStalled) one.resumedMs = this.clock.now;
+    for (const [at, before] of holdUps.entries())
+      if (replicas[at].holdUps < before) replicas[at].resumedMs = this.clock.now;
     for (const at of own) this.sizes[at].mark();
   }
 

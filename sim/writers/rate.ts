@@ -20,6 +20,8 @@ export interface Span {
   loaded?: boolean;
 }
 
+export const isWriting = ({ fromMs, untilMs }: SyntheticWriter, ms: number) => fromMs <= ms && ms < untilMs;
+
 /** Like the next, in records a second. */
 function stepRate(writer: SyntheticWriter, ms: number): number {
   return writer.rate.findLast((step) => step.atMs <= ms)?.recordsPerSecond ?? 0;
@@ -41,6 +43,7 @@ export function mostRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: num
 
 /** The least, likewise. */
 export function leastRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: number): number {
+  if (!isWriting(writer, ms)) return 0;
   const { burst, dailySwing, growthPerMs } = writer;
   const troughMs = dailySwing && (DAY_MS / Math.PI) * Math.abs(Math.sin((Math.PI * lengthMs) / DAY_MS));
   const steady = stepRate(writer, ms) * (lengthMs - dailySwing * troughMs);
@@ -124,8 +127,7 @@ function shapeOf(writer: SyntheticWriter, span: Span): Shape {
   for (let knot = 1; knot < times.length; knot++) {
     const [fromMs, untilMs] = [times[knot - 1], times[knot]];
     const middleMs = (fromMs + untilMs) / 2;
-    const writing = middleMs > writer.fromMs && middleMs < writer.untilMs;
-    const grown = writing ? Math.exp(writer.growthPerMs * middleMs) : 0;
+    const grown = isWriting(writer, middleMs) ? Math.exp(writer.growthPerMs * middleMs) : 0;
     const steady = (stepRate(writer, middleMs) / unit) * grown;
     values[knot] = values[knot - 1] + (steady + (burstRate(writer, middleMs) / unit) * grown) * (untilMs - fromMs);
     if (!waves) continue;

@@ -408,6 +408,8 @@ test.each([
   "aborts-crowd-the-ceiling",
   "large-values-cut-into-a-cycle",
   "erase-under-a-remote-ceiling",
+  "erase-beside-a-passing-writer",
+  "erase-after-stuck-removal",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
@@ -415,11 +417,31 @@ test.each([
   expect(judge(validate(file)).verdicts[0].status).toBe("uncertain");
 });
 
-test("hourly-passes-together: the forecast finds the breach that the exact engine has", () => {
-  const file = "test/fixtures/verdicts/hourly-passes-together.json";
-  expect(judge(validate(file, { engine: "exact" })).verdicts[0].firstBreachMs).not.toBeNull();
-  expect(judge(validate(file)).verdicts[0].status).toBe("relapses");
-});
+test.each(["hourly-passes-together", "records-deleted-by-a-slow-clock"])(
+  "%s: the forecast finds the breach that the exact engine has",
+  (name) => {
+    const file = `test/fixtures/verdicts/${name}.json`;
+    expect(judge(validate(file, { engine: "exact" })).verdicts[0].firstBreachMs).not.toBeNull();
+    expect(judge(validate(file)).verdicts[0].status).toBe("relapses");
+  },
+);
+
+test.each(["markers-of-deleted-keys", "moved-log-with-tombstones"])(
+  "%s: the forecast keeps nothing that passes remove",
+  (name) => {
+    const [forecast, exact] = ENGINES.map(
+      (engine) => judge(validate(`test/fixtures/verdicts/${name}.json`, { engine })).verdicts[0].worst,
+    );
+    expect(Math.abs(forecast / exact - 1)).toBeLessThan(0.07);
+  },
+);
+
+test.each(["short-lived-keys-stated", "short-lived-keys-at-the-daily-peak"])(
+  "%s: keys that are under way are not dormant",
+  (name) => {
+    expect(judge(validate(`test/fixtures/verdicts/${name}.json`)).verdicts[0].status).toBe("met");
+  },
+);
 
 test("teeth-back-in-step: a breach after the run is found, though only all teeth together make it", () => {
   const [{ status, firstBreachMs }] = judge(validate("test/fixtures/verdicts/teeth-back-in-step.json")).verdicts;

@@ -5,7 +5,7 @@ import type { PassTimes } from "../../model/part.js";
 import type { KeyedRetention } from "../../model/scenario.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
-import { meanRatePerMs } from "../../writers/rate.js";
+import { isWriting, meanRatePerMs } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
 import { lumpBytes } from "./lumps.js";
 import type { Observer } from "./observers.js";
@@ -67,7 +67,9 @@ function timingOf(log: Log, keyed: KeyedRetention): [strayMs: number, crowding: 
   const { stream, partition, settings, clock } = log;
   const { now } = clock;
   const { written, waited } = lumpBytes(stream);
-  const meanPerMs = stream.writes.sumFor(partition, now, (flow) => meanRatePerMs(flow.writer, now) * flow.recordBytes);
+  const meanPerMs = stream.writes.sumFor(partition, now, ({ writer, recordBytes }) =>
+    isWriting(writer, now) ? meanRatePerMs(writer, now) * recordBytes : 0,
+  );
   // Chance starts with the stream's own writes: a stated size is the same in every run.
   const sinceMs = Math.max(1, now - stream.writes.span.fromMs);
   const fillStrayMs = meanPerMs && Math.sqrt((sinceMs * written) / meanPerMs);
