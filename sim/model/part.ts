@@ -128,8 +128,6 @@ const TOOTH_COLUMNS = [
   // How much taller chance could have made it: at all, and with no more than usual luck.
   "lateBytes",
   "likelyLateBytes",
-  // Its fall, if its partition moves. Both copies are there for a moment, which can come anywhere in a tooth.
-  "movedFallBytes",
 ] as const;
 
 /** One log's saw-tooth. */
@@ -162,8 +160,9 @@ export interface Passes {
   perMs: number;
 }
 
-/** A track at the end of the run: how differently it could have gone after a deadline, and what may yet come. */
+/** A track at the end of the run, or when a move dropped it: how differently it could have gone after a deadline, and what may yet come. */
 export interface Outlook {
+  dropped: boolean;
   logs: number;
   bytes: number;
   indexBytes: number;
@@ -175,6 +174,8 @@ export interface Outlook {
   /** Its logs' own peaks, added up, and the variance that chance gives that. */
   topBytes: number;
   variance: number;
+  /** How far under those they can be: by their teeth, and by what arrives between two checks. */
+  swingBytes: number;
   /** The size of the rare records that make its high side longer. */
   leaningBytes: number;
   /** Rows of `Tooth`, one for each log. */

@@ -33,6 +33,8 @@ export interface Tracked {
   slot: Slot;
   track: TrackRecorder;
   replicas: Replica[];
+  /** A log that a move can drop has a track to itself. */
+  beforeDrop?(): void;
 }
 
 /** A stream's replicas within one part, while it runs. */
@@ -158,6 +160,7 @@ export class StreamState implements RunningStream {
   dropReplica(replica: Replica): void {
     const others = (list: Replica[]) => list.filter((other) => other !== replica);
     const tracked = this.slots.get(replica.slot)?.tracked;
+    if (this.opened && replica.log.written) tracked?.beforeDrop?.();
     replica.drop();
     this.dropped.push(replica);
     this.replicas = others(this.replicas);

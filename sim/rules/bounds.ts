@@ -33,6 +33,6 @@ export function supersededMs(settings: LogSettings): number {
 }
 
 /** On a compacted log it is the cleaner that runs the other rules. */
-function checkWaitMs({ keyed }: LogSettings, { cleaner, checkEveryMs }: Cluster): number {
+export function checkWaitMs({ keyed }: LogSettings, { cleaner, checkEveryMs }: Cluster): number {
   return keyed ? cleaner.backoffMs : checkEveryMs;
 }

@@ -11,11 +11,11 @@ export interface Ending {
   broker: number;
 }
 
-export function endingsOf({ tracks, weights }: Place, target: number): Ending[] {
+export function endingsOf({ tracks, weights }: Place, target: number, dropped = false): Ending[] {
   const endings: Ending[] = [];
   for (const [at, { outlooks, stream, homes }] of tracks.entries()) {
     const outlook = outlooks[target];
-    if (outlook?.logs) endings.push({ outlook, weight: weights[at], stream, broker: homes[0].broker });
+    if (outlook?.dropped === dropped) endings.push({ outlook, weight: weights[at], stream, broker: homes[0].broker });
   }
   return endings;
 }

@@ -1,7 +1,7 @@
 /** How much more a place may really hold than the engine found. */
 import { sum } from "d3-array";
-import { unluckyExcess } from "../engine/numbers.js";
-import { Tooth } from "../model/part.js";
+import { clamp, unluckyExcess } from "../engine/numbers.js";
+import { type Outlook, Tooth } from "../model/part.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Course } from "./course.js";
 import { byPartition, type Ending, rootOfSquares, sumOfTeeth, totalOf } from "./endings.js";
@@ -41,8 +41,7 @@ export function marginBytes(
   // Logs that pass together are at their peaks together, which among few logs is all that lining up can add.
   const shared = overlap && 2 * aligned * overlap * Math.min(1, 2 / byPartition(endings, Tooth.fallBytes).length);
   const late = lateBytes(endings);
-  const moved = place.where ? 0 : rootOfSquares(byPartition(endings, Tooth.movedFallBytes));
-  const timing = Math.hypot(late.rare, moved, aligned, overlap, Math.sqrt(shared));
+  const timing = Math.hypot(late.rare, aligned, overlap, Math.sqrt(shared));
   return Math.hypot((1 - USUAL_SHARE) * (measured + chance), timing) + USUAL_SHARE * (measured + chance) + late.usual;
 }
 
@@ -70,7 +69,12 @@ function lateBytes(endings: Ending[]): { usual: number; rare: number } {
 
 /** Chance decides how many logs are near their peaks at once. At most all are, just as the largest pass is made. */
 function alignmentBytes(endings: Ending[], worstLogBytes: number, offPeakBytes: number): number {
-  const apartBytes = Math.max(0, totalOf(endings, (one) => one.topBytes) - worstLogBytes);
+  const topsBytes = (counts: (outlook: Outlook) => boolean) =>
+    totalOf(endings, (one) => (counts(one) ? one.topBytes : 0));
+  const keptApartBytes = Math.max(0, topsBytes(({ dropped }) => !dropped) - worstLogBytes);
+  // A log that a move dropped may never have been there with the others, so it only lets their teeth line up.
+  const mostBytes = keptApartBytes + totalOf(endings, (one) => one.swingBytes);
+  const apartBytes = clamp(topsBytes(() => true) - worstLogBytes, 0, mostBytes);
   const { belowTopsBytes, deviationBytes } = sumOfTeeth(endings, Tooth.fallBytes);
   const aboveMeanBytes = ALIGNED.aboveMean * deviationBytes - (belowTopsBytes - apartBytes);
   return Math.min(apartBytes + offPeakBytes, Math.max(aboveMeanBytes, ALIGNED.abovePeak * deviationBytes));

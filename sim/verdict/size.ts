@@ -146,7 +146,10 @@ export class SizeJudge {
 
   private ended(one: Followed): Ended {
     const endings = endingsOf(one.place, this.index);
-    const margin = marginBytes(this.scenario, one.place, endings, one.course, this.wholeDisk);
+    const marginOf = (logs: Ending[]) => marginBytes(this.scenario, one.place, logs, one.course, this.wholeDisk);
+    // The real peak may come before a move has dropped any log, or after.
+    const dropped = endingsOf(one.place, this.index, true);
+    const margin = Math.max(marginOf(endings), dropped.length && marginOf([...endings, ...dropped]));
     return { ...one, endings, likelyBytes: one.course.worstBytes + margin };
   }
 

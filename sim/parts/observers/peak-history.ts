@@ -55,6 +55,11 @@ export class PeakHistory implements Observer<Replica> {
 
   /** What follows is not asked about. */
   close(replicas: Replica[]): void {
+    this.noteEnd(replicas);
+    this.closed = true;
+  }
+
+  noteEnd(replicas: Replica[]): void {
     for (const { log, stream } of this.closed ? [] : replicas) {
       log.contents.catchUp();
       const peaks = this.of(log);
@@ -64,7 +69,6 @@ export class PeakHistory implements Observer<Replica> {
       peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
       peaks.outputBytes = Math.max(peaks.outputBytes, nextOutputBytes(log));
     }
-    this.closed = true;
   }
 
   of(log: Log): Peaks {

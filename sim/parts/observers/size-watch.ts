@@ -2,11 +2,12 @@ import { min } from "d3-array";
 import { Rank } from "../../engine/clock.js";
 import type { Track } from "../../model/part.js";
 import { covers, withinRun } from "../../model/scenario.js";
+import type { Replica } from "../replica.js";
 import type { StreamState, Tracked } from "../stream.js";
 import { addHolding } from "./holding.js";
 import { PassTimer } from "./pass-times.js";
 import { PeakHistory } from "./peak-history.js";
-import type { Prospects } from "./prospects.js";
+import { Prospects } from "./prospects.js";
 import { outlooksOf } from "./track-outlook.js";
 
 interface Watched {
@@ -17,6 +18,8 @@ interface Watched {
   nextBytes: number;
   /** From then on the next one is, whatever its size. */
   nextMs: number;
+  /** As of the move that last emptied it. */
+  lastOutlooks: Track["outlooks"];
 }
 
 /**
@@ -50,6 +53,7 @@ export class SizeWatch {
       table: surroundings.holdings.addTable(),
       nextBytes: Number.POSITIVE_INFINITY,
       nextMs: Number.POSITIVE_INFINITY,
+      lastOutlooks: [],
     }));
     for (const ms of deadlines) if (ms < clock.endMs) clock.at(ms, Rank.judge, () => this.mark(true), 1);
     for (const history of histories.values()) {
@@ -58,7 +62,10 @@ export class SizeWatch {
     }
     // It measures the dirty range anew, which the histories need as it was.
     if (histories.size > 0) stream.observers.add(this.timer);
-    for (const watched of this.watched)
+    for (const watched of this.watched) {
+      watched.tracked.beforeDrop = () => {
+        watched.lastOutlooks = this.outlooksAtDrop(watched.tracked.replicas);
+      };
       watched.tracked.track.beforeFall = (moment) => {
         const { track, replicas } = watched.tracked;
         if (clock.now < watched.nextMs && track.logBytes <= watched.nextBytes) return;
@@ -66,6 +73,7 @@ export class SizeWatch {
         watched.nextBytes = Math.max(watched.nextBytes, (1 + peakStep) * bytes);
         watched.nextMs = clock.now + peakStep * clock.endMs;
       };
+    }
   }
 
   /** The peaks before it are forgotten, since the causes may differ from now on. */
@@ -83,14 +91,25 @@ export class SizeWatch {
   /** With the tables of the two finished journals. */
   tracks(steps: Float64Array[], holdings: Float64Array[], prospects: Prospects): Track[] {
     for (const history of this.histories) history?.close(this.stream.replicas);
-    return this.watched.map(({ tracked: { slot, track, replicas }, table }) => ({
+    return this.watched.map(({ tracked: { slot, track, replicas }, table, lastOutlooks }) => ({
       stream: slot.stream,
       homes: slot.homes,
       unplacedBy: slot.unplacedBy,
       steps: steps[track.table],
       inflows: track.inflows,
       holdings: holdings[table],
-      outlooks: outlooksOf(this.stream, replicas, this.histories, this.timer, prospects),
+      outlooks:
+        replicas.length > 0 ? outlooksOf(this.stream, replicas, this.histories, this.timer, prospects) : lastOutlooks,
     }));
+  }
+
+  private outlooksAtDrop(replicas: Replica[]): Track["outlooks"] {
+    const { stream, timer } = this;
+    const begun = this.histories.map((history) =>
+      history && history.deadlineMs <= stream.clock.now ? history : undefined,
+    );
+    for (const history of begun) history?.noteEnd(replicas);
+    const outlooks = outlooksOf(stream, replicas, begun, timer, new Prospects(replicas));
+    return outlooks.map((outlook) => outlook && { ...outlook, dropped: true });
   }
 }

@@ -2,6 +2,7 @@
 import type { Log } from "../../log/log.js";
 import type { Outlook } from "../../model/part.js";
 import { localBounds } from "../../model/scenario.js";
+import { checkWaitMs } from "../../rules/bounds.js";
 import { boundRules } from "../../rules/removal.js";
 import { fullSegmentBytes } from "../../rules/rolling.js";
 import type { Replica } from "../replica.js";
@@ -42,6 +43,7 @@ export function outlooksOf(
   const { boundMs, ceiling } = localBounds(settings);
   const halved = boundRules(ceiling / 2, boundMs / 2);
   const all: Outlook = {
+    dropped: false,
     logs: replicas.length,
     bytes: 0,
     indexBytes: 0,
@@ -50,6 +52,7 @@ export function outlooksOf(
     allLateBytes: 0,
     topBytes: 0,
     variance: 0,
+    swingBytes: 0,
     leaningBytes: lumpBytes(stream).leaning,
     teeth: [],
     passes: [],
@@ -89,7 +92,7 @@ export function outlooksOf(
     if (!history) return undefined;
     const outlook: Outlook = { ...all, teeth: [], passes: [] };
     for (const [index, replica] of replicas.entries()) {
-      const { log, cleaner, slot } = replica;
+      const { log, cleaner } = replica;
       const { toothBytes, rolledBytes, unseenBytes, isIdle } = futures[index];
       const peaks = history.of(log);
       const { topBytes } = peaks;
@@ -112,8 +115,8 @@ export function outlooksOf(
         repeats ? toothBytes : 0,
         Math.max(chance.lateBytes, unsureBytes),
         Math.max(0, peaks.ifLate.likely - peaks.closedBytes),
-        slot.changing ? fallBytes : 0,
       );
+      outlook.swingBytes += fallBytes + mostBytesIn(log, checkWaitMs(settings, stream.cluster));
       if (outputBytes > 0)
         outlook.passes.push({
           made: peaks.passes > 0,
@@ -121,7 +124,7 @@ export function outlooksOf(
           outputBytes: Math.min(outputBytes, all.mostPendingBytes),
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
           racedBytes: peaks.racedBytes,
-          perMs: Math.max(1, peaks.passes) / (1 + history.untilMs - history.deadlineMs),
+          perMs: Math.max(1, peaks.passes) / (1 + Math.min(history.untilMs, log.clock.now) - history.deadlineMs),
           // Last, so that V8 gives all of these one shape.
           ...timer.between(log, history.deadlineMs, history.untilMs),
         });
