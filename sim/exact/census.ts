@@ -122,7 +122,7 @@ export class ExactCensus implements Census<ExactSegment> {
 
   staleSinceMs(): number {
     const { dirty, start } = this.log;
-    const from = Math.max(this.staleFrom, dirty.position);
+    const from = Math.max(this.staleFrom, dirty.thinnedPosition);
     this.staleFrom = this.partition.endOffset;
     return this.firstMs(
       from,

@@ -109,7 +109,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
 
   staleSinceMs(expected = ONE_LIKELY): number {
     const { partition, log } = this;
-    const fromMs = log.dirty.position;
+    const fromMs = log.dirty.thinnedPosition;
     const lanes = partition.lanes.filter(({ keyed }) => keyed);
     const liveBefore = partition.latest(log.start, fromMs, fromMs).values;
     const superseded = (ms: number) =>

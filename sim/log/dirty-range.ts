@@ -18,6 +18,8 @@ export class DirtyRange {
   turnMs = Number.POSITIVE_INFINITY;
   lastMapFull = false;
   anyMapFull = false;
+  /** Of a copy: where its original's passes had got to when the copying began. */
+  inheritedPosition = Number.NEGATIVE_INFINITY;
   private checkpoint = Number.NEGATIVE_INFINITY;
   /** From this position up to `compared`, no closed segment's first batch is stamped before the one before's. */
   private inOrderFrom = Number.NEGATIVE_INFINITY;
@@ -33,6 +35,11 @@ export class DirtyRange {
   /** Where the last pass ended, or the log's start if that is later. */
   get position(): number {
     return Math.max(this.checkpoint, this.log.start);
+  }
+
+  /** No record before this supersedes a value that is still there. A copy is all dirty, but thinned as its original was. */
+  get thinnedPosition(): number {
+    return Math.max(this.position, this.inheritedPosition);
   }
 
   get ratio(): number {

@@ -25,6 +25,7 @@ export class Copy {
     private readonly onJoined: () => void,
   ) {
     this.incoming = log.disk.incoming = new Output(log.clock, log.disk.track);
+    log.dirty.inheritedPosition = source.dirty.thinnedPosition;
   }
 
   /** Starts on the next segment, or on what the source's active one has gained. */

@@ -410,6 +410,8 @@ test.each([
   "erase-under-a-remote-ceiling",
   "erase-beside-a-passing-writer",
   "erase-after-stuck-removal",
+  "move-catches-teeth-in-step",
+  "move-between-rare-checks",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
@@ -442,6 +444,11 @@ test.each(["short-lived-keys-stated", "short-lived-keys-at-the-daily-peak"])(
     expect(judge(validate(`test/fixtures/verdicts/${name}.json`)).verdicts[0].status).toBe("met");
   },
 );
+
+test.each(ENGINES)("a fresh copy holds no value that its original had erased, in the %s engine", (engine) => {
+  const [{ worst }] = judge(validate("test/fixtures/verdicts/erase-on-a-fresh-copy.json", { engine })).verdicts;
+  expect(worst / HOUR).toBeCloseTo(9.6, 0);
+});
 
 test("teeth-back-in-step: a breach after the run is found, though only all teeth together make it", () => {
   const [{ status, firstBreachMs }] = judge(validate("test/fixtures/verdicts/teeth-back-in-step.json")).verdicts;

@@ -26,7 +26,7 @@ const NEGLIGIBLE = 0.01;
 const NEVER = Number.POSITIVE_INFINITY;
 
 /** When the oldest write arrived that can have superseded a value that is still there. */
-const dirtySinceMs = ({ opening, dirty }: Log) => arrivalMs(opening, Math.max(dirty.position, opening.fromMs));
+const dirtySinceMs = ({ opening, dirty }: Log) => arrivalMs(opening, Math.max(dirty.thinnedPosition, opening.fromMs));
 
 /** Since when a value may have been superseded, given since when one is expected to have. */
 export function earliestStaleMs(log: Log, expectedMs: number): number {
