@@ -3,7 +3,7 @@
 import { group, max, sort } from "d3-array";
 import { atWorseEnds, type Guessed } from "./guesses.js";
 import { type Horizon, statusesIn, toHorizon } from "./horizon.js";
-import { skewedStreams, unluckyFor } from "./luck.js";
+import { unluckyFor } from "./luck.js";
 import { withCleaner, withSettings, withThrottles } from "./model/edits.js";
 import { type DoubtCode, holds, type Verdict } from "./model/result.js";
 import {
@@ -17,6 +17,7 @@ import {
 } from "./model/scenario.js";
 import { figureText, shareText } from "./model/words.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+import { redealtStreams, type Skewed, skewedStreams } from "./throws.js";
 import type { Judgement } from "./verdict/status.js";
 
 /** A log that is cleaned whenever it is this dirty counts as "just compacted". */
@@ -45,7 +46,8 @@ export function* tryAll(judged: Judged, options: Horizon): Simulation<void> {
         `It rests on this${unknown.length > 1 ? `, and ${unknown.length - 1} more like it` : ""}: ${unknown[0].message}`,
       );
   }
-  yield* tryLuck(judged);
+  yield* tryLuck(judged, skewedStreams, "To settle it, state each partition's weights or currentSize, as import does.");
+  yield* tryLuck(judged, redealtStreams, "Adding partitions deals the keys out anew, so leave room for that.");
   yield* trySlowMoves(judged);
   if (!options.statusOnly) yield* tryGuesses(judged);
 }
@@ -159,9 +161,9 @@ function* tryGuesses(judged: Judged): Simulation<void> {
   }
 }
 
-function* tryLuck(judged: Judged): Simulation<void> {
+function* tryLuck(judged: Judged, skewedIn: (scenario: Scenario) => Skewed[], wayOn: string): Simulation<void> {
   const met = metIn(judged);
-  const skewed = met.length > 0 ? skewedStreams(judged.scenario) : [];
+  const skewed = met.length > 0 ? skewedIn(judged.scenario) : [];
   const alike = group(
     skewed.length > 0 ? met : [],
     ({ target }) =>
@@ -184,7 +186,7 @@ function* tryLuck(judged: Judged): Simulation<void> {
           doubt(
             verdict,
             "within-error",
-            `Where the busiest keys land is chance. With a placement that is up to ${shareText(unlucky.gain - 1)} harder on it, ${outcomeText(there)}. To settle it, state each partition's weights or currentSize, as import does.`,
+            `Where the busiest keys land is chance. With a placement that is up to ${shareText(unlucky.gain - 1)} harder on it, ${outcomeText(there)}. ${wayOn}`,
           );
     }
   }

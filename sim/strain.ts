@@ -36,11 +36,15 @@ export function totalStrain(sizes: Sized[]): Strain {
 }
 
 /** The fullest broker against its disks. */
-export function brokerStrain(outcome: Outcome, only: number | undefined, own: Sized[]): Strain {
+export function brokerStrain(
+  outcome: Outcome,
+  only: number | undefined,
+  own: Sized[],
+  placements: number[][][],
+): Strain {
   const { cluster, streams } = outcome.scenario;
   const fixed = Float64Array.from(cluster.brokers, ({ otherBytes }) => otherBytes);
-  const place = (loads: Float64Array, stream: number, bytesOf: (partition: number) => number) => {
-    const { placement } = streams[stream];
+  const place = (loads: Float64Array, placement: number[][], bytesOf: (partition: number) => number) => {
     for (let partition = 0; partition < placement.length; partition++) {
       const bytes = bytesOf(partition);
       for (const broker of placement[partition]) loads[broker] += bytes;
@@ -49,13 +53,13 @@ export function brokerStrain(outcome: Outcome, only: number | undefined, own: Si
   const thrown = new Set(own.map(({ index }) => index));
   for (const [stream, { placement }] of streams.entries()) {
     const evenBytes = freeSize(stream, outcome).bytesAt(1 / placement.length);
-    if (!thrown.has(stream)) place(fixed, stream, () => evenBytes);
+    if (!thrown.has(stream)) place(fixed, placement, () => evenBytes);
   }
   const rooms = cluster.brokers.map(({ disks }) => sum(disks, ({ sizeBytes }) => sizeBytes) || 1);
   return (shares) => {
     const loads = fixed.slice();
-    for (const [at, { index, bytesAt }] of own.entries())
-      place(loads, index, (partition) => bytesAt(shares[at][partition]));
+    for (const [at, { bytesAt }] of own.entries())
+      place(loads, placements[at], (partition) => bytesAt(shares[at][partition]));
     return max(loads, (bytes, broker) => (broker === (only ?? broker) ? bytes / rooms[broker] : 0)) || 1;
   };
 }

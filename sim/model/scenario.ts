@@ -164,6 +164,8 @@ export interface Stream extends Layout {
   name: string;
   /** Each partition's relative share of the writes. Without it, keys are spread by hash. */
   weights?: number[];
+  /** Picks another of the ways in which the hash could spread them. */
+  dealing?: number;
   /**
    * Log bytes at time zero: one copy of the whole stream, to be split as writes are; or for each partition, the size of
    * every copy or of each replica in the order of its placement. Such a stream has no simulated history.

@@ -39,7 +39,7 @@ export class StreamWrites {
 
   /** `changes` are the stream's own. */
   constructor(scenario: Scenario, stream: Stream, changes: Change[], loaded = false) {
-    const { name, writers, weights } = stream;
+    const { name, writers, weights, dealing } = stream;
     const later = changes.flatMap((change) => (change.kind === "settings" ? change.settings : []));
     const compacted =
       scenario.engine === "forecast" ? [stream.settings, ...later].find(({ keyed }) => keyed) : undefined;
@@ -50,7 +50,7 @@ export class StreamWrites {
     this.flows = flowsOf(scenario, stream);
     const sharing = groups(this.flows, ({ writer: { keys } }, i) => ("count" in keys ? (keys.space ?? i) : i));
     this.spaces = sharing.map(([, flows], space) => {
-      const random = randomSource(scenario.seed, name, "placement", space);
+      const random = randomSource(scenario.seed, name, `placement${dealing ?? ""}`, space);
       return new KeySpace(flows, this.span, this.epochs, weights, compacted ? driftOf(compacted, flows[0]) : 0, random);
     });
     this.cohorts = range(this.epochs[this.epochs.length - 1].partitions).map(() => []);
