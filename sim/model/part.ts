@@ -152,6 +152,8 @@ export interface Passes {
   count: number;
   /** One of them was really made. */
   made: boolean;
+  /** Its log was still growing at the end, and a pass could have come just then. */
+  closing: boolean;
   /** The most of one pass, made or due, and how long that stays. */
   outputBytes: number;
   pendingMs: number;

@@ -83,7 +83,7 @@ export class StreamState implements RunningStream {
         writer.untilMs,
         ...writer.rate.map(({ atMs }) => atMs),
       ]),
-      ...story.changes.flatMap((change) => (change.kind === "purge" ? change.atMs + change.overMs : [])),
+      ...story.changes.flatMap((change) => (change.kind === "purge" ? [change.atMs, change.atMs + change.overMs] : [])),
     ]);
     const readersMs = this.spec.readers.flatMap(({ fromMs, outages }) => [
       fromMs,
@@ -103,7 +103,7 @@ export class StreamState implements RunningStream {
         : new ForecastFeed(this, story.settings);
   }
 
-  /** When, up to a time, a writer last started, stopped or stepped, a purge ended, or partitions were added. */
+  /** When, up to a time, a writer last started, stopped or stepped, a purge began or ended, or partitions were added. */
   paceChangedMs(byMs: number): number {
     const passed = bisectRight(this.paceChangesMs, byMs);
     return passed > 0 ? this.paceChangesMs[passed - 1] : Number.NEGATIVE_INFINITY;

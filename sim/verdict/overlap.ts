@@ -21,7 +21,12 @@ export function overlapOf(endings: Ending[], seenBytes: number): Overlap {
   const offPeakBytes = Math.max(0, madeBytes - seenBytes);
   const possible = mostOutputBytes(endings, ({ passes }) => sum(passes, ({ outputBytes }) => outputBytes));
   const unseenBytes = Math.min(metOutputBytes(partitions), possible) - seenBytes - offPeakBytes;
-  return { moreBytes: Math.max(0, unseenBytes) + (max(partitions, ({ racedBytes }) => racedBytes) ?? 0), offPeakBytes };
+  const closingBytes = max(partitions, ({ passes, outputBytes }) => (passes.closing ? outputBytes : 0)) ?? 0;
+  return {
+    moreBytes:
+      Math.max(0, unseenBytes, closingBytes - seenBytes) + (max(partitions, ({ racedBytes }) => racedBytes) ?? 0),
+    offPeakBytes,
+  };
 }
 
 /** A partition's replicas go in step. */

@@ -411,7 +411,9 @@ test.each([
   "erase-beside-a-passing-writer",
   "erase-after-stuck-removal",
   "move-catches-teeth-in-step",
-  "move-between-rare-checks",
+  "growing-log-passes-at-the-end",
+  "hot-keys-dealt-anew",
+  "erase-after-a-purge",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
@@ -448,6 +450,24 @@ test.each(["short-lived-keys-stated", "short-lived-keys-at-the-daily-peak"])(
 test.each(ENGINES)("a fresh copy holds no value that its original had erased, in the %s engine", (engine) => {
   const [{ worst }] = judge(validate("test/fixtures/verdicts/erase-on-a-fresh-copy.json", { engine })).verdicts;
   expect(worst / HOUR).toBeCloseTo(9.6, 0);
+});
+
+test("a move's peak may come just before a check, whenever the brokers started", () => {
+  const file = "test/fixtures/verdicts/move-between-rare-checks.json";
+  const scenario = validate(file);
+  const worstWith = (firstCheckMs) =>
+    judge({ ...scenario, cluster: { ...scenario.cluster, firstCheckMs } }).verdicts[0].worst;
+  const [{ worst, size }] = judge(scenario).verdicts;
+  const most = max(range(0, 6 * HOUR, HOUR / 2), worstWith);
+  expect(most).toBeGreaterThan(1.1 * worst);
+  expect(most).toBeLessThan(worst + size.marginBytes);
+});
+
+test("a broker keeps its margin for the time before it is drained", () => {
+  const file = { cluster: { brokers: 2 }, config: { "retention.ms": "3h" }, changes: [{ at: "12h", drain: 0 }] };
+  const target = { stream: undefined, scope: "broker", broker: 0, under: "1TB" };
+  const [drained, kept] = [file, { ...file, changes: [] }].map((one) => verdictOf(target, one).size.marginBytes);
+  expect(drained / kept).toBeCloseTo(1, 1);
 });
 
 test("teeth-back-in-step: a breach after the run is found, though only all teeth together make it", () => {

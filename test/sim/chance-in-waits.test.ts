@@ -48,3 +48,13 @@ test("a minimum lag protects less replay from a writer whose clock is slow", () 
   expect(statusWith("0s")).toBe("met");
   expect(statusWith("-1h")).not.toBe("met");
 });
+
+test("a pass may come just as a purge ends, so only a minimum lag keeps replay sure", () => {
+  const statusWith = (lag) => {
+    const config = { ...COMPACT, "min.compaction.lag.ms": lag };
+    const changes = [{ at: "13h", purge: "10%", over: "1m" }];
+    const file = { config, changes, writers: [{ keys: "fresh" }], horizon: "1d", targets: [{ replayAtLeast: "1h" }] };
+    return judge(scenarioOf(oneStream(file))).verdicts[0].status;
+  };
+  expect([0, "2h"].map(statusWith)).toEqual(["uncertain", "met"]);
+});

@@ -29,9 +29,11 @@ const NEVER = Number.POSITIVE_INFINITY;
 const dirtySinceMs = ({ opening, dirty }: Log) => arrivalMs(opening, Math.max(dirty.thinnedPosition, opening.fromMs));
 
 /** Since when a value may have been superseded, given since when one is expected to have. */
-export function earliestStaleMs(log: Log, expectedMs: number): number {
-  const sinceMs = dirtySinceMs(log);
-  return expectedMs - sinceMs < NEGLIGIBLE * (log.clock.now - sinceMs) ? sinceMs : log.census.staleSinceMs(UNLIKELY);
+export function earliestStaleMs({ log, stream }: Replica, expectedMs: number): number {
+  const [sinceMs, { now }] = [dirtySinceMs(log), log.clock];
+  // What a purge or a new writer supersedes could as well have been so since just after the last removal.
+  const isByEvent = Number.isFinite(expectedMs) && stream.paceChangedMs(expectedMs) > sinceMs;
+  return isByEvent || expectedMs - sinceMs < NEGLIGIBLE * (now - sinceMs) ? sinceMs : log.census.staleSinceMs(UNLIKELY);
 }
 
 /** For the pass or the cut that is about to be made. */

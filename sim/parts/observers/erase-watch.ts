@@ -68,7 +68,7 @@ export class EraseWatch extends Watch<"erase"> {
     const found = {
       valueSinceMs,
       keySinceMs: census.oldestTombstoneMs(),
-      earliestMs: byChance ? earliestStaleMs(log, valueSinceMs) : valueSinceMs,
+      earliestMs: byChance ? earliestStaleMs(replica, valueSinceMs) : valueSinceMs,
       laterMs: byChance && isRemoval ? delayMs(replica) : 0,
     };
     this.lingering.set(log, found);

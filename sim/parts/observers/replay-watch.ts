@@ -1,4 +1,5 @@
 import { min } from "d3-array";
+import { Rank } from "../../engine/clock.js";
 import { reusesKeys } from "../../model/writer.js";
 import { mostRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
@@ -25,6 +26,10 @@ export class ReplayWatch extends Watch<"replay"> {
     for (const { observers } of this.streams)
       observers.add({ afterRemoval: (one, fromStart) => this.see(one, fromStart) });
     for (const replica of this.replicas) this.see(replica);
+    // A pass could come just as a purge ends.
+    for (const change of this.streams[0].surroundings.scenario.changes)
+      if (change.kind === "purge" && change.atMs + change.overMs > 0)
+        this.clock.at(change.atMs + change.overMs, Rank.judge, () => this.look());
   }
 
   protected look() {

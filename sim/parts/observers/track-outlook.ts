@@ -120,6 +120,7 @@ export function outlooksOf(
       if (outputBytes > 0)
         outlook.passes.push({
           made: peaks.passes > 0,
+          closing: peaks.rising && !repeats,
           partition: log.partition,
           outputBytes: Math.min(outputBytes, all.mostPendingBytes),
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
