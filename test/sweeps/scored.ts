@@ -95,13 +95,13 @@ export function scoredScenario(seed) {
     { kind: "size", scope: "partition", ...size() },
     ...["replay", "keep-keys", "erase"].map((kind) => ({ kind, stream: "s", ...dated })),
   ];
-  return { rule, file, targets };
+  return { seed, rule, file, targets, valueBytes };
 }
 
 /** The same stream, with the size and the keys that a run of its history had reached in place of that history. */
 export function statedAs(file, history) {
   const [stream] = file.streams;
-  const [writer] = stream.writers;
-  const writers = [{ ...writer, keys: { ...writer.keys, existing: at(history, "liveKeys", 0) } }];
+  const [writer, ...later] = stream.writers;
+  const writers = [{ ...writer, keys: { ...writer.keys, existing: at(history, "liveKeys", 0) } }, ...later];
   return { ...file, history: 0, streams: [{ ...stream, currentSize: at(history, "logBytes", 0), writers }] };
 }
