@@ -21,6 +21,7 @@ import {
   loaded,
   type Opening,
   type Origin,
+  remotePart,
   type Site,
   stocksBefore,
 } from "../writers/opening.js";
@@ -65,8 +66,9 @@ const outputOf = (cohorts: Cohort[], lengthMs: number) =>
 
 function uncompacted(site: Site, bytes: number): Opening {
   const opening = afterLoading(site, bytes, []);
+  const { fromMs } = (site.settings.tiering && remotePart(site, opening)?.remote) || opening;
   const leftOut = (cohort: Cohort) =>
-    cohort.space.heldKeysIn(cohort) - outputOf([cohort], -opening.fromMs).latest(opening.fromMs, 0, 0).values;
+    cohort.space.heldKeysIn(cohort) - outputOf([cohort], -fromMs).latest(fromMs, 0, 0).values;
   return { ...opening, keysLeftOut: sum(site.cohorts.filter(isStated), leftOut) };
 }
 

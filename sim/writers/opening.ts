@@ -114,7 +114,7 @@ export function openingsOf(stream: Stream, settings: LogSettings, writes: Stream
 }
 
 /** A local part that has reached its bound is the newest of a longer log, which is taken to have reached its own. */
-function remotePart(site: Site, local: Opening): Pick<Opening, "remote" | "removedUpToMs"> | undefined {
+export function remotePart(site: Site, local: Opening): Pick<Opening, "remote" | "removedUpToMs"> | undefined {
   const { bytesPerMs, settings, openMs } = site;
   const { boundMs, ceiling } = localBounds(settings);
   const localFromMs = arrivalMs(local, local.fromMs);
