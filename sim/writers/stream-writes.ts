@@ -72,6 +72,11 @@ export class StreamWrites {
     return this.flows.map(({ writer }) => (arrivalTimestamps ? 0 : writer.clockSkewMs));
   }
 
+  /** How much later than by their arrival the rules may take records to be due. */
+  aheadMs(settings: LogSettings): number {
+    return Math.max(0, ...this.skewsMs(settings));
+  }
+
   /** The sum over the synthetic writers of a figure for the whole stream, times a partition's share at a time. */
   sumFor(partition: number, ms: number, figure: (flow: Flow) => number): number {
     let total = 0;

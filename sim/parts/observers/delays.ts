@@ -49,10 +49,11 @@ export function delayMs(replica: Replica): number {
   const spanMs = Math.min(rollTimeMs(settings), fullMs);
   const wasHeldUp = resumedMs > dirtySinceMs(log);
   const wasUpset = wasHeldUp || replica.stream.paceChangedMs(clock.now) > dirtySinceMs(log);
-  const agedMs = wasHeldUp ? NEVER : agedOutMs(settings, stream.cluster, spanMs);
+  const aheadMs = stream.writes.aheadMs(settings);
+  const agedMs = wasHeldUp ? NEVER : agedOutMs(settings, stream.cluster, spanMs) + aheadMs;
   // The other bounds hold only while writes keep their pace.
   const pacedMs = keyed
-    ? supersededMs(settings)
+    ? supersededMs(settings) + aheadMs
     : slowestMs(log, byteCeiling + segmentBytes) + stream.cluster.checkEveryMs;
   const boundMs = Math.min(agedMs, wasUpset || (keyed && stalled) ? NEVER : pacedMs);
   // A hold-up could have begun just as a pass was due.

@@ -49,7 +49,7 @@ export class EraseWatch extends Watch<"erase"> {
     // A segment closes only when a write arrives.
     const byPassMs = replica.stalled || pace.bytesPerMs === 0 ? NEVER : supersededMs(log.settings);
     const byAgeMs = agedOutMs(log.settings, log.stream.cluster);
-    const promisedMs = blocked ? NEVER : Math.min(byAgeMs + cutMs, byPassMs + passMs) + lullMs(log);
+    const promisedMs = blocked ? NEVER : Math.min(byAgeMs + cutMs, byPassMs + passMs) + pace.aheadMs + lullMs(log);
     const guaranteed = promisedMs <= this.target.withinMs || (!supersedes && this.ageOf(this.staleSinceMs(log)) === 0);
     return { guaranteed, strain: guaranteed ? 0 : NEVER };
   }

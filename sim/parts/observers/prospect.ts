@@ -232,7 +232,7 @@ export class Prospect {
 
   private get skewMs(): number {
     const { settings, stream } = this.log;
-    return Math.max(0, ...stream.writes.skewsMs(settings));
+    return stream.writes.aheadMs(settings);
   }
 
   private busiestMs({ growthPerMs }: Flow["writer"]): number {
