@@ -413,7 +413,10 @@ test.each([
   "move-catches-teeth-in-step",
   "growing-log-passes-at-the-end",
   "hot-keys-dealt-anew",
+  "growing-log-with-a-whole-horizon",
   "erase-after-a-purge",
+  "erase-behind-a-fast-clock",
+  "hot-keys-before-writers-stop",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;
@@ -440,7 +443,7 @@ test.each(["markers-of-deleted-keys", "moved-log-with-tombstones"])(
   },
 );
 
-test.each(["short-lived-keys-stated", "short-lived-keys-at-the-daily-peak"])(
+test.each(["short-lived-keys-stated", "short-lived-keys-at-the-daily-peak", "tiered-keys-stated"])(
   "%s: keys that are under way are not dormant",
   (name) => {
     expect(judge(validate(`test/fixtures/verdicts/${name}.json`)).verdicts[0].status).toBe("met");
@@ -505,4 +508,13 @@ test("one stream can be run on while another has a target on its partitions", ()
   ];
   const { verdicts } = judge(validate({ duration: "5d", streams, targets }));
   expect(verdicts.map(({ status }) => status)).toEqual(["met", "relapses"]);
+});
+
+test("a growing log's margin has room for a pass, though none falls within the run", () => {
+  const file = { horizon: "1d", config: COMPACT, stream: { currentSize: "1GB" }, writers: [{ keys: "fresh" }] };
+  const [growing, idle] = [file, { ...file, writers: [{ keys: "fresh", rate: "0/s" }] }].map((one) =>
+    verdictOf({ under: "2GB" }, one),
+  );
+  expect([growing.status, idle.status]).toEqual(["uncertain", "met"]);
+  expect(verdictOf({ under: "2GB" }, { ...file, horizon: "5d" }).status).toBe("relapses");
 });

@@ -10,8 +10,8 @@ import { comesByTheClock } from "./pass-times.js";
 /** What one log has done since a deadline. */
 export class Peaks {
   topBytes = 0;
-  /** It was highest at the end. */
-  rising = false;
+  /** How much higher it was at the end than ever before. */
+  riseBytes = 0;
   /** An age bound or a ceiling has taken segments. */
   cut = false;
   passes = 0;
@@ -65,7 +65,7 @@ export class PeakHistory implements Observer<Replica> {
       const peaks = this.of(log);
       if (log.settings.keyed && !log.pass) log.dirty.measure(log.settings.keyed);
       peaks.upset = Number.isFinite(stream.paceChangedMs(this.deadlineMs));
-      peaks.rising = log.bytes > peaks.topBytes;
+      peaks.riseBytes = Math.max(0, log.bytes - peaks.topBytes);
       peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
       peaks.outputBytes = Math.max(peaks.outputBytes, nextOutputBytes(log));
     }

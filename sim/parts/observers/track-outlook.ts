@@ -27,6 +27,8 @@ const INDEX_SHARE = 0.005;
 const MERGED_SHARE = 0.4;
 /** Segments close short of their size, so a log has reached its ceiling's bound once within this share of a segment. */
 const SHORT_SHARE = 0.1;
+/** A log that ends this share above all its peaks is growing, and the moments of its passes drift far. */
+const OUTGROWN = 0.05;
 
 export function outlooksOf(
   stream: StreamState,
@@ -96,7 +98,8 @@ export function outlooksOf(
       const { toothBytes, rolledBytes, unseenBytes, isIdle } = futures[index];
       const peaks = history.of(log);
       const { topBytes } = peaks;
-      const outputBytes = passed ? peaks.outputBytes : 0;
+      const closing = !isIdle && peaks.riseBytes > OUTGROWN * topBytes;
+      const outputBytes = passed || closing ? peaks.outputBytes : 0;
       const chance = settings.keyed
         ? compactedChance(log, peaks, outputBytes, rolledBytes)
         : plainChance(log, topBytes, history.deadlineMs);
@@ -120,7 +123,7 @@ export function outlooksOf(
       if (outputBytes > 0)
         outlook.passes.push({
           made: peaks.passes > 0,
-          closing: peaks.rising && !repeats,
+          closing,
           partition: log.partition,
           outputBytes: Math.min(outputBytes, all.mostPendingBytes),
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
@@ -164,7 +167,7 @@ function compactedChance(log: Log, peaks: Peaks, outputBytes: number, rolledByte
       unseenTooth ? dirty.cleanBytes / (1 - schedule.ratio) - closed.bytes : 0,
       peaks.cut ? MERGED_SHARE * Math.min(rolledBytes, outputBytes) : 0,
     ),
-    variance: bySize && peaks.passes > 0 && !peaks.rising ? Math.min(anyVariance, sizedVariance) : anyVariance,
+    variance: bySize && peaks.passes > 0 && peaks.riseBytes === 0 ? Math.min(anyVariance, sizedVariance) : anyVariance,
   };
 }
 

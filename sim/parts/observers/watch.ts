@@ -63,7 +63,11 @@ export abstract class Watch<Kind extends Target["kind"] = Target["kind"]> {
     for (const replica of this.replicas) {
       const prospect = prospects.of(replica);
       const { guaranteed, strain } = this.bounded(replica, prospects);
-      reading.strain = Math.max(reading.strain, strain);
+      const { stream } = replica;
+      // The bounds speak only of the last settings and pace.
+      const wasOtherwise =
+        stream.settingsChangedMs > target.byMs || Number.isFinite(stream.paceChangedMs(this.clock.now));
+      reading.strain = Math.max(reading.strain, wasOtherwise ? Number.POSITIVE_INFINITY : strain);
       if (guaranteed && !prospect.eventful) continue;
       reading.guaranteed = false;
       reading.repeats &&= prospects.repeats(replica, target.byMs);
