@@ -80,6 +80,7 @@ function* runOn(first: Judged, matters: (target: number) => boolean): Simulation
       }
       takeOver(own.verdict, there.verdict, open.repeats);
       own.loads.push(...there.loads);
+      own.strain = Math.max(own.strain, there.strain);
       own.peak = Math.max(own.verdict.worst / own.verdict.limit, there.peak);
       const repeated = there.open?.repeats && next?.spentAll && next.run.durationMs >= REPEATED * scenario.durationMs;
       if (holds(there.verdict) && !repeated) own.open = there.open;

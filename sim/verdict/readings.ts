@@ -38,14 +38,17 @@ export function judgeReadings(scenario: Scenario, target: Exclude<Target, SizeTa
     why: "no rule promises that it will",
     bearsOn: ({ stream }: { stream: number }) => covers(target, stream),
   };
-  const settled = !planned && readings.every(({ guaranteed }) => guaranteed);
+  const strain = max(readings, (one) => one.strain) ?? 0;
+  // Waits that only repeat themselves, far under the limit, need no longer run.
+  const isAmple = target.kind === "erase" && open.repeats && strain < 1;
+  const settled = isAmple || (!planned && readings.every(({ guaranteed }) => guaranteed));
   return {
     verdict,
     margin: marginOf(verdict, readings),
     peak: 0,
     loads: [],
     open: goesOn && !settled ? open : undefined,
-    strain: max(readings, ({ strain }) => strain) ?? 0,
+    strain,
   };
 }
 

@@ -8,6 +8,8 @@ import type { Prospects } from "./prospects.js";
 import { Watch } from "./watch.js";
 
 const NEVER = Number.POSITIVE_INFINITY;
+/** A wait grows as its partition's writes fall, and by whole segments and passes up to so many times that. */
+const MOST_STRETCH = 4;
 
 interface Lingering {
   valueSinceMs: number;
@@ -51,7 +53,12 @@ export class EraseWatch extends Watch<"erase"> {
     const byAgeMs = agedOutMs(log.settings, log.stream.cluster);
     const promisedMs = blocked ? NEVER : Math.min(byAgeMs + cutMs, byPassMs + passMs) + pace.aheadMs + lullMs(log);
     const guaranteed = promisedMs <= this.target.withinMs || (!supersedes && this.ageOf(this.staleSinceMs(log)) === 0);
-    return { guaranteed, strain: guaranteed ? 0 : NEVER };
+    return { guaranteed, strain: guaranteed ? 0 : this.seenStrain };
+  }
+
+  protected override get seenStrain(): number {
+    const { likely, worst } = this.reading;
+    return (MOST_STRETCH * Math.max(likely || 0, worst?.value ?? 0)) / this.target.withinMs;
   }
 
   private staleSinceMs(log: Log): number {

@@ -67,7 +67,7 @@ export abstract class Watch<Kind extends Target["kind"] = Target["kind"]> {
       // The bounds speak only of the last settings and pace.
       const wasOtherwise =
         stream.settingsChangedMs > target.byMs || Number.isFinite(stream.paceChangedMs(this.clock.now));
-      reading.strain = Math.max(reading.strain, wasOtherwise ? Number.POSITIVE_INFINITY : strain);
+      reading.strain = Math.max(reading.strain, strain, wasOtherwise ? this.seenStrain : 0);
       if (guaranteed && !prospect.eventful) continue;
       reading.guaranteed = false;
       reading.repeats &&= prospects.repeats(replica, target.byMs);
@@ -85,6 +85,11 @@ export abstract class Watch<Kind extends Target["kind"] = Target["kind"]> {
 
   /** What the rules' bounds say of a log's future. See `Reading`. */
   protected abstract bounded(replica: Replica, prospects: Prospects): Pick<Reading, "guaranteed" | "strain">;
+
+  /** The strain by what the run has shown, for where the bounds say nothing. */
+  protected get seenStrain(): number {
+    return Number.POSITIVE_INFINITY;
+  }
 
   /** The target asks nothing of what follows. */
   private close(): void {
