@@ -21,6 +21,7 @@ import {
 import type { Writer } from "../sim/model/writer.js";
 import { retainedMs } from "../sim/rules/bounds.js";
 import { judge } from "../sim/simulate.js";
+import { skewMsOf } from "../sim/writers/clocks.js";
 import { steadyPace } from "../sim/writers/pace.js";
 import { ongoingRatePerMs } from "../sim/writers/rate.js";
 import { allChanges, alone, bytesPerMs, lasting } from "./alone.js";
@@ -129,10 +130,8 @@ const isKeyless = (writer: Writer) =>
   writer.kind === "synthetic" && writer.keys.pattern === "none" && writer.clockSkewMs === 0;
 
 function isTighter(settings: LogSettings, than: LogSettings, writers: Writer[]): boolean {
-  const aheadMs = (writer: Writer, { arrivalTimestamps }: LogSettings) =>
-    writer.kind === "synthetic" && !arrivalTimestamps ? writer.clockSkewMs : 0;
   return (
-    writers.some((writer) => aheadMs(writer, settings) < Math.min(0, aheadMs(writer, than))) ||
+    writers.some((writer) => skewMsOf(writer, settings) < Math.min(0, skewMsOf(writer, than))) ||
     settings.ageBoundMs < than.ageBoundMs ||
     settings.byteCeiling < than.byteCeiling ||
     (settings.removeAcknowledged && !than.removeAcknowledged) ||

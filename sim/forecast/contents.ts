@@ -5,6 +5,7 @@ import type { Contents, KeyMap, PassTerms, Rewritten } from "../log/contents.js"
 import type { Log } from "../log/log.js";
 import { OFFSET_ENTRY_BYTES, TIME_ENTRY_BYTES } from "../log/segment.js";
 import { RollRule } from "../rules/rolling.js";
+import { skewMsOf } from "../writers/clocks.js";
 import type { Flow } from "../writers/flow.js";
 import { arrivalMs, type Cleaned, laidOutMs } from "../writers/opening.js";
 import { ForecastCleaning } from "./cleaning.js";
@@ -271,7 +272,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
   }
 
   private skewMs({ writer }: Flow): number {
-    return this.log.settings.arrivalTimestamps ? 0 : writer.clockSkewMs;
+    return skewMsOf(writer, this.log.settings);
   }
 
   /** A transaction's marker is stamped by the broker. */

@@ -13,6 +13,7 @@ import {
 } from "../model/scenario.js";
 import { durationText, keysText, shareText } from "../model/words.js";
 import { agedOutMs } from "../rules/bounds.js";
+import { leadMs } from "../writers/clocks.js";
 import { leverName, NamedSettings } from "./settings-named.js";
 import { type Judgement, standingOf } from "./status.js";
 
@@ -162,7 +163,11 @@ function judgeErasure(scenario: Scenario, target: Of<"erase">, readings: Reading
   const { value = 0, atMs = target.byMs, stream = 0, partition, cause = "no-removal-rule" } = longest ?? {};
   const keyErasureMs = max(readings, (one) => one.keyErasureMs) ?? 0;
   const covered = [...streams.keys()].filter((index) => covers(target, index));
-  const agedMs = max(covered, (index) => agedOutMs(settingsAt(scenario, index, endMs), cluster)) ?? 0;
+  const agedMs =
+    max(covered, (index) => {
+      const settings = settingsAt(scenario, index, endMs);
+      return agedOutMs(settings, cluster) + leadMs(streams[index].writers, settings);
+    }) ?? 0;
   const likelyMs = max(readings, ({ likely }) => likely) ?? 0;
   const message = `A superseded or deleted value stays readable for ${durationText(value)} in partition ${partition} of ${streams[stream].name}: ${whyItWaits(namedAt(scenario, stream, atMs), cause)}`;
   const keysStay = `A tombstone keeps its key: deleted keys stay readable for up to ${durationText(keyErasureMs)}${keyErasureMs > limit ? ", which is over the limit" : ""}.`;

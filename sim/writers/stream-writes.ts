@@ -3,6 +3,7 @@ import { Curve, Knots } from "../engine/curve.js";
 import { randomSource } from "../engine/random.js";
 import type { Change, LogSettings, Scenario, Stream } from "../model/scenario.js";
 import type { Trace } from "../model/writer.js";
+import { skewMsOf } from "./clocks.js";
 import { Flow } from "./flow.js";
 import type { Epoch } from "./key-placement.js";
 import { type Cohort, KeySpace } from "./key-space.js";
@@ -68,13 +69,8 @@ export class StreamWrites {
   }
 
   /** How far ahead of their arrival each synthetic writer's records are stamped. */
-  skewsMs({ arrivalTimestamps }: LogSettings): number[] {
-    return this.flows.map(({ writer }) => (arrivalTimestamps ? 0 : writer.clockSkewMs));
-  }
-
-  /** How much later than by their arrival the rules may take records to be due. */
-  aheadMs(settings: LogSettings): number {
-    return Math.max(0, ...this.skewsMs(settings));
+  skewsMs(settings: LogSettings): number[] {
+    return this.flows.map(({ writer }) => skewMsOf(writer, settings));
   }
 
   /** The sum over the synthetic writers of a figure for the whole stream, times a partition's share at a time. */

@@ -1,4 +1,4 @@
-/** What a stream's rules promise, in words. A promise holds for any writer whose timestamps are true. */
+/** What a stream's rules promise, in words. A promise holds for any writer whose clock is no faster than stated. */
 
 import { typedDuration } from "../../scenarios/values/units.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, YEAR_MS } from "../../sim/engine/time.js";
@@ -11,15 +11,17 @@ import {
 } from "../../sim/model/scenario.js";
 import { bytesText, durationText } from "../../sim/model/words.js";
 import { agedOutMs, supersededMs } from "../../sim/rules/bounds.js";
+import { leadMs } from "../../sim/writers/clocks.js";
 import type { Guarantee } from "../results.js";
 
 /** Under the settings that the stream ends the run with. */
 export function guaranteeOf(scenario: Scenario, stream: number): Guarantee {
+  const { name, writers } = scenario.streams[stream];
   const settings = settingsAt(scenario, stream, Infinity);
   return {
-    stream: scenario.streams[stream].name,
+    stream: name,
     survives: survives(settings),
-    gone: gone(settings, scenario.cluster),
+    gone: gone(settings, scenario.cluster, leadMs(writers, settings)),
   };
 }
 
@@ -34,20 +36,21 @@ function survives({ keyed, ageBoundMs, byteCeiling, removeAcknowledged }: LogSet
   return `${what}, ${keyed ? "but only while" : "while"} it ${bounds.join(" and ")}`;
 }
 
-function gone(settings: LogSettings, cluster: Cluster): string {
+function gone(settings: LogSettings, cluster: Cluster, aheadMs: number): string {
   const { keyed, ageBoundMs, byteCeiling, segmentBytes, removeAcknowledged } = settings;
-  const goneMs = agedOutMs(settings, cluster) + settings.unlinkDelayMs;
+  const goneMs = agedOutMs(settings, cluster) + aheadMs + settings.unlinkDelayMs;
+  const ofClock = aheadMs > 0 ? "a fast clock's lead, " : "";
   const ifCleanerRuns = keyed ? ", unless the cleaner is busy or stopped" : "";
   const promises = [
     Number.isFinite(ageBoundMs) &&
       (Number.isFinite(goneMs)
-        ? `every record within ${atMostText(goneMs)} of being written (the retention, a segment's span and a check)`
-        : `every record ${typedDuration(ageBoundMs)} after the last write to its segment`) + ifCleanerRuns,
+        ? `every record within ${atMostText(goneMs)} of being written (the retention, ${ofClock}a segment's span and a check)`
+        : `every record ${typedDuration(ageBoundMs + aheadMs)} after the last write to its segment`) + ifCleanerRuns,
     Number.isFinite(byteCeiling) &&
       `all but the newest ${bytesText(byteCeiling + segmentBytes)} of each partition (the retention and a segment) ` +
         `at each check${ifCleanerRuns}${Number.isFinite(ageBoundMs) ? "" : "; no record by a set date"}`,
     removeAcknowledged && "a segment at the first check after every reader has acknowledged all of it",
-    keyed && supersededGone(keyed, supersededMs(settings)),
+    keyed && supersededGone(keyed, supersededMs(settings) + aheadMs),
   ].filter(Boolean);
   return promises.join("; ") || "nothing, ever";
 }

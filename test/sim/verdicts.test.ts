@@ -89,6 +89,12 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     expect(keyErasureMs).toBeGreaterThan(DAY);
     expect(notes.join()).toMatch(/tombstone keeps its key.*over the limit.*never rolls/);
   });
+
+  test("what is promised if writes stop allows for a fast clock", () => {
+    const config = { "retention.ms": "1h", "segment.ms": "1h" };
+    const { notes } = verdictOf({ eraseWithin: "8h" }, { engine, config, writers: [{ clockSkew: "40m" }] });
+    expect(notes.join()).toContain("within 2h 45m of its writing");
+  });
 });
 
 test("a size under the limit by less than the forecast's error is uncertain", () => {

@@ -99,3 +99,12 @@ test("each rule says what survives, and what is gone by when", async () => {
   expect(both.survives).toContain("but only while it is at most 3d old");
   expect(none.gone).toBe("nothing, ever");
 });
+
+test.each([
+  ["CreateTime", /^every record within 2h 46m .*fast clock/],
+  ["LogAppendTime", /^every record within 2h 6m /],
+])("a fast clock delays what is promised only where it counts: %s", async (type, promise) => {
+  const stream = { config: { "segment.ms": "1h", "message.timestamp.type": type } };
+  const { rules } = await compare(orders({ stream, writer: { clockSkew: "40m" } }), { rules: ["age=1h"] });
+  expect(rules[0].guarantees[0].gone).toMatch(promise);
+});

@@ -1,4 +1,5 @@
 /** How much longer than in the forecast a value could wait: superseded sooner, with segments and passes that come later. */
+
 import { max } from "d3-array";
 import { clamp, reach } from "../../engine/numbers.js";
 import type { Log } from "../../log/log.js";
@@ -6,6 +7,7 @@ import type { KeyedRetention } from "../../model/scenario.js";
 import { agedOutMs, supersededMs } from "../../rules/bounds.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
+import { leadMs } from "../../writers/clocks.js";
 import { arrivalMs } from "../../writers/opening.js";
 import { leastRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
@@ -49,7 +51,7 @@ export function delayMs(replica: Replica): number {
   const spanMs = Math.min(rollTimeMs(settings), fullMs);
   const wasHeldUp = resumedMs > dirtySinceMs(log);
   const wasUpset = wasHeldUp || replica.stream.paceChangedMs(clock.now) > dirtySinceMs(log);
-  const aheadMs = stream.writes.aheadMs(settings);
+  const aheadMs = leadMs(stream.spec.writers, settings);
   const agedMs = wasHeldUp ? NEVER : agedOutMs(settings, stream.cluster, spanMs) + aheadMs;
   // The other bounds hold only while writes keep their pace.
   const pacedMs = keyed

@@ -8,6 +8,7 @@ import { reusesKeys } from "../../model/writer.js";
 import { compactedBytes, retainedBytes } from "../../rules/bounds.js";
 import { fullSegmentBytes } from "../../rules/rolling.js";
 import { dirtyBytes } from "../../rules/schedules.js";
+import { leadMs } from "../../writers/clocks.js";
 import type { Flow } from "../../writers/flow.js";
 import type { Pace } from "../../writers/pace.js";
 import { keyCountAt } from "../../writers/popularity.js";
@@ -232,7 +233,7 @@ export class Prospect {
 
   private get skewMs(): number {
     const { settings, stream } = this.log;
-    return stream.writes.aheadMs(settings);
+    return leadMs(stream.spec.writers, settings);
   }
 
   private busiestMs({ growthPerMs }: Flow["writer"]): number {
