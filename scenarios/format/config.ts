@@ -81,6 +81,7 @@ export function logSettings(knobs: Knobs, readers: { purges?: boolean }[] = []):
     byteCeiling: bound(knobs.byteCeiling),
     removeAcknowledged: readers.some(({ purges }) => purges || knobs.removeAcknowledged),
   };
+  if (settings.removeAcknowledged && !knobs.removeAcknowledged) settings.purged = true;
   if (compacts(knobs)) {
     settings.keyed = {
       schedule: scheduleOf(knobs),

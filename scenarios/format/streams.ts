@@ -75,7 +75,7 @@ export function readStream(
 
 function readReader(
   reading: Reading,
-  { name, rate, from = Number.NEGATIVE_INFINITY, lag, outages = [] }: ReaderFields & { name: string },
+  { name, rate, from = Number.NEGATIVE_INFINITY, lag, outages = [], purges }: ReaderFields & { name: string },
   path: Path,
   stream: string,
   bytesPerRecord: () => number,
@@ -93,5 +93,6 @@ function readReader(
     fromMs: from,
     outages: outages.map(({ at, lasts }) => ({ fromMs: at, untilMs: at + lasts })).sort((a, b) => a.fromMs - b.fromMs),
     ...(lag && { lag: lag.unit === "time" ? { ms: lag.value } : { records: lag.value } }),
+    ...(purges && { purges }),
   };
 }

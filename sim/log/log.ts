@@ -159,7 +159,7 @@ export class Log<S extends Segment = Segment> implements Chain {
     this.dirty.followHead();
     this.lastRemoval = reason;
     this.noteCycle();
-    if (Number.isFinite(this.notUploaded)) this.census.startMoved();
+    if (reason === "tiered" && Number.isFinite(this.notUploaded)) this.census.startMoved();
     else this.startAt(end.position, removed[removed.length - 1].lastAppendMs);
     this.forgetUnreadable();
   }
@@ -173,8 +173,9 @@ export class Log<S extends Segment = Segment> implements Chain {
   }
 
   /** Makes what lies before a position unreadable. Its files stay until a rule takes them. */
-  moveStart(position: number, removedUpToMs: number): void {
+  moveStart(position: number, removedUpToMs: number, reason = this.lastRemoval): void {
     this.owner.beforeRemoval();
+    this.lastRemoval = reason;
     this.startAt(position, removedUpToMs);
   }
 

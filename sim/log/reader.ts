@@ -1,6 +1,6 @@
 import { YEAR_MS } from "../engine/time.js";
 import type { Reader } from "../model/scenario.js";
-import { laidOutMs } from "../writers/opening.js";
+import { arrivalMs, laidOutMs } from "../writers/opening.js";
 import { Backlog, trailingBacklog } from "./backlog.js";
 import type { Chain } from "./view.js";
 
@@ -45,16 +45,22 @@ export class ReaderCursor {
     return this.outageAt(this.log.clock.now) !== undefined;
   }
 
+  /** When the newest write that it has read arrived. One that has not started holds nothing back. */
+  get readUpToMs(): number {
+    const { clock, opening } = this.log;
+    return this.catchUp() ? arrivalMs(opening, this.records.timeAt(this.read)) : clock.now;
+  }
+
   /** Whether it is past every write that arrived by a time. One that has not started holds nothing back. */
-  hasRead(arrivalMs: number): boolean {
-    return !this.catchUp() || this.read >= this.placeOf(arrivalMs);
+  hasRead(arrivedMs: number): boolean {
+    return !this.catchUp() || this.read >= this.placeOf(arrivedMs);
   }
 
   /** A time before which it cannot be past such a write. */
-  earliestReadMs(arrivalMs: number): number {
+  earliestReadMs(arrivedMs: number): number {
     const { now } = this.log.clock;
-    if (this.hasRead(arrivalMs)) return now;
-    const place = this.placeOf(arrivalMs);
+    if (this.hasRead(arrivedMs)) return now;
+    const place = this.placeOf(arrivedMs);
     const readingMs = (1000 * (place - this.read)) / this.reader.recordsPerSecond;
     const ms = Math.ceil((this.outageAt(now)?.untilMs ?? now) + readingMs);
     if (now < 0 && this.reader.lag) return place > this.placeAtZero() ? 0 : Math.min(0, ms);
@@ -62,8 +68,8 @@ export class ReaderCursor {
   }
 
   /** The writes that arrived by a time are about to go. */
-  loseUpTo(arrivalMs: number): void {
-    if (!this.hasRead(arrivalMs)) this.fallTo(this.placeOf(arrivalMs), this.log.clock.now);
+  loseUpTo(arrivedMs: number): void {
+    if (!this.hasRead(arrivedMs)) this.fallTo(this.placeOf(arrivedMs), this.log.clock.now);
   }
 
   /** Reads on until now. False if it has not started. */
@@ -162,8 +168,8 @@ export class ReaderCursor {
     return "ms" in lag ? this.records.at(-lag.ms) : this.records.at(0) - lag.records;
   }
 
-  private placeOf(arrivalMs: number): number {
-    return this.records.at(laidOutMs(this.log.opening, arrivalMs));
+  private placeOf(arrivedMs: number): number {
+    return this.records.at(laidOutMs(this.log.opening, arrivedMs));
   }
 
   private get totals() {

@@ -197,6 +197,8 @@ export interface LogSettings {
   byteCeiling: number;
   /** Segments go once every reader is past them. */
   removeAcknowledged: boolean;
+  /** That is done by the readers that purge, and not by the store. */
+  purged?: true;
   keyed?: KeyedRetention;
   /** Tiered storage: the bounds on the local copy. The two above then bound remote plus not yet uploaded bytes. */
   tiering?: { localAgeBoundMs: number; localByteCeiling: number };
@@ -226,6 +228,7 @@ export interface Reader {
   outages: { fromMs: number; untilMs: number }[];
   /** How far behind it is at time zero, whatever came before. One that keeps up then stays that far behind. */
   lag?: { ms: number } | { records: number };
+  purges?: true;
 }
 
 /** `stream` is an index into the scenario's streams. A missing `broker` or `partition` means all of them. */

@@ -43,7 +43,7 @@ function changeReplica(replica: Replica, change: StreamChange): void {
       : Number.POSITIVE_INFINITY;
   if (change.kind === "delete-records" && replica.stream.opened && log.written) {
     const { position, afterMs } = log.contents.seek(change.beforeMs);
-    if (position > log.start) log.moveStart(position, afterMs);
+    if (position > log.start) log.moveStart(position, afterMs, change.kind);
   }
 }
 

@@ -8,7 +8,7 @@ import { ForecastFeed } from "../forecast/feed.js";
 import type { Feed } from "../log/feed.js";
 import { type StepJournal, TrackRecorder } from "../log/track.js";
 import type { Cluster, LogSettings, Scenario, Stream } from "../model/scenario.js";
-import { boundRules, removalRules } from "../rules/removal.js";
+import { remoteRules, removalRules } from "../rules/removal.js";
 import type { RemovalRule } from "../rules/rule.js";
 import type { Openings } from "../writers/opening.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
@@ -182,7 +182,7 @@ export class StreamState implements RunningStream {
   changeSettings(settings: LogSettings): void {
     this.settings = settings;
     this.rules = removalRules(settings);
-    this.remoteRules = boundRules(settings.byteCeiling, settings.ageBoundMs);
+    this.remoteRules = remoteRules(settings);
     this.settingsChangedMs = this.clock.now;
     if (this.opened) for (const replica of this.replicas) replica.settingsChanged();
   }

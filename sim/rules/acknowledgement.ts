@@ -1,13 +1,35 @@
+/** The rules by which readers let go of what they have read. */
 import { max } from "d3-array";
-import type { RemovalRule } from "./rule.js";
+import type { ReaderCursor } from "../log/reader.js";
+import type { LogSettings } from "../model/scenario.js";
+import type { Held, RemovalRule } from "./rule.js";
 
-/** A segment goes once every reader is past it, so the slowest pins the log. With no reader, nothing is acknowledged. */
-export const acknowledgement: RemovalRule = {
+/** The readers that a segment waits for. One that purges waits for none that does not. */
+export function holdersOf({ readers, settings }: Held): ReaderCursor[] {
+  return settings.purged ? readers.filter(({ reader }) => reader.purges) : readers;
+}
+
+/** A segment goes once they are all past it, so the slowest pins the log. With no reader, nothing is acknowledged. */
+const acknowledgement: RemovalRule = {
   reason: "ack",
-  removes: ({ readers }, segment) =>
-    readers.length > 0 && readers.every((reader) => reader.hasRead(segment.lastAppendMs)),
-  dueMs: ({ readers }, segment) =>
-    max(readers, (reader) => reader.earliestReadMs(segment.lastAppendMs)) ?? Number.POSITIVE_INFINITY,
+  removes: (log, segment) =>
+    log.readers.length > 0 && holdersOf(log).every((reader) => reader.hasRead(segment.lastAppendMs)),
+  dueMs: (log, segment) =>
+    max(holdersOf(log), (reader) => reader.earliestReadMs(segment.lastAppendMs)) ?? Number.POSITIVE_INFINITY,
   keepsMs: (_pace, readersKeepUp) => (readersKeepUp ? 0 : Number.POSITIVE_INFINITY),
   keepsBytes: (_pace, readersKeepUp) => (readersKeepUp ? 0 : Number.POSITIVE_INFINITY),
 };
+
+/** Kafka's delete-records closes no segment. */
+const purge: RemovalRule = {
+  ...acknowledgement,
+  sparesActive: true,
+  dueMs: (log, segment, heldBytes) =>
+    segment.next || segment.lastAppendMs > log.removedUpToMs
+      ? acknowledgement.dueMs(log, segment, heldBytes)
+      : log.contents.timeToGrow(1),
+};
+
+export function readerRules({ removeAcknowledged, purged }: LogSettings): RemovalRule[] {
+  return removeAcknowledged ? [purged ? purge : acknowledgement] : [];
+}

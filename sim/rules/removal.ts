@@ -2,7 +2,7 @@
 import type { Log } from "../log/log.js";
 import type { Segment } from "../log/segment.js";
 import { type LogSettings, localBounds } from "../model/scenario.js";
-import { acknowledgement } from "./acknowledgement.js";
+import { readerRules } from "./acknowledgement.js";
 import { ageBound } from "./age-bound.js";
 import { byteCeiling } from "./byte-ceiling.js";
 import type { RemovalRule } from "./rule.js";
@@ -29,7 +29,12 @@ export function removalRules(settings: LogSettings): RemovalRule[] {
   const bounds = boundRules(ceiling, boundMs).map((rule) =>
     settings.tiering ? { ...rule, reason: "tiered" as const } : rule,
   );
-  return [belowStart, ...bounds, ...(settings.removeAcknowledged ? [acknowledgement] : [])];
+  return [belowStart, ...bounds, ...readerRules(settings)];
+}
+
+/** Those for a tiered stream's remote copy. */
+export function remoteRules(settings: LogSettings): RemovalRule[] {
+  return [...boundRules(settings.byteCeiling, settings.ageBoundMs), ...readerRules(settings)];
 }
 
 export function removalDueMs(log: Log, rules: RemovalRule[]): number {
@@ -57,14 +62,15 @@ export function applyRemovalRules(log: Log, rules: RemovalRule[]): void {
       heldBytes -= segment.bytes;
       segment = segment.next;
     }
-    if (segment === log.active && !segment.empty) {
-      log.contents.catchUpFully();
-      if (rule.removes(log, segment, heldBytes)) {
-        log.contents.closeActive();
-        if (!pinned(log, segment, rule)) segment = log.active;
-      }
+    const reachesActive = segment === log.active && !segment.empty;
+    if (reachesActive) log.contents.catchUpFully();
+    const takesActive = reachesActive && rule.removes(log, segment, heldBytes);
+    if (takesActive && !rule.sparesActive) {
+      log.contents.closeActive();
+      if (!pinned(log, segment, rule)) segment = log.active;
     }
     log.removeBefore(segment, rule.reason);
+    if (takesActive && rule.sparesActive) log.moveStart(log.contents.endPosition(), segment.lastAppendMs, rule.reason);
   }
 }
 
@@ -78,7 +84,7 @@ function stayingDueMs(log: Log): number {
   return Number.isFinite(missingBytes) ? log.contents.timeToGrow(missingBytes) : missingBytes;
 }
 
-/** A tiered segment stays until it is uploaded. */
+/** A local bound leaves a segment until it is uploaded. */
 function pinned(log: Log, segment: Segment, rule: RemovalRule): boolean {
-  return segment.position >= log.notUploaded && rule !== belowStart;
+  return segment.position >= log.notUploaded && rule.reason === "tiered";
 }

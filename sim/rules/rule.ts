@@ -4,13 +4,15 @@ import type { RemovalReason } from "../model/result.js";
 import type { Pace } from "../writers/pace.js";
 
 /** All that a rule sees of a log. */
-export type Held = Readonly<Pick<Log, "clock" | "start" | "readers">> & {
+export type Held = Readonly<Pick<Log, "clock" | "settings" | "start" | "removedUpToMs" | "readers">> & {
   readonly contents: Pick<Log["contents"], "timeToGrow">;
 };
 
 /** A rule that removes whole segments from the start of a log. */
 export interface RemovalRule {
   reason: RemovalReason;
+  /** What it takes of the active segment can no longer be read, but stays on the disk until that has closed. */
+  sparesActive?: true;
   /** Whether the oldest remaining segment goes, when `heldBytes` remain with it. */
   removes(log: Held, segment: Segment, heldBytes: number): boolean;
   /** A time before which the oldest segment cannot go, unless the log is reviewed again. */

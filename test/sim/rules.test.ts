@@ -124,6 +124,44 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     expect(result.streams[0].readers[1].fellOffAtMs).toBeNull();
   });
 
+  describe("a reader that purges", () => {
+    const config = { "retention.ms": -1 };
+    const streams = { name: "streams", purges: true };
+
+    test("frees no segment before it has closed, though what it has read is gone", () => {
+      const targets = [{ stream: "s", under: 0.9 * SEGMENT, measure: "log" }];
+      const result = simulated({ config, stream: { readers: [streams] }, targets });
+      expectBetween(result.verdicts[0].worst, SEGMENT, SEGMENT + 5 * MINUTE * BYTES_PER_MS);
+      expect(codes(result.verdicts[0].causes)[0]).toBe("whole-segments");
+      expect(peakOf(result, "replayWindowMs")).toBeLessThanOrEqual(5 * MINUTE);
+    });
+
+    test("leaves the last segment on the disk once writes stop", () => {
+      const result = simulated({ config, writers: [{ until: "5m" }], stream: { readers: [streams] } });
+      expectNear(last(result, "logBytes"), 5 * MINUTE * BYTES_PER_MS);
+      expect(last(result, "liveKeys")).toBe(0);
+    });
+
+    test("waits for no reader that does not", () => {
+      const readers = [streams, { name: "audit", outages: [{ at: "2h", lasts: "10h" }] }];
+      const result = simulated({ config, stream: { readers } });
+      expect(peakOf(result, "logBytes")).toBeLessThan(2 * SEGMENT);
+      expectNear(result.streams[0].readers[1].missedRecords, 10 * 10 * 3600);
+    });
+
+    test("takes what is remote too, and waits for no upload", () => {
+      const result = simulated({
+        config: { "remote.storage.enable": true, "local.retention.ms": "1h", "retention.ms": "3d" },
+        stream: { readers: [{ ...streams, outages: [{ at: "2h", lasts: "6h" }] }] },
+        changes: [{ at: "12h", uploads: "stalled" }],
+      });
+      expect(at(result, "remoteBytes", 7 * HOUR)).toBeGreaterThan(4 * HOUR * BYTES_PER_MS);
+      expect(peakOf(result, "remoteBytes", 9 * HOUR)).toBeLessThanOrEqual(SEGMENT);
+      expect(peakOf(result, "logBytes", 9 * HOUR)).toBeLessThan(2 * SEGMENT);
+      expect(peakOf(result, "replayWindowMs", 9 * HOUR)).toBeLessThanOrEqual(5 * MINUTE);
+    });
+  });
+
   test("a reader that is away for longer than the bound falls off, and misses the difference", () => {
     const readers = [{ name: "away", rate: "40/s", outages: [{ at: "4h", lasts: "9h" }] }];
     const config = { "retention.ms": "3h", "segment.bytes": "200KB" };

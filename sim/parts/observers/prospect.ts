@@ -5,6 +5,7 @@ import { DAY_MS } from "../../engine/time.js";
 import type { Log } from "../../log/log.js";
 import { type KeyedRetention, localBounds } from "../../model/scenario.js";
 import { reusesKeys } from "../../model/writer.js";
+import { holdersOf } from "../../rules/acknowledgement.js";
 import { compactedBytes, retainedBytes } from "../../rules/bounds.js";
 import { fullSegmentBytes } from "../../rules/rolling.js";
 import { dirtyBytes } from "../../rules/schedules.js";
@@ -225,10 +226,10 @@ export class Prospect {
   }
 
   private get readersKeepUp(): boolean {
-    const { settings, readers, stream, clock } = this.log;
+    const { settings, stream, clock } = this.log;
     if (!settings.removeAcknowledged) return true;
     const perMs = max([clock.now, clock.now + this.aheadMs], (ms) => ongoingRatePerMs(stream.spec.writers, ms)) ?? 0;
-    return readers.every(({ reader, away }) => reader.recordsPerSecond >= 1000 * perMs && !away);
+    return holdersOf(this.log).every(({ reader, away }) => reader.recordsPerSecond >= 1000 * perMs && !away);
   }
 
   private get skewMs(): number {

@@ -1,6 +1,7 @@
 import { min } from "d3-array";
 import { Rank } from "../../engine/clock.js";
 import { reusesKeys } from "../../model/writer.js";
+import { holdersOf } from "../../rules/acknowledgement.js";
 import { mostRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
@@ -84,10 +85,18 @@ export class ReplayWatch extends Watch<"replay"> {
     return Math.min(seenMs, mostBytes > 0 ? (atLeastMs * heldBytes) / mostBytes : NEVER);
   }
 
+  /** What its readers are past could go at any moment. */
+  private unreadMs({ log }: Replica): number {
+    const readMs = log.settings.removeAcknowledged ? min(holdersOf(log), (one) => one.readUpToMs) : undefined;
+    return Math.max(0, this.clock.now - (readMs ?? -NEVER));
+  }
+
   private expose(replica: Replica): void {
     const { log } = replica;
     if (!log.written) return;
-    const byBoundsMs = this.byChance ? Math.min(this.agedMs(replica), this.crowdedMs(replica)) : NEVER;
+    const byBoundsMs = this.byChance
+      ? Math.min(this.agedMs(replica), this.crowdedMs(replica), this.unreadMs(replica))
+      : NEVER;
     const keptMs = Math.min(byBoundsMs, this.unthinnedMs(replica));
     // A log that is whole and younger than that has nothing to lose yet.
     if (keptMs < log.replayWindowMs) this.exposedUpToMs = Math.max(this.exposedUpToMs, this.clock.now - keptMs);
