@@ -16,6 +16,8 @@ export interface Span {
   untilMs: number;
   /** The log's stated size is made of earlier output, so the writers that are running reach back before `fromMs`. */
   reachesBack: boolean;
+  /** That output is of this last stretch alone, and so shows the swing and the bursts of that time. */
+  heldMs?: number;
   /** That output went only to the keys that are stated to exist. */
   loaded?: boolean;
 }
@@ -47,13 +49,8 @@ export function leastRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: nu
   const { burst, dailySwing, growthPerMs } = writer;
   const troughMs = dailySwing && (DAY_MS / Math.PI) * Math.abs(Math.sin((Math.PI * lengthMs) / DAY_MS));
   const steady = stepRate(writer, ms) * (lengthMs - dailySwing * troughMs);
-  const bursts = burst ? burst.recordsPerSecond * leastBurstMs(burst, lengthMs) : 0;
+  const bursts = burst ? burst.recordsPerSecond * burstMsIn(burst, burst.lastsMs, burst.lastsMs + lengthMs) : 0;
   return ((steady + bursts) / 1000) * Math.exp(growthPerMs * ms);
-}
-
-function leastBurstMs({ everyMs, lastsMs }: NonNullable<SyntheticWriter["burst"]>, lengthMs: number): number {
-  const turns = Math.floor(lengthMs / everyMs);
-  return Math.min(lengthMs, turns * lastsMs + Math.max(0, lengthMs - (turns + 1) * everyMs + lastsMs));
 }
 
 /** Records a millisecond around a time, with the swing and the bursts averaged out. */
@@ -61,6 +58,28 @@ export function meanRatePerMs(writer: SyntheticWriter, ms: number): number {
   const { burst } = writer;
   const bursts = burst ? (burst.recordsPerSecond / 1000) * Math.min(1, burst.lastsMs / burst.everyMs) : 0;
   return (stepRate(writer, ms) / 1000 + bursts) * Math.exp(writer.growthPerMs * ms);
+}
+
+/** The same over a stretch that ends at that time, with the swing and the bursts as they fall in it. */
+function latestRatePerMs(writer: SyntheticWriter, ms: number, lengthMs = Number.POSITIVE_INFINITY): number {
+  const { burst, dailySwing, peakAtMs, growthPerMs } = writer;
+  if (!(lengthMs > 0 && Number.isFinite(lengthMs))) return meanRatePerMs(writer, ms);
+  const fromMs = ms - lengthMs;
+  const waveBy = (atMs: number) => Math.sin(RADIANS_PER_MS * (atMs - peakAtMs)) / RADIANS_PER_MS;
+  const steady = stepRate(writer, ms) * (lengthMs + dailySwing * (waveBy(ms) - waveBy(fromMs)));
+  const bursts = burst ? burst.recordsPerSecond * burstMsIn(burst, fromMs - burst.atMs, ms - burst.atMs) : 0;
+  return ((steady + bursts) / lengthMs / 1000) * Math.exp(growthPerMs * ms);
+}
+
+/** The time in bursts between two moments, counted from the start of one. */
+function burstMsIn(
+  { everyMs, lastsMs }: NonNullable<SyntheticWriter["burst"]>,
+  fromMs: number,
+  untilMs: number,
+): number {
+  const burstMsBy = (ms: number, turns = Math.floor(ms / everyMs)) =>
+    turns * Math.min(lastsMs, everyMs) + Math.min(lastsMs, ms - turns * everyMs);
+  return burstMsBy(untilMs) - burstMsBy(fromMs);
 }
 
 /** Records a millisecond from the synthetic writers that go on after a time. */
@@ -143,7 +162,8 @@ export function recordsCurve(writer: SyntheticWriter, span: Span): Curve {
   const shape = shapes.get(shapeName(writer, span), () => shapeOf(writer, span));
   shapes.trim();
   const running = span.reachesBack && writer.fromMs < span.fromMs && writer.untilMs >= span.fromMs;
-  const rateBefore = meanRatePerMs(writer, span.fromMs - 1) || meanRatePerMs(writer, span.fromMs);
+  const rateAt = (ms: number) => latestRatePerMs(writer, ms, span.heldMs);
+  const rateBefore = rateAt(span.fromMs - 1) || rateAt(span.fromMs);
   const perMs = unitRate(writer) / 1000;
   const [swing, peak] = [perMs * writer.dailySwing, RADIANS_PER_MS * writer.peakAtMs];
   return new Curve(shape, perMs, running ? rateBefore : 0, swing * Math.cos(peak), swing * Math.sin(peak));

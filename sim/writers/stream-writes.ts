@@ -14,10 +14,11 @@ const MOST_DRIFT = 0.01;
 
 export function spanOf(
   { historyMs, durationMs }: Pick<Scenario, "historyMs" | "durationMs">,
-  { currentBytes }: Stream,
+  { currentBytes, settings }: Stream,
 ): Span {
   const reachesBack = currentBytes !== undefined;
-  return { fromMs: reachesBack ? 0 : 0 - historyMs, untilMs: durationMs, reachesBack };
+  const heldMs = settings.keyed ? undefined : settings.ageBoundMs;
+  return { fromMs: reachesBack ? 0 : 0 - historyMs, untilMs: durationMs, reachesBack, heldMs };
 }
 
 /** Those of the synthetic writers. */

@@ -46,6 +46,25 @@ describe("against its history", () => {
 describe.each(ENGINES)("in the %s engine", (engine) => {
   const simulated = (fields) => run(oneStream({ engine, ...fields }));
 
+  test.each([
+    ["after a trough", { dailySwing: 0.8, peakAt: "09:00" }],
+    ["after a peak", { dailySwing: 0.8, peakAt: "21:00" }],
+    ["between bursts", { burst: { every: "1d", lasts: "1h", at: "12h", rate: "200/s" } }],
+  ])("a size that is stated %s is as old as its history", (_name, pace) => {
+    const file = {
+      duration: "2h",
+      config: { "retention.ms": "6h", "segment.bytes": "64KiB" },
+      writers: [{ keys: { pattern: "fresh" }, ...pace }],
+      targets: [{ stream: "s", keepAllKeys: true }],
+    };
+    const history = simulated({ ...file, history: "1d" });
+    const stated = simulated({ ...file, stream: { currentSize: at(history, "logBytes", 0) } });
+    expectNear(at(stated, "replayWindowMs", HOUR), 6 * HOUR, 0.03);
+    // It is laid out evenly, so a third of it goes in a third of the bound.
+    expectNear(stated.streams[0].lostKeys, at(history, "liveKeys", 0) / 3, 0.05);
+    expect(stated.scenario.assumptions.filter(({ guess }) => guess)).toEqual([]);
+  });
+
   test("a stated total leaves a busy partition at its ceiling, as its history does", () => {
     const file = {
       duration: "1h",
