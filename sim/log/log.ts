@@ -172,6 +172,13 @@ export class Log<S extends Segment = Segment> implements Chain {
     this.stayingBytes -= bytes;
   }
 
+  /** About how much of its first segment lies before its start. */
+  get unreadableBytes(): number {
+    const { position, next, bytes } = this.head;
+    if (this.start <= position) return 0;
+    return bytes * Math.min(1, (this.start - position) / ((next?.position ?? this.contents.endPosition()) - position));
+  }
+
   /** Makes what lies before a position unreadable. Its files stay until a rule takes them. */
   moveStart(position: number, removedUpToMs: number, reason = this.lastRemoval): void {
     this.owner.beforeRemoval();

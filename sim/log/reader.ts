@@ -14,6 +14,8 @@ export class ReaderCursor {
   missedRecords = 0;
   missedBytes = 0;
   private backlog = new Backlog();
+  /** When its log was made, and when it starts on that. */
+  private madeMs: number;
   private fromMs: number;
   private atMs: number;
   private read = Number.NaN;
@@ -25,7 +27,8 @@ export class ReaderCursor {
     readonly reader: Reader,
     private readonly log: Chain,
   ) {
-    this.fromMs = Math.max(reader.fromMs, log.stream.writes.span.fromMs, log.clock.now);
+    this.madeMs = Math.max(log.stream.writes.span.fromMs, log.clock.now);
+    this.fromMs = Math.max(reader.fromMs, this.madeMs);
     this.atMs = this.fromMs;
   }
 
@@ -43,6 +46,10 @@ export class ReaderCursor {
 
   get away(): boolean {
     return this.outageAt(this.log.clock.now) !== undefined;
+  }
+
+  wasAwaySince(ms: number): boolean {
+    return this.reader.outages.some(({ fromMs, untilMs }) => untilMs > ms && fromMs < this.log.clock.now);
   }
 
   /** When the newest write that it has read arrived. One that has not started holds nothing back. */
@@ -95,13 +102,17 @@ export class ReaderCursor {
   }
 
   private arriveAt(ms: number): void {
-    const { reader } = this;
     this.atMs = ms;
-    if (ms === 0 && reader.lag) {
+    if (ms === 0 && this.reader.lag) {
       this.read = Math.max(this.read, this.placeAtZero());
-      if (!Number.isFinite(reader.recordsPerSecond)) this.behind = this.records.at(0) - this.read;
+      this.keepLag(this.read);
     }
     if (ms >= 0) this.backlog.see(this.totals, this.read, ms);
+  }
+
+  /** With no rate, it stays as far behind as it is at time zero. */
+  private keepLag(placeAtZero: number): void {
+    if (!Number.isFinite(this.reader.recordsPerSecond)) this.behind = this.records.at(0) - placeAtZero;
   }
 
   /** What goes before time zero counts only if the reader has yet to find it gone. */
@@ -125,13 +136,17 @@ export class ReaderCursor {
     const { removedUpToMs, opening, stream } = this.log;
     const { reader, records, fromMs } = this;
     const { openMs } = opening;
-    if (reader.lag) {
+    // A partition that was added holds none of what came before.
+    if (this.madeMs > openMs) {
+      this.read = records.at(Math.max(this.madeMs, removedUpToMs));
+      if (fromMs > 0) this.keepLag(this.placeAtZero());
+    } else if (reader.lag) {
       this.read = this.oldestPlace(Math.min(openMs, records.timeAt(this.placeAtZero())));
       this.fallTo(this.oldestPlace(openMs), openMs - 1);
     } else if (reader.fromMs >= openMs)
       this.read = records.at(Math.max(laidOutMs(opening, removedUpToMs), opening.fromMs - 1));
     // With no lag to say otherwise, being unread is what keeps existing data under acknowledgement.
-    else if (stream.settings.removeAcknowledged) this.read = this.oldestPlace(openMs);
+    else if (stream.settings.removeAcknowledged) this.read = records.at(opening.remote?.fromMs ?? opening.fromMs);
     else if (stream.writes.span.reachesBack && fromMs === openMs) this.readThePast();
     else this.read = records.at(fromMs);
     this.arriveAt(fromMs);

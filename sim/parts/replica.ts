@@ -5,6 +5,7 @@ import { Log, type LogSite, type Owner } from "../log/log.js";
 import type { StreamView } from "../log/view.js";
 import type { Home } from "../model/part.js";
 import type { RemovalReason } from "../model/result.js";
+import { holdersOf } from "../rules/acknowledgement.js";
 import type { Cleaner, Served } from "../rules/cleaner.js";
 import { applyRemovalRules, removalDueMs } from "../rules/removal.js";
 import type { RemovalRule } from "../rules/rule.js";
@@ -96,6 +97,11 @@ export class Replica implements Owner, Served, Tiered {
     const { cleaner, family, log } = this;
     const inTransaction = log.stablePosition < log.active.position;
     return [cleaner?.stopped, this.shunned, inTransaction, family.uploadsStalled].filter(Boolean).length;
+  }
+
+  /** A fault has ended since then, or a reader that its segments wait for has been away. */
+  wasHeldUpSince(ms: number): boolean {
+    return this.resumedMs > ms || holdersOf(this.log).some((reader) => reader.wasAwaySince(ms));
   }
 
   get uploadsStalled(): boolean {

@@ -4,8 +4,11 @@ import type { ReaderCursor } from "../log/reader.js";
 import type { LogSettings } from "../model/scenario.js";
 import type { Held, RemovalRule } from "./rule.js";
 
+const NONE: ReaderCursor[] = [];
+
 /** The readers that a segment waits for. One that purges waits for none that does not. */
 export function holdersOf({ readers, settings }: Held): ReaderCursor[] {
+  if (!settings.removeAcknowledged) return NONE;
   return settings.purged ? readers.filter(({ reader }) => reader.purges) : readers;
 }
 

@@ -417,6 +417,7 @@ test.each([
   "erase-after-a-purge",
   "erase-behind-a-fast-clock",
   "hot-keys-before-writers-stop",
+  "outage-catches-a-full-segment",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;

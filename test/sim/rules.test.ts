@@ -149,6 +149,30 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
       expectNear(result.streams[0].readers[1].missedRecords, 10 * 10 * 3600);
     });
 
+    test("does not read an added partition's past, which it has none of", () => {
+      const result = simulated({
+        config,
+        history: "3d",
+        stream: { readers: [{ ...streams, rate: "12/s" }] },
+        changes: [{ at: "2h", stream: "s", partitions: 2 }],
+      });
+      expect(peakOf(result, "logBytes")).toBeLessThan(2 * SEGMENT + 10 * MINUTE * BYTES_PER_MS);
+    });
+
+    test("keeps its lag on an added partition", () => {
+      const changes = [{ at: "2h", stream: "s", partitions: 2 }];
+      const result = simulated({ config, history: "1d", stream: { readers: [{ ...streams, lag: "6h" }] }, changes });
+      expectBetween(last(result, "logBytes") - 6 * HOUR * BYTES_PER_MS, 0, 2.5 * SEGMENT);
+    });
+
+    test("is no further behind than the stated size of a tiered topic", () => {
+      const result = simulated({
+        config: { ...config, "remote.storage.enable": true, "local.retention.ms": "1d" },
+        stream: { currentSize: SEGMENT, readers: [{ ...streams, rate: "20/s" }] },
+      });
+      expect(peakOf(result, "logBytes")).toBeLessThan(2 * SEGMENT);
+    });
+
     test("takes what is remote too, and waits for no upload", () => {
       const result = simulated({
         config: { "remote.storage.enable": true, "local.retention.ms": "1h", "retention.ms": "3d" },

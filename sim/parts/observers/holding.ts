@@ -55,7 +55,7 @@ function add(replica: Replica): void {
   const bounded = suspect === "bounds";
   if (!keyed) {
     row[Holding.noKeyedRule] += superseded;
-    const purgedBytes = suspect === "unacknowledged" && log.start > log.head.position ? log.head.bytes : 0;
+    const purgedBytes = suspect === "unacknowledged" ? log.unreadableBytes : 0;
     row[Holding["whole-segments"]] += purgedBytes;
     if (bounded) addBounded(log, 1);
     else if (suspect) row[Holding[suspect]] += log.bytes - purgedBytes;

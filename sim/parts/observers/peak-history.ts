@@ -82,14 +82,17 @@ export class PeakHistory implements Observer<Replica> {
 
   beforeRemoval(replica: Replica): void {
     if (this.closed) return;
-    const { log, cleaner, resumedMs } = replica;
+    const { log, cleaner } = replica;
     const judging = log.clock.now > this.deadlineMs;
     const peaks = this.of(log);
     log.contents.catchUp();
     if (judging) peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
     else peaks.earlierBytes = log.bytes;
-    if (judging && resumedMs > log.lastCycleMs)
-      peaks.ifHeldUpBytes = Math.max(peaks.ifHeldUpBytes, Math.min(log.writtenBytes, log.bytes + toothBytes(log)));
+    if (judging && replica.wasHeldUpSince(log.lastCycleMs))
+      peaks.ifHeldUpBytes = Math.max(
+        peaks.ifHeldUpBytes,
+        Math.min(log.writtenBytes, log.bytes - log.unreadableBytes + toothBytes(log)),
+      );
     const { keyed, segmentBytes } = log.settings;
     if (!keyed || !cleaner?.qualifies(replica)) return;
     const { cleanBytes, cleanableBytes } = log.dirty;

@@ -226,10 +226,11 @@ export class Prospect {
   }
 
   private get readersKeepUp(): boolean {
-    const { settings, stream, clock } = this.log;
-    if (!settings.removeAcknowledged) return true;
+    const { stream, clock } = this.log;
+    const holders = holdersOf(this.log);
+    if (holders.length === 0) return true;
     const perMs = max([clock.now, clock.now + this.aheadMs], (ms) => ongoingRatePerMs(stream.spec.writers, ms)) ?? 0;
-    return holdersOf(this.log).every(({ reader, away }) => reader.recordsPerSecond >= 1000 * perMs && !away);
+    return holders.every(({ reader, away }) => reader.recordsPerSecond >= 1000 * perMs && !away);
   }
 
   private get skewMs(): number {

@@ -87,8 +87,7 @@ export class ReplayWatch extends Watch<"replay"> {
 
   /** What its readers are past could go at any moment. */
   private unreadMs({ log }: Replica): number {
-    const readMs = log.settings.removeAcknowledged ? min(holdersOf(log), (one) => one.readUpToMs) : undefined;
-    return Math.max(0, this.clock.now - (readMs ?? -NEVER));
+    return Math.max(0, this.clock.now - (min(holdersOf(log), (one) => one.readUpToMs) ?? -NEVER));
   }
 
   private expose(replica: Replica): void {
