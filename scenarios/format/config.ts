@@ -79,7 +79,7 @@ export function logSettings(knobs: Knobs, readers: { purges?: boolean }[] = []):
     arrivalTimestamps,
     ageBoundMs: bound(knobs.ageBoundMs),
     byteCeiling: bound(knobs.byteCeiling),
-    removeAcknowledged: readers.some(({ purges }) => purges || knobs.removeAcknowledged),
+    removeAcknowledged: readers.some(({ purges }) => (purges && deletes(knobs)) || knobs.removeAcknowledged),
   };
   if (settings.removeAcknowledged && !knobs.removeAcknowledged) settings.purged = true;
   if (compacts(knobs)) {

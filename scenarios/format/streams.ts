@@ -1,6 +1,6 @@
 import type { Layout, Reader, Stream } from "../../sim/model/scenario.js";
 import { checkNamesDiffer, checkOneEach, checkReplicas } from "./checks.js";
-import { logSettings } from "./config.js";
+import { deletes, logSettings } from "./config.js";
 import { warnOfIgnoredSettings } from "./config-checks.js";
 import { assumeStreamDefaults } from "./config-defaults.js";
 import { doubtUnconfirmed } from "./config-doubts.js";
@@ -44,6 +44,11 @@ export function readStream(
   assumeStreamDefaults(reading, platform, periods, [...path, "config"], name);
   if (readers.length === 0 && periods.some(({ knobs }) => knobs.removeAcknowledged)) {
     reading.assume([...path, "readers"], `${name} lists no readers, so nothing is ever acknowledged.`);
+  }
+  const purging = readers.findIndex(({ purges }) => purges);
+  if (purging >= 0 && !periods.every(({ knobs }) => deletes(knobs))) {
+    const refusal = "the broker refuses to delete records under plain compaction, so nothing is purged then.";
+    reading.warn("ignored-setting", [...path, "readers", purging, "purges"], refusal);
   }
   if (!context.sparseFiles && periods.some(({ knobs }) => knobs.preallocate)) {
     reading.assume(

@@ -149,6 +149,13 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
       expectNear(result.streams[0].readers[1].missedRecords, 10 * 10 * 3600);
     });
 
+    test("purges no more once the stream is only compacted", () => {
+      const file = { config, writers: [{ keys: { pattern: "fresh" } }], stream: { readers: [streams] } };
+      const result = simulated({ ...file, changes: [{ at: "12h", config: COMPACT }] });
+      expectBetween(last(result, "logBytes") - 12 * HOUR * BYTES_PER_MS, 0, 1.5 * SEGMENT);
+      expect(result.warnings.map(({ message }) => message).join()).toContain("nothing is purged then");
+    });
+
     test("does not read an added partition's past, which it has none of", () => {
       const result = simulated({
         config,
