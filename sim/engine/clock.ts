@@ -94,9 +94,10 @@ export class Alarm {
   }
 
   noLaterThan(ms: number): void {
-    if (ms >= this.dueMs) return;
-    this.dueMs = ms;
-    this.clock.at(ms, this.rank, this.ring, this.order);
+    const dueMs = Math.ceil(ms);
+    if (dueMs >= this.dueMs) return;
+    this.dueMs = dueMs;
+    this.clock.at(dueMs, this.rank, this.ring, this.order);
   }
 
   cancel(): void {

@@ -174,8 +174,10 @@ export class Log<S extends Segment = Segment> implements Chain {
 
   /** About how much of its first segment lies before its start. */
   get unreadableBytes(): number {
-    const { position, next, bytes } = this.head;
-    if (this.start <= position) return 0;
+    if (this.start <= this.head.position) return 0;
+    this.contents.catchUpFully();
+    const { position, next, bytes, lastAppendMs } = this.head;
+    if (this.removedUpToMs >= lastAppendMs) return bytes;
     return bytes * Math.min(1, (this.start - position) / ((next?.position ?? this.contents.endPosition()) - position));
   }
 

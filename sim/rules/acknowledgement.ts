@@ -27,10 +27,13 @@ const acknowledgement: RemovalRule = {
 const purge: RemovalRule = {
   ...acknowledgement,
   sparesActive: true,
-  dueMs: (log, segment, heldBytes) =>
-    segment.next || segment.lastAppendMs > log.removedUpToMs
-      ? acknowledgement.dueMs(log, segment, heldBytes)
-      : log.contents.timeToGrow(1),
+  dueMs(log, segment, heldBytes) {
+    const readMs = acknowledgement.dueMs(log, segment, heldBytes);
+    if (segment.next) return readMs;
+    // That frees nothing, so it need not be as often as a cleaner looks.
+    const nextMs = log.removedUpToMs + log.stream.cluster.checkEveryMs;
+    return Math.max(nextMs, segment.lastAppendMs > log.removedUpToMs ? readMs : log.contents.timeToGrow(1));
+  },
 };
 
 export function readerRules({ removeAcknowledged, purged }: LogSettings): RemovalRule[] {

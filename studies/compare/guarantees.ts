@@ -25,11 +25,11 @@ export function guaranteeOf(scenario: Scenario, stream: number): Guarantee {
   };
 }
 
-function survives({ keyed, ageBoundMs, byteCeiling, removeAcknowledged }: LogSettings): string {
+function survives({ keyed, ageBoundMs, byteCeiling, removeAcknowledged, purged }: LogSettings): string {
   const bounds = [
     Number.isFinite(ageBoundMs) && `is at most ${typedDuration(ageBoundMs)} old`,
     Number.isFinite(byteCeiling) && `is in the newest ${bytesText(byteCeiling)} of its partition`,
-    removeAcknowledged && "has not been acknowledged by every reader",
+    removeAcknowledged && (purged ? "has not been purged" : "has not been acknowledged by every reader"),
   ].filter(Boolean);
   const what = keyed ? "the latest value of every key" : "every record";
   if (bounds.length === 0) return `${what}, for ever`;
@@ -37,7 +37,7 @@ function survives({ keyed, ageBoundMs, byteCeiling, removeAcknowledged }: LogSet
 }
 
 function gone(settings: LogSettings, cluster: Cluster, aheadMs: number): string {
-  const { keyed, ageBoundMs, byteCeiling, segmentBytes, removeAcknowledged } = settings;
+  const { keyed, ageBoundMs, byteCeiling, segmentBytes, removeAcknowledged, purged } = settings;
   const goneMs = agedOutMs(settings, cluster) + aheadMs + settings.unlinkDelayMs;
   const ofClock = aheadMs > 0 ? "a fast clock's lead, " : "";
   const ifCleanerRuns = keyed ? ", unless the cleaner is busy or stopped" : "";
@@ -49,7 +49,10 @@ function gone(settings: LogSettings, cluster: Cluster, aheadMs: number): string 
     Number.isFinite(byteCeiling) &&
       `all but the newest ${bytesText(byteCeiling + segmentBytes)} of each partition (the retention and a segment) ` +
         `at each check${ifCleanerRuns}${Number.isFinite(ageBoundMs) ? "" : "; no record by a set date"}`,
-    removeAcknowledged && "a segment at the first check after every reader has acknowledged all of it",
+    removeAcknowledged &&
+      (purged
+        ? "a segment at the first check after it has closed and is purged"
+        : "a segment at the first check after every reader has acknowledged all of it"),
     keyed && supersededGone(keyed, supersededMs(settings) + aheadMs),
   ].filter(Boolean);
   return promises.join("; ") || "nothing, ever";

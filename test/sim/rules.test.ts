@@ -139,7 +139,7 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     test("leaves the last segment on the disk once writes stop", () => {
       const result = simulated({ config, writers: [{ until: "5m" }], stream: { readers: [streams] } });
       expectNear(last(result, "logBytes"), 5 * MINUTE * BYTES_PER_MS);
-      expect(last(result, "liveKeys")).toBe(0);
+      expect([last(result, "liveKeys"), result.streams[0].rebuildBytes]).toEqual([0, 0]);
     });
 
     test("waits for no reader that does not", () => {
@@ -147,6 +147,12 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
       const result = simulated({ config, stream: { readers } });
       expect(peakOf(result, "logBytes")).toBeLessThan(2 * SEGMENT);
       expectNear(result.streams[0].readers[1].missedRecords, 10 * 10 * 3600);
+    });
+
+    test("goes on where the cleaner applies the rules", () => {
+      const both = { ...config, "cleanup.policy": "compact,delete" };
+      const result = simulated({ config: both, writers: [{ rate: "7/s" }], stream: { readers: [streams] } });
+      expect(peakOf(result, "replayWindowMs")).toBeLessThanOrEqual(6 * MINUTE);
     });
 
     test("purges no more once the stream is only compacted", () => {

@@ -57,7 +57,7 @@ export class LedgerKeeper implements Observer<Replica> {
       rewrittenBytes: sum([...this.stream.replicas, ...dropped], ({ log, copies }) => copies * log.rewrittenBytes),
       lostKeys: this.lostKeys.count,
       liveKeys: oneCopy((log) => log.census.liveKeys()),
-      rebuildBytes: oneCopy((log, { remote }) => remote?.heldBytes ?? log.bytes),
+      rebuildBytes: oneCopy((log, { remote }) => (remote?.heldBytes ?? log.bytes) - log.unreadableBytes),
       remoteBytes: oneCopy((_, { remote }) => remote?.bytes ?? 0),
       writtenBytes: oneCopy((log) => log.contents.writtenBytes()),
       records: oneCopy((log) => log.closed.records + log.active.records + log.head.baseOffset - log.oldest.baseOffset),
