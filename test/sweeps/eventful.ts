@@ -16,7 +16,7 @@ function forAWhile({ whole }, change, field, from, to) {
 }
 
 /** Each edits a scenario, or gives `false` where it cannot happen. */
-const EVENTS = {
+export const EVENTS = {
   "rate steps": ({ dice, writer, perDay }) => {
     const times = dice.pick(0, 0.2, 0.5, 2, 3);
     writer.rate = [
@@ -83,7 +83,42 @@ const EVENTS = {
   },
 };
 
-export function eventfulScenario(seed) {
+/** Likewise, for other kinds of writers, readers and settings. */
+export const VARIATIONS = {
+  growth: ({ dice, file }) => {
+    file.growth = dice.pick("0.5%/day", "2%/day", "-3%/day");
+  },
+  compression: ({ dice, writer }) => {
+    writer.compression = dice.pick(2, 5);
+  },
+  jitter: ({ stream }) => {
+    Object.assign(stream.config, { "segment.ms": "6h", "segment.jitter.ms": "3h" });
+  },
+  "more replicas": ({ dice, file, stream }) =>
+    file.cluster.brokers > stream.replicas &&
+    file.changes.push({ at: hoursIn(dice, 1, 96), stream: "s", replicas: stream.replicas + 1 }),
+  "slow cleaner": ({ dice, file, bytesPerSecond }) => {
+    if (!compacts(file)) return false;
+    file.cluster.cleanerSpeed = `${Math.round(dice.pick(10, 40, 200) * bytesPerSecond)}B/s`;
+  },
+  "other segments": ({ dice, file, stream }) => {
+    const bytes = Math.min(2 ** 30, Math.round(dice.pick(0.3, 4) * stream.config["segment.bytes"]));
+    file.changes.push({ at: hoursIn(dice, 13, 96), stream: "s", config: { "segment.bytes": bytes } });
+  },
+  "shared keys": ({ dice, stream, writer, perDay }) => {
+    if (!writer.keys.count) return false;
+    writer.keys.space = "shared";
+    const keys = { pattern: dice.pick("uniform", "cycle"), count: writer.keys.count, space: "shared" };
+    stream.writers.push({ rate: `${Math.round(perDay / 3)}/day`, keys, valueSize: writer.valueSize });
+  },
+  "purging reader": ({ dice, file, stream, perDay }) => {
+    if (compacts(file)) return false;
+    const outages = [{ at: hoursIn(dice, 1, 96), lasts: hoursIn(dice, 1, 24) }];
+    stream.readers = [{ purges: true, rate: `${dice.pick(3, 10) * perDay}/day`, outages }];
+  },
+};
+
+export function eventfulScenario(seed, events) {
   const scenario = scoredScenario(seed);
   const { file, valueBytes } = scenario;
   const dice = diceFor(-1 - seed);
@@ -91,10 +126,10 @@ export function eventfulScenario(seed) {
   const [writer] = stream.writers;
   const perDay = Number.parseInt(writer.rate, 10);
   const parts = { dice, file, stream, writer, perDay, bytesPerSecond: (perDay * valueBytes) / 86_400 };
-  const [events, untried] = [[], Object.keys(EVENTS)];
-  for (const wanted = dice.whole(1, 2); events.length < wanted; ) {
+  const [names, untried] = [[], Object.keys(events)];
+  for (const wanted = dice.whole(1, 2); names.length < wanted; ) {
     const [name] = untried.splice(dice.whole(0, untried.length - 1), 1);
-    if (EVENTS[name](parts) !== false) events.push(name);
+    if (events[name](parts) !== false) names.push(name);
   }
-  return { ...scenario, rule: [scenario.rule, ...events].join(", ") };
+  return { ...scenario, rule: [scenario.rule, ...names].join(", ") };
 }

@@ -1,5 +1,5 @@
 /** The verdict score with faults, moves, tiering and changes of pace. See docs/accuracy.md. */
-import { eventfulScenario } from "./eventful.js";
+import { EVENTS, eventfulScenario } from "./eventful.js";
 import { testScore } from "./scoring.js";
 
 /** What the default seeds give. */
@@ -14,4 +14,4 @@ const MOST = {
   "erase from a stated size": { price: 1.25, uncertain: [0.38, 0.13] },
 };
 
-testScore(eventfulScenario, MOST);
+testScore((seed) => eventfulScenario(seed, EVENTS), MOST);
