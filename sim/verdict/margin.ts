@@ -1,7 +1,7 @@
 /** How much more a place may really hold than the engine found. */
 import { sum } from "d3-array";
 import { clamp, unluckyExcess } from "../engine/numbers.js";
-import { type Outlook, Tooth } from "../model/part.js";
+import { Tooth } from "../model/part.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Course } from "./course.js";
 import { byPartition, type Ending, rootOfSquares, sumOfTeeth, totalOf } from "./endings.js";
@@ -69,12 +69,9 @@ function lateBytes(endings: Ending[]): { usual: number; rare: number } {
 
 /** Chance decides how many logs are near their peaks at once. At most all are, just as the largest pass is made. */
 function alignmentBytes(endings: Ending[], worstLogBytes: number, offPeakBytes: number): number {
-  const topsBytes = (counts: (outlook: Outlook) => boolean) =>
-    totalOf(endings, (one) => (counts(one) ? one.topBytes : 0));
-  const keptApartBytes = Math.max(0, topsBytes(({ dropped }) => !dropped) - worstLogBytes);
-  // A log that a move dropped may never have been there with the others, so it only lets their teeth line up.
-  const mostBytes = keptApartBytes + totalOf(endings, (one) => one.swingBytes);
-  const apartBytes = clamp(topsBytes(() => true) - worstLogBytes, 0, mostBytes);
+  // Tops that are further apart than teeth explain are of different times, as where one log takes over from another.
+  const mostBytes = totalOf(endings, (one) => one.swingBytes);
+  const apartBytes = clamp(totalOf(endings, (one) => one.topBytes) - worstLogBytes, 0, mostBytes);
   const { belowTopsBytes, deviationBytes } = sumOfTeeth(endings, Tooth.fallBytes);
   const aboveMeanBytes = ALIGNED.aboveMean * deviationBytes - (belowTopsBytes - apartBytes);
   return Math.min(apartBytes + offPeakBytes, Math.max(aboveMeanBytes, ALIGNED.abovePeak * deviationBytes));

@@ -119,7 +119,13 @@ export function outlooksOf(
         Math.max(chance.lateBytes, unsureBytes),
         Math.max(0, peaks.ifLate.likely - peaks.closedBytes),
       );
-      outlook.swingBytes += fallBytes + mostBytesIn(log, checkWaitMs(settings, stream.cluster));
+      // It may have had larger teeth at its top than it has now.
+      const mostFallBytes = Math.max(
+        fallBytes,
+        Math.min(topBytes, settings.segmentBytes),
+        peaks.passes && topBytes - outputBytes,
+      );
+      outlook.swingBytes += mostFallBytes + mostBytesIn(log, checkWaitMs(settings, stream.cluster));
       if (outputBytes > 0)
         outlook.passes.push({
           made: peaks.passes > 0,
