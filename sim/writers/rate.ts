@@ -43,7 +43,14 @@ export function mostRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: num
   return ((steady + burstMs * (burst?.recordsPerSecond ?? 0)) / 1000) * Math.exp(writer.growthPerMs * ms);
 }
 
-/** The least, likewise. */
+/** The most that a writer gets ahead of its mean rate, by its swing and a burst. */
+export function surplusRecords(writer: SyntheticWriter, ms: number): number {
+  const { burst, dailySwing, growthPerMs } = writer;
+  const swung = (stepRate(writer, ms) * dailySwing * DAY_MS) / Math.PI;
+  return ((swung + (burst ? burst.recordsPerSecond * burst.lastsMs : 0)) / 1000) * Math.exp(growthPerMs * ms);
+}
+
+/** The least that it produces in a stretch. */
 export function leastRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: number): number {
   if (!isWriting(writer, ms)) return 0;
   const { burst, dailySwing, growthPerMs } = writer;
@@ -82,20 +89,22 @@ function burstMsIn(
   return burstMsBy(untilMs) - burstMsBy(fromMs);
 }
 
+/** At the top of its swing, and in a burst. */
+export const peakRatePerMs = (writer: SyntheticWriter, ms: number) => mostRecordsIn(writer, 1, ms);
+
 /** Records a millisecond from the synthetic writers that go on after a time. */
-export function ongoingRatePerMs(writers: Writer[], ms: number): number {
-  return sum(writers, (writer) => (writer.kind === "synthetic" && writer.untilMs > ms ? meanRatePerMs(writer, ms) : 0));
+export function ongoingRatePerMs(writers: Writer[], ms: number, rateOf = meanRatePerMs): number {
+  return sum(writers, (writer) => (writer.kind === "synthetic" && writer.untilMs > ms ? rateOf(writer, ms) : 0));
 }
 
-/** Of its rate or of its keys. */
-export function fastestGrowthPerMs({ growthPerMs, keys }: SyntheticWriter): number {
-  return Math.max(growthPerMs, "count" in keys ? keys.growthPerMs : 0);
+/** How fast its rate grows or falls, or its keys grow. */
+export function driftPerMs({ growthPerMs, keys }: SyntheticWriter): number {
+  return Math.max(Math.abs(growthPerMs), "count" in keys ? keys.growthPerMs : 0);
 }
 
 /** How finely a smoothly changing rate is cut into straight pieces. */
 export function smoothStepMs(writer: SyntheticWriter): number {
-  const growthPerMs = Math.max(-writer.growthPerMs, fastestGrowthPerMs(writer), 0);
-  const growthStepMs = Math.ceil(GROWTH_PER_STEP / growthPerMs);
+  const growthStepMs = Math.ceil(GROWTH_PER_STEP / driftPerMs(writer));
   return writer.dailySwing > 0 ? Math.min(SWING_STEP_MS, growthStepMs) : growthStepMs;
 }
 

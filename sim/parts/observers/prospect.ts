@@ -13,7 +13,14 @@ import { leadMs } from "../../writers/clocks.js";
 import type { Flow } from "../../writers/flow.js";
 import type { Pace } from "../../writers/pace.js";
 import { keyCountAt } from "../../writers/popularity.js";
-import { fastestGrowthPerMs, meanRatePerMs, mostRecordsIn, ongoingRatePerMs } from "../../writers/rate.js";
+import {
+  driftPerMs,
+  meanRatePerMs,
+  mostRecordsIn,
+  ongoingRatePerMs,
+  peakRatePerMs,
+  surplusRecords,
+} from "../../writers/rate.js";
 import { tombstoneShare } from "../../writers/record-bytes.js";
 import type { Replica } from "../replica.js";
 
@@ -35,6 +42,11 @@ export interface Work {
   bytesPerMs: number;
   /** A cleaner that is behind takes more in each pass, up to a key map's worth, and so has less to do. */
   leastBytesPerMs: number;
+}
+
+export interface Surge {
+  times: number;
+  aheadMs: number;
 }
 
 /** One log's future, if nothing more happens to it. */
@@ -90,6 +102,15 @@ export class Prospect {
     return Math.min(unchecked, Math.max(log.bytes, this.boundedBytes) + pace.bytesIn(cutMs));
   }
 
+  /** How many times its mean rate it can be written at, and how far ahead of that mean it can get. */
+  get surge(): Surge {
+    const { bytesPerMs } = this.pace;
+    const byMean = (records: typeof surplusRecords) =>
+      bytesPerMs &&
+      this.ongoing(({ writer, recordBytes }) => records(writer, this.busiestMs(writer)) * recordBytes) / bytesPerMs;
+    return { times: byMean(peakRatePerMs), aheadMs: byMean(surplusRecords) };
+  }
+
   /** How far it falls after a peak. */
   get toothBytes(): number {
     const { settings } = this.log;
@@ -140,11 +161,11 @@ export class Prospect {
       clock.now - Math.max(deadlineMs, settingsChangedMs) >= rhythmMs &&
       clock.now - lastEventMs > Math.max(agedMs, settings.keyed?.minLagMs ?? 0) &&
       clock.now - Math.max(span.fromMs, settingsChangedMs) >= tombstonesMs &&
-      longest(({ writer }) => fastestGrowthPerMs(writer)) <= 0 &&
+      longest(({ writer }) => driftPerMs(writer)) === 0 &&
       (!settings.keyed || aged || (this.grownBytes <= STEADY * this.floorBytes && !fallsBehind)) &&
       !this.blocked &&
       !this.passesHeld &&
-      this.readersKeepUp
+      this.readersKeepUp(meanRatePerMs)
     );
   }
 
@@ -182,8 +203,10 @@ export class Prospect {
   /** The most that the rules other than compaction leave. */
   private get boundedBytes(): number {
     const { log, pace } = this;
-    const { settings, stream, readers } = log;
-    const prompt = this.readersKeepUp && readers.length > 0 && readers.every(({ reader }) => !reader.lag);
+    const { settings, stream } = log;
+    const holders = holdersOf(log);
+    const prompt =
+      holders.length > 0 && holders.every(({ reader }) => !reader.lag) && this.readersKeepUp(peakRatePerMs);
     // Passes merge segments that closed by time, and the oldest must then go whole.
     const mergedBytes = settings.keyed ? settings.segmentBytes - fullSegmentBytes(settings, pace) : 0;
     return retainedBytes(settings, stream.cluster, pace, prompt) + mergedBytes;
@@ -225,11 +248,13 @@ export class Prospect {
     return floorBytes + Math.min(counted, this.writtenIn(aheadMs, alone)) + this.writtenIn(aheadMs, uncounted);
   }
 
-  private get readersKeepUp(): boolean {
-    const { stream, clock } = this.log;
+  private readersKeepUp(rateOf: typeof meanRatePerMs): boolean {
+    const { stream, clock, settings, openTransaction } = this.log;
     const holders = holdersOf(this.log);
     if (holders.length === 0) return true;
-    const perMs = max([clock.now, clock.now + this.aheadMs], (ms) => ongoingRatePerMs(stream.spec.writers, ms)) ?? 0;
+    if (settings.purged && Number.isFinite(openTransaction)) return false;
+    const perMs =
+      max([clock.now, clock.now + this.aheadMs], (ms) => ongoingRatePerMs(stream.spec.writers, ms, rateOf)) ?? 0;
     return holders.every(({ reader, away }) => reader.recordsPerSecond >= 1000 * perMs && !away);
   }
 

@@ -2,7 +2,7 @@ import { max, rollup, sum } from "d3-array";
 import type { Cleaner } from "../../rules/cleaner.js";
 import type { Uploader } from "../../rules/tiering.js";
 import type { Replica } from "../replica.js";
-import { Prospect, type Waits, type Work } from "./prospect.js";
+import { Prospect, type Surge, type Waits, type Work } from "./prospect.js";
 
 /** A cleaner or an uploader that would be busier than this cannot be counted on to keep up. */
 const MOST_LOAD = 0.8;
@@ -18,7 +18,7 @@ type Service = Waits & { mayFallBehind: boolean };
 export class Prospects {
   private readonly known = new Map<Replica, Prospect>();
   private byCleaner: Map<Cleaner | undefined, Service> | undefined;
-  private uploadLoads: Map<Uploader | undefined, number> | undefined;
+  private byUploader: Map<Uploader | undefined, Service> | undefined;
 
   constructor(private readonly replicas: Replica[]) {}
 
@@ -38,8 +38,7 @@ export class Prospects {
 
   waits(replica: Replica): Service {
     const { cleaner, log } = replica;
-    if (!log.settings.keyed)
-      return this.uploadsKeepUp(replica) ? NO_WAITS : { passMs: NEVER, cutMs: NEVER, mayFallBehind: true };
+    if (!log.settings.keyed) return log.settings.tiering ? this.uploadWaits(replica) : NO_WAITS;
     this.byCleaner ??= rollup(
       this.replicas,
       (served) => this.waitsOf(served),
@@ -48,14 +47,20 @@ export class Prospects {
     return this.byCleaner.get(cleaner) ?? NO_WAITS;
   }
 
-  private uploadsKeepUp({ log, family }: Replica): boolean {
-    if (!log.settings.tiering) return true;
-    this.uploadLoads ??= rollup(
+  private uploadWaits({ log, family }: Replica): Service {
+    const bytesPerMs = log.stream.cluster.uploadSpeed.bytesPerSecond / 1000;
+    this.byUploader ??= rollup(
       this.replicas.filter((one) => one.log.settings.tiering && one.uploader),
-      (leaders) => sum(leaders, (one) => 1000 * this.of(one).pace.bytesPerMs),
+      (leaders) => {
+        const work = leaders.map((one) => this.of(one));
+        const loadOf = (weight: (surge: Surge) => number) =>
+          sum(work, ({ pace, surge }) => pace.bytesPerMs * weight(surge)) / bytesPerMs;
+        const waitMs = loadOf(() => 1) < MOST_LOAD ? backlogMs(loadOf) : NEVER;
+        return { passMs: waitMs, cutMs: waitMs, mayFallBehind: waitMs === NEVER };
+      },
       (one) => one.family.uploader,
     );
-    return (this.uploadLoads.get(family.uploader) ?? 0) < MOST_LOAD * log.stream.cluster.uploadSpeed.bytesPerSecond;
+    return this.byUploader.get(family.uploader) ?? NO_WAITS;
   }
 
   private waitsOf(served: Replica[]): Service {
@@ -63,13 +68,15 @@ export class Prospects {
     if (!cleaner) return NO_WAITS;
     const { threads, keyMapKeys, backoffMs } = cleaner.settings;
     const work = served.map((replica) => this.of(replica).work(keyMapKeys));
+    const surges = served.map((replica) => this.of(replica).surge);
     // The threads share the logs, but one log gets only one of them.
-    const msOf = (bytes: (one: Work) => number) =>
+    const msOf = (bytes: (one: Work, at: number) => number) =>
       Math.max(sum(work, bytes) / threads, max(work, bytes) ?? 0) / bytesPerMsOf(cleaner);
     const load = msOf(({ bytesPerMs }) => bytesPerMs);
     // Passes that come by the clock are all due at once, and the last waits for all the others.
     const roundMs = msOf(({ passBytes }) => passBytes);
-    const passMs = load < MOST_LOAD && cleaner.keepsUp ? backoffMs + roundMs / (1 - load) : NEVER;
+    const behindMs = backlogMs((weight) => msOf(({ bytesPerMs }, at) => bytesPerMs * weight(surges[at])));
+    const passMs = load < MOST_LOAD && cleaner.keepsUp ? backoffMs + (roundMs + behindMs) / (1 - load) : NEVER;
     return {
       passMs,
       cutMs: Math.min(passMs, this.cutWaitMs(cleaner, served)),
@@ -87,6 +94,11 @@ export class Prospects {
     const waitMs = longestMs(amplyMs);
     return waitMs <= amplyMs ? waitMs : NEVER;
   }
+}
+
+/** The work that can pile up while swings and bursts outrun what keeps up with the mean. `loadOf` weighs each log's load. */
+function backlogMs(loadOf: (weight: (surge: Surge) => number) => number): number {
+  return loadOf(({ times }) => times) < MOST_LOAD ? 0 : loadOf(({ aheadMs }) => aheadMs);
 }
 
 /** Of one thread. */
