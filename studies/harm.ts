@@ -142,8 +142,8 @@ function isTighter(settings: LogSettings, than: LogSettings, writers: Writer[]):
 const dropsRemote = (settings: LogSettings, today: LogSettings) => hasRemoteCopy(today) && !hasRemoteCopy(settings);
 
 /**
- * To the horizon if that is cheap, or if the harm would go on growing. Otherwise until the last event has passed and the
- * new bounds have acted twice, after which the stream only repeats itself.
+ * To the horizon if that is cheap, or if the harm would go on growing. Otherwise until the last event and a burst have
+ * passed and the new bounds have acted twice, after which the stream only repeats itself.
  */
 function measured(
   before: Scenario,
@@ -164,12 +164,14 @@ function measured(
   const planned = plannedSettings(after);
   const keptMs = planned.map((settings) => retainedMs({ ...settings, tiering: undefined }, pace, true));
   const [nowPerMs, thenPerMs] = [lastMs, horizonMs].map((ms) => ongoingRatePerMs(writers, ms));
+  const burstMs = max(writers, (one) => (one.kind === "synthetic" && one.burst ? one.burst.everyMs : 0)) ?? 0;
   const goesOn =
     readers.some(({ recordsPerSecond }) => recordsPerSecond < 1000 * Math.max(nowPerMs, thenPerMs)) ||
     (thenPerMs > nowPerMs && planned.some(({ byteCeiling }) => byteCeiling < Infinity)) ||
+    (keepsLess && compactedToday && thenPerMs < nowPerMs) ||
     (keepsLess && compactedToday && writers.some((one) => one.kind === "synthetic" && !("count" in one.keys)));
   const actsMs = 2 * (max(keptMs.filter(Number.isFinite)) ?? after.durationMs / 2);
-  const neededMs = goesOn ? horizonMs : Math.min(horizonMs, lastMs + actsMs);
+  const neededMs = goesOn ? horizonMs : Math.min(horizonMs, lastMs + burstMs + actsMs);
   const steps = forecastSteps({ ...after, durationMs: horizonMs });
   const affordsMs = (most: number) => ((historyMs + horizonMs) * most) / Math.max(1, steps) - historyMs;
   const wantedMs = Math.max(keepsLess ? affordsMs(STEPS.cheap) : 0, Math.min(neededMs, affordsMs(STEPS.most)));

@@ -31,5 +31,5 @@ export function* ifAllowed(
       option: "--allow-new-bounds",
     };
   });
-  return { found, blocks: [...blocks, ...bounded] };
+  return blocks.length + bounded.length > 0 ? { found, blocks: [...blocks, ...bounded] } : undefined;
 }
