@@ -162,6 +162,8 @@ const table = {
     { min: 1, lever: "checkInterval", worse: MORE, listed: true, fixedForARun: true }),
   uploadEveryMs: row(30_000, "ms", "", "remote.log.manager.task.interval.ms",
     { min: 1, worse: MORE, fixedForARun: true }),
+  uploadQuotaBytesPerSecond: row(Infinity, "bytes/s", "", "remote.log.manager.copy.max.bytes.per.second",
+    { min: 1, unlimited, worse: LESS, fixedForARun: true }),
   producerExpiryMs: row(DAY_MS, "ms", "", "producer.id.expiration.ms", { min: 1, worse: MORE, fixedForARun: true }),
 };
 
