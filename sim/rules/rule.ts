@@ -4,7 +4,9 @@ import type { RemovalReason } from "../model/result.js";
 import type { Pace } from "../writers/pace.js";
 
 /** All that a rule sees of a log. */
-export type Held = Readonly<Pick<Log, "clock" | "stream" | "settings" | "start" | "removedUpToMs" | "readers">> & {
+export type Held = Readonly<
+  Pick<Log, "clock" | "stream" | "settings" | "start" | "removedUpToMs" | "openTransaction" | "readers">
+> & {
   readonly contents: Pick<Log["contents"], "timeToGrow">;
 };
 

@@ -149,6 +149,24 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
       expectNear(result.streams[0].readers[1].missedRecords, 10 * 10 * 3600);
     });
 
+    test.each([
+      ["before it starts", { stream: { readers: [{ ...streams, from: "12h" }] } }],
+      [
+        "past an open transaction",
+        {
+          stream: { readers: [streams] },
+          changes: [
+            { at: 0, transaction: "open" },
+            { at: "12h", transaction: "closed" },
+          ],
+        },
+      ],
+    ])("purges nothing %s", (_name, file) => {
+      const result = simulated({ config, ...file });
+      expectNear(at(result, "logBytes", 11 * HOUR), 11 * HOUR * BYTES_PER_MS);
+      expect(peakOf(result, "logBytes", 13 * HOUR)).toBeLessThan(2 * SEGMENT);
+    });
+
     test("goes on where the cleaner applies the rules", () => {
       const both = { ...config, "cleanup.policy": "compact,delete" };
       const result = simulated({ config: both, writers: [{ rate: "7/s" }], stream: { readers: [streams] } });
@@ -221,6 +239,13 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     expectNear(at(result, "replayWindowMs", 11 * HOUR), 8 * HOUR, 0.03);
     expectNear(at(result, "logBytes", 18 * HOUR), BYTES_PER_MS * 6 * HOUR, 0.04);
     expect(at(result, "logBytes", 19 * HOUR)).toBeLessThan(BYTES_PER_MS * HOUR + 2 * SEGMENT);
+  });
+
+  test("the broker's quota limits uploads, whatever their speed", () => {
+    const config = { "remote.storage.enable": true, "local.retention.ms": "1h" };
+    const quota = { "remote.log.manager.copy.max.bytes.per.second": Math.round(250 * BYTES_PER_MS) };
+    const result = simulated({ config, cluster: { uploadSpeed: "100MB/s", config: quota } });
+    expectNear(last(result, "logBytes"), 0.75 * DAY * BYTES_PER_MS);
   });
 
   describe("once uploads are turned off", () => {
