@@ -58,6 +58,8 @@ export interface Guess {
   writer?: number;
   /** A usual speed, which is known better than what a scenario marks as assumed. */
   isDefault?: boolean;
+  /** What to measure, where that is not the guessed field itself. */
+  settledBy?: string;
 }
 
 export interface Warning {
@@ -117,6 +119,8 @@ export interface Speed {
   bytesPerSecond: number;
   /** An assumed speed must also do at a quarter of it before a target is `met`. */
   assumed: boolean;
+  /** Of a throttle: this is what copying is sure to reach under it. */
+  reached?: true;
 }
 
 export interface Broker {

@@ -15,8 +15,15 @@ export function openingNotes(index: number, spec: Stream, writes: StreamWrites, 
   const { name, settings, currentBytes } = spec;
   const notes: Notes = { assumptions: [], warnings: [] };
   if (currentBytes === undefined) return notes;
-  const misfit = (code: string, field: string, message: string, assumed: string, guessed: string) => {
-    const guess = { fields: [guessed], stream: index };
+  const misfit = (
+    code: string,
+    field: string,
+    message: string,
+    assumed: string,
+    guessed: string,
+    settledBy: string,
+  ) => {
+    const guess = { fields: [guessed], stream: index, settledBy };
     notes.warnings.push({ code, message });
     notes.assumptions.push({
       path: `streams.${name}.${field}`,
@@ -47,6 +54,7 @@ export function openingNotes(index: number, spec: Stream, writes: StreamWrites, 
       `One copy of ${name} holds ${bytesText(bytes)}, but its rate and retention explain only about ${bytesText(explained)}. The rate may be higher than stated, or something keeps old segments.`,
       `The part of ${name} that its rate and retention cannot explain goes like the rest.`,
       "unexplained",
+      `the rate of ${name}'s writers or what keeps its old segments, so that they explain streams.${name}.currentSize`,
     );
 
   const leftOut = sum(openings, (opening) => opening.keysLeftOut);
@@ -57,6 +65,7 @@ export function openingNotes(index: number, spec: Stream, writes: StreamWrites, 
       `The current size of ${name} has no room for ${countText(leftOut)} of its existing keys. Their values may be smaller than stated, or compressed.`,
       `${name} holds only as many of its existing keys as its size has room for.`,
       "keys",
+      `the valueSize and compression of ${name}'s writers, so that streams.${name}.writers.keys.existing fits its size`,
     );
   return notes;
 }

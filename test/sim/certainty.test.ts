@@ -27,6 +27,10 @@ describe("the horizon", () => {
   test.each([
     ["disk-after-run", 16],
     ["zipf-still-filling", 190],
+    ["burst-outruns-uploads", 60],
+    ["burst-outruns-a-reader", 61],
+    ["burst-outruns-the-cleaner", 320],
+    ["erase-as-writes-dwindle", 263],
   ])("%s goes over on day %i", (name, day) => {
     const { status, firstBreachMs } = firstOf(name);
     expect([status, Math.round(firstBreachMs / DAY)]).toEqual(["relapses", day]);
@@ -518,4 +522,15 @@ test("a growing log's margin has room for a pass, though none falls within the r
   );
   expect([growing.status, idle.status]).toEqual(["uncertain", "met"]);
   expect(verdictOf({ under: "2GB" }, { ...file, horizon: "5d" }).status).toBe("relapses");
+});
+
+test("the peaks of a topic and of the one that takes over from it are not added up", () => {
+  const { status, worst, size } = firstOf("one-topic-takes-over");
+  expect([status, Math.round(worst / 1e11)]).toEqual(["met", 35]);
+  expect(size.marginBytes).toBeLessThan(0.03 * worst);
+});
+
+test("a size that its rate cannot explain asks for the rate, which settles it", () => {
+  expect(firstOf("size-beyond-its-rate").doubts[0].message).toContain("state the rate of ev's writers");
+  expect(firstOf("size-beyond-its-rate", { "streams.ev.writers.0.rate": "1430GB/day" }).status).toBe("missed");
 });
