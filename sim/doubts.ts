@@ -4,7 +4,7 @@ import { group, max, sort } from "d3-array";
 import { atWorseEnds, type Guessed } from "./guesses.js";
 import { type Horizon, statusesIn, toHorizon } from "./horizon.js";
 import { unluckyFor } from "./luck.js";
-import { withCleaner, withSettings, withThrottles } from "./model/edits.js";
+import { withCleaner, withSettings } from "./model/edits.js";
 import { type DoubtCode, holds, type Verdict } from "./model/result.js";
 import {
   type Assumption,
@@ -17,6 +17,7 @@ import {
 } from "./model/scenario.js";
 import { figureText, shareText } from "./model/words.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+import { withSlowMoves } from "./slow-moves.js";
 import { redealtStreams, type Skewed, skewedStreams } from "./throws.js";
 import type { Judgement } from "./verdict/status.js";
 
@@ -24,8 +25,6 @@ import type { Judgement } from "./verdict/status.js";
 const EAGER_RATIO = 0.02;
 /** Fast, but not instant: an instant pass would hold a whole log twice for a moment. */
 const EAGER_BYTES_PER_SECOND = 1e10;
-/** Replicas copy a little under their throttle, since they wait between fetches. See docs/accuracy.md. */
-const THROTTLE_REACHED = 0.8;
 /** So many guesses are tried alone, to find those that decide a verdict. */
 const TRIED_ALONE = 4;
 /** A worse end is given up once it takes so many steps, and so many times the work of the run. */
@@ -149,8 +148,10 @@ function* tryGuesses(judged: Judged): Simulation<void> {
           ? alone
           : suspects.filter((one) => bearsOn(one, verdict.target, scenario)).slice(0, TRIED_ALONE);
       const which = guesses.length === 1 ? "a guess" : "the guesses";
-      const measure = named.map(({ path, guess }) =>
-        guess.fields.length > 1 ? path.replace(/assumed$/, `{${guess.fields.join(", ")}}`) : path,
+      const measure = named.map(
+        ({ path, guess }) =>
+          guess.settledBy ??
+          (guess.fields.length > 1 ? path.replace(/assumed$/, `{${guess.fields.join(", ")}}`) : path),
       );
       doubt(
         verdict,
@@ -206,27 +207,14 @@ function bearsBoth({ verdict: { target, worst, limit }, peak }: Judgement, there
   return target.kind === "size" ? peak * limit * (1 + both / worst) < limit : both < sign * (limit - worst);
 }
 
-/** A stated throttle at what it is sure to reach. It needs no other check then, like one that is assumed. */
-export function withSlowMoves(scenario: Scenario): Scenario {
-  return withThrottles(scenario, ({ bytesPerSecond, assumed }) => ({
-    bytesPerSecond: (assumed ? 1 : THROTTLE_REACHED) * bytesPerSecond,
-    assumed: true,
-  }));
-}
-
 function* trySlowMoves(judged: Judged): Simulation<void> {
-  const { scenario } = judged;
   const met = metIn(judged);
-  if (
-    met.length === 0 ||
-    !scenario.changes.some((change) => change.kind === "placement" && change.throttle?.assumed === false)
-  )
-    return;
-
-  for (const [verdict, there] of (yield* failingIn(judged, withSlowMoves(scenario), met)).failing)
+  const slow = met.length > 0 ? withSlowMoves(judged.scenario) : judged.scenario;
+  if (slow === judged.scenario) return;
+  for (const [verdict, there] of (yield* failingIn(judged, slow, met)).failing)
     doubt(
       verdict,
       "within-error",
-      `A move can take a quarter longer than its throttle suggests, and then ${outcomeText(there)}.`,
+      `A move can take a quarter longer than its throttle suggests, and far longer where one leader sends much, since the throttle limits that too. Then ${outcomeText(there)}. To settle it, raise the throttle.`,
     );
 }

@@ -65,13 +65,15 @@ function replace(stream: StreamState, change: Extract<Change, { kind: "placement
         stream.dropReplica(replica);
       } else if (change.throttle) intakeOf(replica).throttle(change.throttle.bytesPerSecond);
     }
-    const source = opened ? partition.leader : undefined;
     const copies: [Replica, Copy][] = [];
     for (const slot of slotsOf.get(number) ?? []) {
       const [home] = slot.homes;
       if (!wanted.some((other) => sameDisk(home, other)) || partition.replicas.some((one) => isAt(one, home))) continue;
+      const beside = partition.replicas.find(({ log, slot }) => log.written && slot.homes[0].broker === home.broker);
+      const source = opened ? (beside ?? partition.leader) : undefined;
       const replica = stream.addReplica(slot, source);
       const joined = () => {
+        if (beside) replica.resumedMs = clock.now;
         replica.settingsChanged();
         settle(stream, partition);
       };

@@ -84,7 +84,14 @@ export class Replica implements Owner, Served, Tiered {
   }
 
   get shunned(): boolean {
-    return this.uncleanable || this.family.stuck || this.dropped;
+    return this.uncleanable || this.family.stuck || this.dropped || this.paused;
+  }
+
+  /** Kafka neither cuts nor compacts a log while it copies that to another directory of the same broker. */
+  get paused(): boolean {
+    const { slot, family } = this;
+    if (!slot.changing) return false;
+    return family.replicas.some((one) => !one.log.written && one.slot.homes[0].broker === slot.homes[0].broker);
   }
 
   /** No pass can get at what is dirty, whatever the settings. */
@@ -189,6 +196,6 @@ export class Replica implements Owner, Served, Tiered {
   }
 
   private get removing(): boolean {
-    return this.log.written && !this.log.pass && !this.family.stuck;
+    return this.log.written && !this.log.pass && !this.family.stuck && !this.paused;
   }
 }

@@ -13,6 +13,8 @@ import type { Limit } from "./trials.js";
 const COPYING_SHARE = 0.75;
 /** Replicas smaller than this share of what must go are not worth a move each. */
 const SMALL = 0.01;
+/** A log is not cut while it moves within its broker, so that is for those that gain at most this share meanwhile. */
+const PAUSED_GAIN = 0.05;
 /** A compacted replica is cleaned anew where it lands, so it is moved only to spare this share of the bytes. */
 const COMPACTED_SPARES = 0.15;
 
@@ -58,7 +60,7 @@ class Mover {
   private readonly open: (Seat & { places: Place[] })[];
   private readonly seats = new Map<number, Seat[][]>();
   private readonly moved = new Set<string>();
-  /** By broker. Kafka throttles what a leader sends as well as what a follower fetches. */
+  /** By broker. Kafka throttles what a leader sends, to all its followers, as well as what a follower fetches. */
   private readonly fetched: number[];
   private readonly sent: number[];
 
@@ -130,33 +132,40 @@ class Mover {
     });
   }
 
-  /** Another directory of the same broker if one has room, since that takes no network; or else the emptiest disk. */
+  /** The emptiest disk. One of the same broker takes no network, so it comes first for a quiet log, and last for a busy one. */
   private destination(replica: Replica, source: Place): Seat | undefined {
     const { stream, partition, from, bytes } = replica;
     if (this.moved.has(`${stream} ${partition}`)) return undefined;
     const holders = this.seatsOf(stream)[partition].map(({ broker }) => broker);
     const staying = holders.filter((broker) => broker !== from.broker);
     const mates = (broker: number) => rackMates(this.scenario.cluster.brokers, broker, staying);
-    const spare = (this.copying.bytesPerSecond / 1000) * COPYING_SHARE - this.ratePerMs(replica, source);
+    const copiedPerMs = (this.copying.bytesPerSecond / 1000) * COPYING_SHARE;
+    const spare = copiedPerMs - this.ratePerMs(replica, source);
+    const writtenPerMs = this.writtenPerMs(stream);
+    const gain = writtenPerMs / (copiedPerMs - writtenPerMs);
+    const bytesAt = (to: Seat) => (to.broker === from.broker ? bytes * (1 + gain) : bytes);
     const possible = this.open.filter(
       (to) =>
         !contains(source, to) &&
         !staying.includes(to.broker) &&
         mates(to.broker) <= mates(from.broker) &&
-        to.places.every((place) => place.room >= bytes || contains(place, from)) &&
+        to.places.every((place) => place.room >= bytesAt(to) || contains(place, from)) &&
         this.fetched[to.broker] <= spare &&
-        (to.broker === from.broker || this.sent[holders[0]] <= spare),
+        (to.broker === from.broker || this.sent[holders[0]] + (holders.length - 1) * writtenPerMs <= spare),
     );
     const fullness = ({ places }: { places: Place[] }) =>
       max(places, ({ room, limit }) => (bytes - room) / limit.limit) ?? -1;
-    return least(possible, (to) => fullness(to) - (to.broker === from.broker ? 2 : 0));
+    const beside = gain <= PAUSED_GAIN ? -2 : 2;
+    return least(possible, (to) => fullness(to) + (to.broker === from.broker ? beside : 0));
   }
 
   /** To have copied it in time, with what is written to it meanwhile. */
   private ratePerMs({ stream, bytes }: Replica, { limit }: Place): number {
-    return (
-      bytes / (limit.byMs - this.copying.atMs) + bytesPerMs(this.scenario, stream, 0) / this.seatsOf(stream).length
-    );
+    return bytes / (limit.byMs - this.copying.atMs) + this.writtenPerMs(stream);
+  }
+
+  private writtenPerMs(stream: number): number {
+    return bytesPerMs(this.scenario, stream, 0) / this.seatsOf(stream).length;
   }
 
   private move(replica: Replica, { broker, disk }: Seat, source: Place): void {
@@ -172,7 +181,8 @@ class Mover {
       }
     const seats = this.seatsOf(stream)[partition];
     this.fetched[broker] += this.ratePerMs(replica, source);
-    if (broker !== from.broker) this.sent[seats[0].broker] += this.ratePerMs(replica, source);
+    if (broker !== from.broker)
+      this.sent[seats[0].broker] += this.ratePerMs(replica, source) + (seats.length - 1) * this.writtenPerMs(stream);
     seats[seats.indexOf(from)] = { broker, disk };
     this.moved.add(`${stream} ${partition}`);
     this.moves.push({ ...replica, to: { broker, disk }, ...this.copying });

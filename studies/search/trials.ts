@@ -2,7 +2,6 @@
 
 import { greatest, groups, max, min, sum } from "d3-array";
 import { InputError, unlessBad } from "../../scenarios/values/errors.js";
-import { withSlowMoves } from "../../sim/doubts.js";
 import { TooMuchWork } from "../../sim/engine/budget.js";
 import { clamp } from "../../sim/engine/numbers.js";
 import type { DoubtCode, StreamOutcome, Verdict } from "../../sim/model/result.js";
@@ -10,6 +9,7 @@ import { covers, type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { agedOutMs, supersededMs } from "../../sim/rules/bounds.js";
 import { weighing } from "../../sim/simulate.js";
 import type { Judged, Simulation } from "../../sim/simulation.js";
+import { withSlowMoves } from "../../sim/slow-moves.js";
 import type { Load } from "../../sim/verdict/loads.js";
 import { byForecast } from "../alone.js";
 import { roughCostMs } from "../host.js";

@@ -39,6 +39,18 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     near(moved[0].firstMs, 5 * HOUR);
   });
 
+  test("a log is not cut while it moves to another directory of its broker", () => {
+    const result = aged({
+      cluster: { brokers: [{ id: 1, disks: [{ dir: "/a" }, { dir: "/b" }] }] },
+      stream: { placement: [["1:/a"]] },
+      changes: [moveTo([["1:/b"]], 40)],
+      targets: [{ scope: "disk", measure: "log", under: "150MB" }],
+    });
+    // The copy gains 30 MB an hour on its source, which grows by 10 for those four hours.
+    near(result.verdicts[0].worst, 160e6);
+    near(onBroker(result, 0, 6 * HOUR), 120e6);
+  });
+
   test("a throttle below the writers' rate never lets the old replica go", () => {
     const result = aged({ changes: [moveTo([[1]], 8)], targets: [{ broker: 0, under: "10MB", by: "20h" }] });
     near(onBroker(result, 0, 30 * HOUR), 120e6);
@@ -130,6 +142,37 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     const [still, moved] = [tiering("1MB/s"), tiering("1MB/s", { changes })];
     expect(Math.max(...moved.series.brokers[1].peakDiskBytes)).toBeLessThan(15e6);
     for (const name of ["remoteBytes", "logBytes", "replayWindowMs"]) near(last(moved, name), last(still, name), 1e-6);
+  });
+});
+
+describe("the throttle also limits what a leader sends", () => {
+  const statusOf = (placement, moved, rate, by) =>
+    run(
+      oneStream({
+        history: "2d",
+        duration: "2d",
+        cluster: { brokers: 5 },
+        config: { "retention.ms": "1d", "segment.bytes": "1GB" },
+        stream: { partitions: placement.length, replicas: placement[0].length, placement },
+        writers: [{ rate, keys: { pattern: "none" }, keySize: undefined }],
+        changes: [{ at: 0, placement: moved, throttle: "50MB/s" }],
+        targets: [{ broker: 0, under: "1GB", by }],
+      }),
+    ).verdicts[0].status;
+
+  // Its 864 GB go at 40 MB/s more than they come: in six hours, and not in a quarter of that.
+  test.each([
+    ["3h", "uncertain"],
+    ["9h", "met"],
+  ])("to all new replicas together: by %s is %s", (by, status) => {
+    expect(statusOf([[0], [0], [0], [0]], [[1], [2], [3], [4]], "10MB/s", by)).toBe(status);
+  });
+
+  test.each([
+    ["20MB/s", "uncertain"],
+    ["5MB/s", "met"],
+  ])("and to the followers that are in sync: at %s it is %s", (rate, status) => {
+    expect(statusOf([[1, 2, 0]], [[1, 2, 3]], rate, "36h")).toBe(status);
   });
 });
 

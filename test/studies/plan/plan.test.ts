@@ -97,6 +97,18 @@ describe("guards", () => {
     expect(made.result.harm.flatMap(({ readers }) => readers)).toEqual([]);
   });
 
+  test("a reader that a burst after the run would cut off is kept whole", async () => {
+    const writer = { burst: { every: "90d", lasts: "1d", rate: "50GB/day", at: "25d" } };
+    const config = { "retention.ms": -1, "retention.bytes": "70GB" };
+    const file = cluster(
+      [stream("read", 7, { config, writer, readers: [{ name: "ledger", rate: "15GB/day" }] })],
+      "30GB",
+    );
+    const refused = await plan(file);
+    expect(refused.changes).toEqual([]);
+    expect(said(refused)).toMatch(/makes ledger miss .* --allow-reader-loss/);
+  });
+
   test("with no other way, the refusal names the reader and the option", async () => {
     const refused = await plan(cluster([read], "50GB"));
     expect([refused.changes, Object.keys(planFiles(refused)).includes("apply.sh")]).toEqual([[], false]);
@@ -240,6 +252,13 @@ describe("moves", () => {
     const made = await plan(on([{ id: 1, disks }], [placed("a", [["1:/a"]]), placed("b", [["1:/a"]])]));
     expect(made.moves).toMatchObject([{ from: 1, to: 1, fromDir: "/a", toDir: "/b" }]);
     expect(JSON.parse([...planFiles(made)["reassignment.json"]].join("")).partitions[0].log_dirs).toEqual(["/b"]);
+  });
+
+  test("a busy log goes to another broker, since nothing is cut while it changes directory", async () => {
+    const disks = ["/a", "/b"].map((dir) => ({ dir, size: "125GB" }));
+    const file = on([{ id: 1, disks }, { id: 2 }], [placed("a", [["1:/a"]]), placed("b", [["1:/a"]])]);
+    expect((await plan(file)).moves).toMatchObject([{ to: 1 }]);
+    expect((await plan(file, { throttle: "1MB/s" })).moves).toMatchObject([{ to: 2 }]);
   });
 
   test("a copy that cannot finish in time is not made, unless the throttle is raised", async () => {
