@@ -59,7 +59,9 @@ class Mover {
   private readonly movable: Set<number>;
   private readonly open: (Seat & { places: Place[] })[];
   private readonly seats = new Map<number, Seat[][]>();
-  private readonly moved = new Set<string>();
+  /** Of the partitions that have a move: the brokers that held them before. */
+  private readonly left = new Map<Seat[], number[]>();
+  private readonly taken = new Set<Seat>();
   /** By broker. Kafka throttles what a leader sends, to all its followers, as well as what a follower fetches. */
   private readonly fetched: number[];
   private readonly sent: number[];
@@ -135,9 +137,10 @@ class Mover {
   /** The emptiest disk. One of the same broker takes no network, so it comes first for a quiet log, and last for a busy one. */
   private destination(replica: Replica, source: Place): Seat | undefined {
     const { stream, partition, from, bytes } = replica;
-    if (this.moved.has(`${stream} ${partition}`)) return undefined;
-    const holders = this.seatsOf(stream)[partition].map(({ broker }) => broker);
-    const staying = holders.filter((broker) => broker !== from.broker);
+    const seats = this.seatsOf(stream)[partition];
+    if (this.taken.has(from) || !seats.includes(from)) return undefined;
+    const holders = this.holdersOf(seats);
+    const staying = seats.flatMap((seat) => (seat === from ? [] : seat.broker));
     const mates = (broker: number) => rackMates(this.scenario.cluster.brokers, broker, staying);
     const copiedPerMs = (this.copying.bytesPerSecond / 1000) * COPYING_SHARE;
     const spare = copiedPerMs - this.ratePerMs(replica, source);
@@ -148,10 +151,11 @@ class Mover {
       (to) =>
         !contains(source, to) &&
         !staying.includes(to.broker) &&
+        (to.broker === from.broker || !holders.includes(to.broker)) &&
         mates(to.broker) <= mates(from.broker) &&
         to.places.every((place) => place.room >= bytesAt(to) || contains(place, from)) &&
         this.fetched[to.broker] <= spare &&
-        (to.broker === from.broker || this.sent[holders[0]] + (holders.length - 1) * writtenPerMs <= spare),
+        (to.broker === from.broker || this.sent[holders[0]] + this.followedPerMs(stream, seats) <= spare),
     );
     const fullness = ({ places }: { places: Place[] }) =>
       max(places, ({ room, limit }) => (bytes - room) / limit.limit) ?? -1;
@@ -162,6 +166,15 @@ class Mover {
   /** To have copied it in time, with what is written to it meanwhile. */
   private ratePerMs({ stream, bytes }: Replica, { limit }: Place): number {
     return bytes / (limit.byMs - this.copying.atMs) + this.writtenPerMs(stream);
+  }
+
+  /** What a partition's leader sends to the followers that are in sync, unless that is counted already. */
+  private followedPerMs(stream: number, seats: Seat[]): number {
+    return this.left.has(seats) ? 0 : (seats.length - 1) * this.writtenPerMs(stream);
+  }
+
+  private holdersOf(seats: Seat[]): number[] {
+    return this.left.get(seats) ?? seats.map(({ broker }) => broker);
   }
 
   private writtenPerMs(stream: number): number {
@@ -181,11 +194,14 @@ class Mover {
       }
     const seats = this.seatsOf(stream)[partition];
     this.fetched[broker] += this.ratePerMs(replica, source);
+    const holders = this.holdersOf(seats);
     if (broker !== from.broker)
-      this.sent[seats[0].broker] += this.ratePerMs(replica, source) + (seats.length - 1) * this.writtenPerMs(stream);
-    seats[seats.indexOf(from)] = { broker, disk };
-    this.moved.add(`${stream} ${partition}`);
-    this.moves.push({ ...replica, to: { broker, disk }, ...this.copying });
+      this.sent[holders[0]] += this.ratePerMs(replica, source) + this.followedPerMs(stream, seats);
+    this.left.set(seats, holders);
+    const to = { broker, disk };
+    seats[seats.indexOf(from)] = to;
+    this.taken.add(to);
+    this.moves.push({ ...replica, to, ...this.copying });
   }
 
   private placesOf(seat: Seat): Place[] {

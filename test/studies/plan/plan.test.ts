@@ -247,6 +247,16 @@ describe("moves", () => {
     expect([result.harm, statusesOf(result)]).toEqual([[], ["met", "met"]]);
   });
 
+  test("all replicas of a partition go, where each is on a full broker", async () => {
+    const brokers = [1, 2, 3, 4].map((id) => ({ id, rack: `rack-${id % 2}` }));
+    const made = await plan(on(brokers, [placed("a", [[1, 2]]), placed("b", [[1, 2]])]));
+    expect([made.result.harm, statusesOf(made.result)]).toEqual([[], ["met", "met"]]);
+    expect(made.moves.map(({ from, to }) => [from, to]).sort()).toEqual([
+      [1, 3],
+      [2, 4],
+    ]);
+  });
+
   test("another directory of the same broker will do", async () => {
     const disks = ["/a", "/b"].map((dir) => ({ dir, size: "125GB" }));
     const made = await plan(on([{ id: 1, disks }], [placed("a", [["1:/a"]]), placed("b", [["1:/a"]])]));
