@@ -168,7 +168,7 @@ export interface Outlook {
   logs: number;
   bytes: number;
   indexBytes: number;
-  /** The engine's error on all logs alike, as a share of each log's bytes + 1. */
+  /** The engine's error on all logs alike, as a share of each log's top + 1. */
   errorBytes: number;
   /** What its teeth would gain by waiting for the cleaner, and if the engine's error put off all their passes. */
   waitingBytes: number;

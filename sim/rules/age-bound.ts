@@ -8,6 +8,6 @@ export function ageBound(boundMs: number): RemovalRule {
     removes: (log, segment, heldBytes) => dueMs(log, segment, heldBytes) <= log.clock.now,
     dueMs,
     keepsMs: (pace) => boundMs + pace.aheadMs,
-    keepsBytes: (pace) => pace.bytesIn(boundMs + pace.aheadMs),
+    keepsBytes: (pace) => pace.heldWithin(boundMs + pace.aheadMs),
   };
 }

@@ -19,7 +19,8 @@ export function retainedBytes(settings: LogSettings, cluster: Cluster, pace: Pac
 
 /** The top of a compacted replica's saw-tooth, given what a pass leaves, if the cleaner keeps up. */
 export function compactedBytes(settings: LogSettings, keyed: KeyedRetention, pace: Pace, cleanBytes: number): number {
-  return cleanBytes + dirtyBytes(keyed, pace, cleanBytes) + 2 * fullSegmentBytes(settings, pace);
+  const earlierBytes = pace.heldWithin(keyed.minLagMs) - pace.bytesIn(keyed.minLagMs) || 0;
+  return cleanBytes + dirtyBytes(keyed, pace, cleanBytes) + earlierBytes + 2 * fullSegmentBytes(settings, pace);
 }
 
 /** How long any record can be read, whatever is written: it waits for its segment's last, and that for a check. */

@@ -30,7 +30,7 @@ export function marginBytes(
     totalOf(endings, (one) => one.errorBytes),
     rootOfSquares(byPartition(endings, Tooth.errorBytes)),
   );
-  const measured = (bytes * errorBytes) / totalOf(endings, (one) => one.bytes + one.logs);
+  const measured = (bytes * errorBytes) / totalOf(endings, (one) => one.topBytes + one.logs);
   if (scenario.engine !== "forecast") return measured;
   const seenBytes = Math.max(0, bytes - course.worstLogBytes - totalOf(endings, (one) => one.indexBytes));
   const { moreBytes: overlap, offPeakBytes } = wholeDisk ? overlapOf(endings, seenBytes) : NO_OVERLAP;

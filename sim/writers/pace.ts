@@ -5,8 +5,11 @@ export interface Pace {
   aheadMs: number;
   /** The most that arrives in a stretch of time. */
   bytesIn(lengthMs: number): number;
+  /** The same, for a stretch that may begin with what the log holds already. */
+  heldWithin(lengthMs: number): number;
 }
 
 export function steadyPace(bytesPerMs: number): Pace {
-  return { bytesPerMs, aheadMs: 0, bytesIn: (lengthMs) => bytesPerMs && bytesPerMs * lengthMs };
+  const bytesIn = (lengthMs: number) => bytesPerMs && bytesPerMs * lengthMs;
+  return { bytesPerMs, aheadMs: 0, bytesIn, heldWithin: bytesIn };
 }

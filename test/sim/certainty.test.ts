@@ -534,3 +534,26 @@ test("a size that its rate cannot explain asks for the rate, which settles it", 
   expect(firstOf("size-beyond-its-rate").doubts[0].message).toContain("state the rate of ev's writers");
   expect(firstOf("size-beyond-its-rate", { "streams.ev.writers.0.rate": "1430GB/day" }).status).toBe("missed");
 });
+
+test.each([
+  ["backfill-within-retention", 16.7],
+  ["backfill-within-the-lag", 16.8],
+  ["backfill-reaches-the-ceiling", 17],
+  ["keys-stamped-in-the-past", 311],
+  ["dense-indexes", 56.4],
+])("%s: the bounds do not settle it after a week, and it fails on day %d", (name, day) => {
+  const { status, firstBreachMs } = firstOf(name, { duration: "7d" });
+  expect(status).toBe("relapses");
+  expect(firstBreachMs / DAY).toBeCloseTo(day, 0);
+});
+
+test.each([
+  ["compacted-before-another-starts", 0.01, 0.06],
+  ["plain-peak-beside-compression", 0.01, 0.02],
+  ["compressed-until-after-its-peak", 0.08, 0.11],
+])("%s: the margin is that of the logs at their peaks", (name, least, most) => {
+  const { status, worst, size } = firstOf(name);
+  expect(status).toBe("met");
+  expect(size.marginBytes / worst).toBeGreaterThan(least);
+  expect(size.marginBytes / worst).toBeLessThan(most);
+});

@@ -2,6 +2,7 @@ import { sum } from "d3-array";
 import { unluckyExcess } from "../../engine/numbers.js";
 import type { Log } from "../../log/log.js";
 import { NEGLIGIBLE_KEYS } from "../../model/result.js";
+import { sparedMs } from "../../writers/clocks.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
 import { closeCalls, missedStepBytes, spareShare } from "./close-calls.js";
@@ -82,7 +83,9 @@ export class KeysWatch extends Watch<"keep-keys"> {
     const { ageBoundMs, byteCeiling, removeAcknowledged } = settings;
     if (!stream.writes.spaces.some(({ keyed }) => keyed)) return { guaranteed: true, strain: 0 };
     const strain = prospects.highestBytes(replica) / byteCeiling || 0;
-    const ages = ageBoundMs < replica.stream.horizonMs - Math.min(clock.now, replica.log.census.oldestRecordMs());
+    const ages =
+      sparedMs(ageBoundMs, stream.spec.writers, settings) <
+      replica.stream.horizonMs - Math.min(clock.now, replica.log.census.oldestRecordMs());
     return { guaranteed: !ages && strain < 1 && !removeAcknowledged, strain };
   }
 

@@ -3,6 +3,7 @@
 import { max, sum } from "d3-array";
 import { DAY_MS } from "../../engine/time.js";
 import type { Log } from "../../log/log.js";
+import type { Segment } from "../../log/segment.js";
 import { type KeyedRetention, localBounds } from "../../model/scenario.js";
 import { reusesKeys } from "../../model/writer.js";
 import { holdersOf } from "../../rules/acknowledgement.js";
@@ -76,6 +77,7 @@ export class Prospect {
       ),
       aheadMs: Math.max(this.skewMs, log.head.largestTimestampMs - clock.now),
       bytesIn: (lengthMs) => this.writtenIn(lengthMs, (flow) => flow.recordBytes),
+      heldWithin: (lengthMs) => Math.max(this.pace.bytesIn(lengthMs), this.withEarlierBytes(lengthMs)),
     };
     if (!settings.keyed || this.blocked || this.passesHeld) return;
     this.floorBytes = log.census.floorBytes();
@@ -210,6 +212,20 @@ export class Prospect {
     // Passes merge segments that closed by time, and the oldest must then go whole.
     const mergedBytes = settings.keyed ? settings.segmentBytes - fullSegmentBytes(settings, pace) : 0;
     return retainedBytes(settings, stream.cluster, pace, prompt) + mergedBytes;
+  }
+
+  /** A log that was written faster than it will be goes on growing until those writes are so old. */
+  private withEarlierBytes(lengthMs: number): number {
+    const { log, pace, aheadMs } = this;
+    if (lengthMs === 0) return 0;
+    let [mostBytes, laterBytes] = [0, log.bytes];
+    for (let segment: Segment | undefined = log.head; segment; segment = segment.next) {
+      const leftMs = Math.min(aheadMs, segment.lastAppendMs + lengthMs - log.clock.now);
+      if (leftMs > 0) mostBytes = Math.max(mostBytes, laterBytes + pace.bytesPerMs * leftMs);
+      laterBytes -= segment.bytes;
+    }
+    // Each bound allows for one segment besides.
+    return mostBytes + pace.bytesPerMs * this.surge.aheadMs - fullSegmentBytes(log.settings, pace);
   }
 
   private mostCleanBytes({ tombstoneMs }: KeyedRetention): number {

@@ -2,6 +2,7 @@ import { min } from "d3-array";
 import { Rank } from "../../engine/clock.js";
 import { reusesKeys } from "../../model/writer.js";
 import { holdersOf } from "../../rules/acknowledgement.js";
+import { sparedMs } from "../../writers/clocks.js";
 import { mostRecordsIn } from "../../writers/rate.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
@@ -47,19 +48,20 @@ export class ReplayWatch extends Watch<"replay"> {
     const { byteCeiling, removeAcknowledged } = replica.log.settings;
     const { atLeastMs } = this.target;
     const keptMs = Math.min(this.agedMs(replica), this.unthinnedMs(replica));
-    const strain = prospects.of(replica).pace.bytesIn(atLeastMs) / (byteCeiling * (1 - ceilingError(replica.log))) || 0;
+    const strain =
+      prospects.of(replica).pace.heldWithin(atLeastMs) / (byteCeiling * (1 - ceilingError(replica.log))) || 0;
     return { guaranteed: keptMs >= atLeastMs && strain <= 1 && !removeAcknowledged, strain };
   }
 
-  private agedMs({ stream: { settings, writes } }: Replica): number {
-    return settings.ageBoundMs + Math.min(0, ...writes.skewsMs(settings));
+  private agedMs({ stream: { settings, spec } }: Replica): number {
+    return sparedMs(settings.ageBoundMs, spec.writers, settings);
   }
 
   /** The age of the youngest write that a pass could remove now. When passes come is chance, in either engine. */
-  private unthinnedMs({ stream: { settings, writes, index } }: Replica): number {
+  private unthinnedMs({ stream: { settings, spec, writes, index } }: Replica): number {
     const [{ keyed }, { now }] = [settings, this.clock];
     if (!keyed) return NEVER;
-    const lagMs = Math.max(0, keyed.minLagMs + Math.min(0, ...writes.skewsMs(settings)));
+    const lagMs = Math.max(0, sparedMs(keyed.minLagMs, spec.writers, settings));
     const sinceMs = (untilMs: number) => Math.max(lagMs, now - untilMs);
     const byWriters = writes.flows.map(({ writer: { keys, deletes, untilMs } }) => {
       if (reusesKeys(keys)) return sinceMs(untilMs);

@@ -1,10 +1,13 @@
 /** Sums up, at the end of the run, how differently a track's logs could have gone and what may yet come. */
 import type { Log } from "../../log/log.js";
+import { OFFSET_ENTRY_BYTES, TIME_ENTRY_BYTES } from "../../log/segment.js";
 import type { Outlook } from "../../model/part.js";
 import { localBounds } from "../../model/scenario.js";
 import { checkWaitMs } from "../../rules/bounds.js";
 import { boundRules } from "../../rules/removal.js";
 import { fullSegmentBytes } from "../../rules/rolling.js";
+import { dirtyEnoughBytes } from "../../rules/schedules.js";
+import { BATCH_HEADER_BYTES } from "../../writers/record-bytes.js";
 import type { Replica } from "../replica.js";
 import type { StreamState } from "../stream.js";
 import { lumpBytes, mostBytesIn } from "./lumps.js";
@@ -21,8 +24,6 @@ const PLACED_SHARE = 0.67;
 /** Shares of its time that a cleaner spends in passes. */
 const BUSY = 0.05;
 const STRAINED = 0.25;
-/** Both indexes together, at the usual interval. */
-const INDEX_SHARE = 0.005;
 /** Chance decides which segments a pass merges, and so how much of one outstays a bound: by this share of a segment. */
 const MERGED_SHARE = 0.4;
 /** Segments close short of their size, so a log has reached its ceiling's bound once within this share of a segment. */
@@ -44,6 +45,8 @@ export function outlooksOf(
   const ownError = forecast && passed && writes.cohorts.length > 1 ? OWN_ERROR : 0;
   const { boundMs, ceiling } = localBounds(settings);
   const halved = boundRules(ceiling / 2, boundMs / 2);
+  const indexShare =
+    (OFFSET_ENTRY_BYTES + TIME_ENTRY_BYTES) / Math.max(BATCH_HEADER_BYTES, settings.indexIntervalBytes);
   const all: Outlook = {
     dropped: false,
     logs: replicas.length,
@@ -73,13 +76,12 @@ export function outlooksOf(
     const highestBytes = prospects.highestBytes(replica);
     const indexBytes = Math.max(
       log.indexBytes,
-      (log.indexBytes * highestBytes) / log.bytes || INDEX_SHARE * highestBytes,
+      (log.indexBytes * highestBytes) / log.bytes || indexShare * highestBytes,
     );
     const extraBytes =
-      Math.min(indexBytes, log.indexBytes + INDEX_SHARE * highestBytes) + pace.bytesIn(settings.unlinkDelayMs);
+      Math.min(indexBytes, log.indexBytes + indexShare * highestBytes) + pace.bytesIn(settings.unlinkDelayMs);
     all.bytes += log.bytes;
     all.indexBytes += log.indexBytes;
-    all.errorBytes += errorShare(replica, passed, forecast) * (log.bytes + 1);
     if (passed && settings.keyed && cleaner) all.waitingBytes += mostBytesIn(log, cleaner.queueingMs);
     all.highestBytes += highestBytes;
     all.mostExtraBytes += extraBytes;
@@ -105,6 +107,7 @@ export function outlooksOf(
         : plainChance(log, topBytes, history.deadlineMs);
       const repeats = prospects.repeats(replica, history.deadlineMs);
       outlook.topBytes += topBytes;
+      outlook.errorBytes += errorShare(replica, passed, forecast) * (topBytes + 1);
       outlook.variance += chance.variance;
       const unsureBytes = upsetBytes(peaks);
       // Alike logs whose writers stop are left alike for good.
@@ -113,18 +116,15 @@ export function outlooksOf(
       const fallBytes = Math.min(topBytes, Math.max(rolledBytes, Math.min(toothBytes, topBytes - outputBytes)));
       outlook.teeth.push(
         log.partition,
-        ownError * (log.bytes + 1),
+        ownError * (topBytes + 1),
         fallBytes,
         repeats ? toothBytes : 0,
         Math.max(chance.lateBytes, unsureBytes),
         Math.max(0, peaks.ifLate.likely - peaks.closedBytes),
       );
-      // It may have had larger teeth at its top than it has now.
-      const mostFallBytes = Math.max(
-        fallBytes,
-        Math.min(topBytes, settings.segmentBytes),
-        peaks.passes && topBytes - outputBytes,
-      );
+      // Its writers may have slowed since its top, which had teeth all the same.
+      const dueBytes = settings.keyed && peaks.passes > 0 ? dirtyEnoughBytes(settings.keyed, outputBytes) || 0 : 0;
+      const mostFallBytes = Math.max(fallBytes, Math.min(topBytes, settings.segmentBytes + dueBytes));
       outlook.swingBytes += mostFallBytes + mostBytesIn(log, checkWaitMs(settings, stream.cluster));
       if (outputBytes > 0)
         outlook.passes.push({
