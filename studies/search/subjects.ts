@@ -79,7 +79,8 @@ function subjectOf({ scenario, streams }: Trial, limit: Limit, stream: number, d
   const { bytes = 0, floorBytes = 0 } = limit.streams.get(stream) ?? {};
   const { placement } = scenario.streams[stream];
   const settings = settingsAt(scenario, stream, dueMs);
-  const segmentBytes = fullSegmentBytes(settings, steadyPace(bytesPerMs(scenario, stream, dueMs) / placement.length));
+  const perMs = max([dueMs, limit.atMs], (ms) => bytesPerMs(scenario, stream, ms)) ?? 0;
+  const segmentBytes = fullSegmentBytes(settings, steadyPace(perMs / placement.length));
   // A segment goes only whole. Those of several partitions are seldom all about to, unless the stream is all there is.
   const replicas = (placement.length * placement[0].length * bytes) / Math.max(1, bytes, streams[stream].peakDiskBytes);
   const lingering = Math.min(bytes, replicas * segmentBytes) / (limit.streams.size > 3 ? 2 : 1);
