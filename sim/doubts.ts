@@ -17,7 +17,7 @@ import {
 } from "./model/scenario.js";
 import { figureText, shareText } from "./model/words.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
-import { withSlowMoves } from "./slow-moves.js";
+import { hasMovesAsStated, withSlowMoves } from "./slow-moves.js";
 import { redealtStreams, type Skewed, skewedStreams } from "./throws.js";
 import type { Judgement } from "./verdict/status.js";
 
@@ -209,9 +209,8 @@ function bearsBoth({ verdict: { target, worst, limit }, peak }: Judgement, there
 
 function* trySlowMoves(judged: Judged): Simulation<void> {
   const met = metIn(judged);
-  const slow = met.length > 0 ? withSlowMoves(judged.scenario) : judged.scenario;
-  if (slow === judged.scenario) return;
-  for (const [verdict, there] of (yield* failingIn(judged, slow, met)).failing)
+  if (met.length === 0 || !hasMovesAsStated(judged.scenario)) return;
+  for (const [verdict, there] of (yield* failingIn(judged, withSlowMoves(judged.scenario), met)).failing)
     doubt(
       verdict,
       "within-error",

@@ -44,10 +44,8 @@ export function readCluster(reading: Reading, fields: ScenarioFields, platform: 
     firstCheckMs: knobs.firstCheckMs,
     checkEveryMs: knobs.checkEveryMs,
     uploadEveryMs: knobs.uploadEveryMs,
-    uploadSpeed: {
-      bytesPerSecond: Math.min(uploadSpeed ?? USUAL_UPLOAD_BYTES_PER_SECOND, knobs.uploadQuotaBytesPerSecond),
-      assumed: uploadSpeed === undefined,
-    },
+    uploadSpeed: { bytesPerSecond: uploadSpeed ?? USUAL_UPLOAD_BYTES_PER_SECOND, assumed: uploadSpeed === undefined },
+    uploadQuotaBytesPerSecond: knobs.uploadQuotaBytesPerSecond,
     ...(prices && { prices }),
     producerExpiryMs: knobs.producerExpiryMs,
     cleaner: cleanerSettings(knobs, cleanerSpeed),

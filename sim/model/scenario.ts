@@ -87,6 +87,7 @@ export interface Cluster {
   uploadEveryMs: number;
   /** What one broker can upload, for all the partitions whose first replica it holds. */
   uploadSpeed: Speed;
+  uploadQuotaBytesPerSecond: number;
   /** For a GB-month, in the user's own currency. */
   prices?: { disk?: number; remote?: number };
   /** How long an idle idempotent producer's last batch header is kept. */
@@ -119,8 +120,8 @@ export interface Speed {
   bytesPerSecond: number;
   /** An assumed speed must also do at a quarter of it before a target is `met`. */
   assumed: boolean;
-  /** Of a throttle: this is what copying is sure to reach under it. */
-  reached?: true;
+  /** Of a throttle: what it lets each leader send. Absent where only what each broker fetches is limited. */
+  leaderBytesPerSecond?: number;
 }
 
 export interface Broker {

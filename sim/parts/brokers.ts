@@ -1,7 +1,7 @@
 import type { Clock } from "../engine/clock.js";
 import type { Cluster } from "../model/scenario.js";
 import { Cleaner } from "../rules/cleaner.js";
-import { Intake } from "../rules/copying.js";
+import { Intake, Outflow } from "../rules/copying.js";
 import { Uploader } from "../rules/tiering.js";
 
 import type { Slot } from "./slots.js";
@@ -13,6 +13,7 @@ export class Brokers {
   readonly alike = new Map<number, number[]>();
   private readonly uploaders: Uploader[] = [];
   private readonly intakes: Intake[] = [];
+  private readonly outflows: Outflow[] = [];
 
   constructor(
     private readonly clock: Clock,
@@ -36,6 +37,11 @@ export class Brokers {
   uploader(broker: number): Uploader {
     this.uploaders[broker] ??= new Uploader(this.clock, this.cluster);
     return this.uploaders[broker];
+  }
+
+  outflow(broker: number): Outflow {
+    this.outflows[broker] ??= new Outflow(this.clock);
+    return this.outflows[broker];
   }
 
   intake(broker: number): Intake {

@@ -65,6 +65,7 @@ function replace(stream: StreamState, change: Extract<Change, { kind: "placement
         stream.dropReplica(replica);
       } else if (change.throttle) intakeOf(replica).throttle(change.throttle.bytesPerSecond);
     }
+    const followers = partition.replicas.filter(({ log }) => log.written).length - 1;
     const copies: [Replica, Copy][] = [];
     for (const slot of slotsOf.get(number) ?? []) {
       const [home] = slot.homes;
@@ -77,8 +78,13 @@ function replace(stream: StreamState, change: Extract<Change, { kind: "placement
         replica.settingsChanged();
         settle(stream, partition);
       };
-      if (source) copies.push([replica, new Copy(replica.log, source.log, joined)]);
-      else if (opened) {
+      if (source) {
+        const copy = new Copy(replica.log, source.log, joined);
+        const sentPerSecond = !beside && change.throttle?.leaderBytesPerSecond;
+        if (sentPerSecond)
+          surroundings.brokers.outflow(source.slot.homes[0].broker).add(copy, followers, sentPerSecond);
+        copies.push([replica, copy]);
+      } else if (opened) {
         if (clock.now >= 0) replica.log.startAtZero = replica.log.start;
         replica.settingsChanged();
       }

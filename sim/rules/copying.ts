@@ -12,6 +12,8 @@ import type { Segment } from "../log/segment.js";
 const CAUGHT_UP_MS = 1000;
 
 export class Copy {
+  /** Absent if its source may send without limit. */
+  outflow: Outflow | undefined = undefined;
   private readonly incoming: Output;
   /** Where it has got to, the source's segment that starts there, and how much of that has come. */
   private position = Number.NEGATIVE_INFINITY;
@@ -21,7 +23,7 @@ export class Copy {
 
   constructor(
     readonly log: Log,
-    private readonly source: Log,
+    readonly source: Log,
     private readonly onJoined: () => void,
   ) {
     this.incoming = log.disk.incoming = new Output(log.clock, log.disk.track);
@@ -81,13 +83,59 @@ export class Copy {
   }
 }
 
+/** Counts what is written to some logs, each so many times. */
+class WriteMeter {
+  private readonly metered = new Map<Log, { times: number; countedBytes: number }>();
+
+  add(log: Log, times = 1): void {
+    if (!this.metered.has(log)) this.metered.set(log, { times, countedBytes: log.writtenBytes });
+  }
+
+  /** Since it was last taken. */
+  take(): number {
+    return sum(this.metered, ([log, metered]) => {
+      const before = metered.countedBytes;
+      metered.countedBytes = log.writtenBytes;
+      return metered.times * (metered.countedBytes - before);
+    });
+  }
+}
+
+/** All that one broker sends of the partitions that are moving. The followers that are in sync come first. */
+export class Outflow {
+  private readonly copies = new Set<Copy>();
+  private followed = new WriteMeter();
+  private bytesPerMs = 0;
+  private readyMs = 0;
+
+  constructor(private readonly clock: Clock) {}
+
+  add(copy: Copy, followers: number, bytesPerSecond: number): void {
+    if (this.copies.size === 0) [this.followed, this.readyMs] = [new WriteMeter(), this.clock.now];
+    this.bytesPerMs = bytesPerSecond / 1000;
+    this.copies.add(copy);
+    this.followed.add(copy.source, followers);
+    copy.outflow = this;
+  }
+
+  remove(copy: Copy): void {
+    this.copies.delete(copy);
+  }
+
+  /** The earliest that it can have sent so much more. */
+  sentMs(bytes: number): number {
+    this.readyMs += (bytes + this.followed.take()) / this.bytesPerMs;
+    return this.readyMs;
+  }
+}
+
 /** All that one broker is copying, which shares its throttle. */
 export class Intake {
   private bytesPerMs = 0;
   /** The first is the one that is fetching. */
   private queue: Copy[] = [];
   /** Kafka counts the writes to replicas that have caught up against the throttle, until it is lifted. */
-  private joined: { log: Log; countedBytes: number }[] = [];
+  private joined = new WriteMeter();
   private fetching: Copy | undefined;
   private readyMs = 0;
 
@@ -97,7 +145,7 @@ export class Intake {
     this.throttle(bytesPerSecond);
     this.queue.push(copy);
     if (this.fetching) return;
-    this.joined = [];
+    this.joined = new WriteMeter();
     this.readyMs = this.clock.now;
     this.fetchNext();
   }
@@ -108,6 +156,7 @@ export class Intake {
 
   /** What is in transit for it still takes its time. */
   cancel(log: Log): void {
+    for (const copy of this.queue) if (copy.log === log) copy.outflow?.remove(copy);
     this.queue = this.queue.filter((copy) => copy.log !== log);
   }
 
@@ -116,7 +165,8 @@ export class Intake {
     this.fetching = copy;
     if (!copy) return;
     const untilMs = copy.fetch((bytes) => {
-      this.readyMs += (bytes + this.takeWritesToJoined()) / this.bytesPerMs;
+      this.readyMs += (bytes + this.joined.take()) / this.bytesPerMs;
+      if (copy.outflow) this.readyMs = Math.max(this.readyMs, copy.outflow.sentMs(bytes));
       return Math.max(this.clock.now, Math.floor(this.readyMs));
     });
     this.clock.at(untilMs, Rank.upload, () => {
@@ -129,16 +179,9 @@ export class Intake {
     const nearlyThere = copy.arrive(this.bytesPerMs);
     const { log } = copy;
     if (nearlyThere && !log.written) return;
-    this.cancel(log);
-    if (log.written) this.joined.push({ log, countedBytes: log.writtenBytes });
-    else this.queue.push(copy);
-  }
-
-  private takeWritesToJoined(): number {
-    return sum(this.joined, (joined) => {
-      const before = joined.countedBytes;
-      joined.countedBytes = joined.log.writtenBytes;
-      return joined.countedBytes - before;
-    });
+    if (log.written) {
+      this.cancel(log);
+      this.joined.add(log);
+    } else this.queue = [...this.queue.slice(1), copy];
   }
 }

@@ -22,6 +22,10 @@ export interface Tiered {
   uploaded(): void;
 }
 
+export function uploadedPerMs({ uploadSpeed, uploadQuotaBytesPerSecond }: Cluster): number {
+  return Math.min(uploadSpeed.bytesPerSecond, uploadQuotaBytesPerSecond) / 1000;
+}
+
 function nextTurnMs(clock: Clock, { uploadEveryMs }: Cluster, fromMs: number): number {
   return clock.nextTurn(clock.startMs + uploadEveryMs, uploadEveryMs, fromMs, Rank.upload);
 }
@@ -62,7 +66,7 @@ export class Uploader {
     const served = new Set<RemoteCopy>();
     for (const copy of waiting) {
       const segment = copy.uploadable;
-      const doneMs = this.readyMs + (1000 * (segment?.bytes ?? 0)) / cluster.uploadSpeed.bytesPerSecond;
+      const doneMs = this.readyMs + (segment?.bytes ?? 0) / uploadedPerMs(cluster);
       if (doneMs > clock.now) {
         this.alarm.noLaterThan(nextTurnMs(clock, cluster, doneMs));
         break;

@@ -168,6 +168,34 @@ describe("the throttle also limits what a leader sends", () => {
     expect(statusOf([[0], [0], [0], [0]], [[1], [2], [3], [4]], "10MB/s", by)).toBe(status);
   });
 
+  test("whenever each move starts, and whatever else moves", () => {
+    const topic = (name, broker, rate) => ({
+      name,
+      partitions: 1,
+      replicas: 1,
+      placement: [[broker]],
+      config: { "retention.ms": "1d" },
+      writers: [{ rate, valueSize: "1KB", batch: 50 }],
+    });
+    const { verdicts } = run({
+      history: "2d",
+      duration: "2d",
+      cluster: { brokers: 7 },
+      streams: [...[1, 2, 3, 4].map((to) => topic(`to-${to}`, 0, "2.5MB/s")), topic("to-6", 5, "10MB/s")],
+      changes: [1, 2, 3, 4, 6].map((to) => ({
+        at: `${to}m`,
+        stream: `to-${to}`,
+        placement: [[to]],
+        throttle: "50MB/s",
+      })),
+      targets: [
+        { broker: 0, under: "1GB", by: "3h" },
+        { broker: 5, under: "1GB", by: "9h" },
+      ],
+    });
+    expect(verdicts.map(({ status }) => status)).toEqual(["uncertain", "met"]);
+  });
+
   test.each([
     ["20MB/s", "uncertain"],
     ["5MB/s", "met"],

@@ -248,6 +248,13 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     expectNear(last(result, "logBytes"), 0.75 * DAY * BYTES_PER_MS);
   });
 
+  test("a quota that keeps up is no guess", () => {
+    const config = { "remote.storage.enable": true, "local.retention.ms": "1h" };
+    const quota = { "remote.log.manager.copy.max.bytes.per.second": Math.round(2000 * BYTES_PER_MS) };
+    const { verdicts } = simulated({ config, cluster: { config: quota }, targets: [{ stream: "s", under: "30MB" }] });
+    expect(verdicts[0].status).toBe("met");
+  });
+
   describe("once uploads are turned off", () => {
     const config = { "remote.storage.enable": true, "local.retention.ms": "1h", "retention.ms": "8h" };
     const off = { at: "10h", config: { "remote.log.copy.disable": true, "local.retention.ms": -2 } };

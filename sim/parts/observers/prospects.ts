@@ -1,6 +1,6 @@
 import { max, rollup, sum } from "d3-array";
 import type { Cleaner } from "../../rules/cleaner.js";
-import type { Uploader } from "../../rules/tiering.js";
+import { type Uploader, uploadedPerMs } from "../../rules/tiering.js";
 import type { Replica } from "../replica.js";
 import { Prospect, type Surge, type Waits, type Work } from "./prospect.js";
 
@@ -48,7 +48,7 @@ export class Prospects {
   }
 
   private uploadWaits({ log, family }: Replica): Service {
-    const bytesPerMs = log.stream.cluster.uploadSpeed.bytesPerSecond / 1000;
+    const bytesPerMs = uploadedPerMs(log.stream.cluster);
     this.byUploader ??= rollup(
       this.replicas.filter((one) => one.log.settings.tiering && one.uploader),
       (leaders) => {
