@@ -98,6 +98,8 @@ export interface PlanStudy {
   fullest?: Where;
   /** When the moves start, and their throttle. */
   copying?: { atMs: number; bytesPerSecond: number };
+  /** A throttle at which moves alone would do, where the given one is too low for that. */
+  fasterThrottle?: number;
   restartsCleaner?: boolean;
   /** The scenario's own planned changes that the plan counts on. Only a stream's plain settings have a command. */
   planned: { atMs: number; text: string; changes: SettingChange[]; command: string | null }[];

@@ -2,6 +2,7 @@
 
 import { least, sum } from "d3-array";
 import { countedText, listText } from "../../scenarios/values/errors.js";
+import { typedRate } from "../../scenarios/values/units.js";
 import { holds } from "../../sim/model/result.js";
 import { bytesText, figureText } from "../../sim/model/words.js";
 import { FAR_MS } from "../../studies/harm.js";
@@ -128,7 +129,7 @@ function diskNotes({ diskInstead: { bytes, unhelped }, today }: PlanStudy): stri
 }
 
 function stepNotes(plan: PlanStudy): string[] {
-  const { obstacle, copying, moves, dropsPlanned, planned, today, result } = plan;
+  const { obstacle, copying, fasterThrottle, moves, dropsPlanned, planned, today, result } = plan;
   const assumed = today.fields.streams.filter(
     ({ name, placement }) => !placement && moves.some(({ stream }) => stream === name),
   );
@@ -144,6 +145,11 @@ function stepNotes(plan: PlanStudy): string[] {
       : []),
     ...(copying
       ? [`Replicas are copied at ${bytesText(copying.bytesPerSecond)}/s into each broker (--throttle).`]
+      : []),
+    ...(fasterThrottle
+      ? [
+          `Moving replicas would do with no history cut, if the brokers can copy faster: plan again with --throttle ${typedRate(fasterThrottle, "bytes")}.`,
+        ]
       : []),
     ...(assumed.length > 0
       ? [

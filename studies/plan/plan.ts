@@ -24,6 +24,7 @@ import { type Found, type SearchOptions, search, toTheHorizon, trialCounter } fr
 import { draftText, draftWith, sourceOf } from "../written.js";
 import { accountOf, obstacleOf } from "./account.js";
 import { diskInstead } from "./disk-instead.js";
+import { fasterThrottle } from "./faster-moves.js";
 
 /** The share of the work that the search takes. The rest is the run that confirms it. */
 const SEARCH_SHARE = 0.8;
@@ -52,7 +53,9 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
   const onTrial = trialCounter(onProgress && ((share) => onProgress(SEARCH_SHARE * share)));
   const means: SearchOptions = { ...options, throttle: throttleOf(options), onTrial };
   const unplanned = inPlaceOfPlanned(own).changes?.filter((change) => !freesSpace(change));
+  const near = await doing(search(own, means));
   const common = {
+    fasterThrottle: await doing(fasterThrottle(near, means.throttle)),
     name: own.scenario.name,
     diskInstead: await doing(diskInstead(resolved(own, { changes: unplanned }))),
     today: { scenario: own.scenario, fields: own.typed.fields },
@@ -73,7 +76,6 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
     return { ...common, ...accountOf(own, found, edit), scenarioText, result };
   };
 
-  const near = await doing(search(own, means));
   const made = near.trial.works ? await confirmed(near) : undefined;
   if (made?.result.verdicts.every(holds)) return made;
   if (made?.result.verdicts.every((one) => holds(one) || (one.firstBreachMs ?? 0) > near.goal.untilMs)) {

@@ -271,6 +271,13 @@ describe("moves", () => {
     expect((await plan(file, { throttle: "1MB/s" })).moves).toMatchObject([{ to: 2 }]);
   });
 
+  test("where only the throttle stands in the way of moves, it names one that does not", async () => {
+    const soon = on(racked, crowded, "8m");
+    const [, throttle] = /plan again with --throttle (\S+\/s)/.exec(said(await plan(soon)));
+    expect((await plan(soon, { throttle })).result.harm).toEqual([]);
+    expect(said(await plan(soon, { noMoves: true }))).not.toContain("--throttle");
+  });
+
   test("a copy that cannot finish in time is not made, unless the throttle is raised", async () => {
     const soon = on(racked, crowded, "8m");
     expect((await plan(soon)).moves).toEqual([]);
