@@ -50,14 +50,15 @@ export function surplusRecords(writer: SyntheticWriter, ms: number): number {
   return ((swung + (burst ? burst.recordsPerSecond * burst.lastsMs : 0)) / 1000) * Math.exp(growthPerMs * ms);
 }
 
-/** The least that it produces in a stretch. */
+/** The least that it produces in a stretch that ends then. */
 export function leastRecordsIn(writer: SyntheticWriter, lengthMs: number, ms: number): number {
   if (!isWriting(writer, ms)) return 0;
   const { burst, dailySwing, growthPerMs } = writer;
   const troughMs = dailySwing && (DAY_MS / Math.PI) * Math.abs(Math.sin((Math.PI * lengthMs) / DAY_MS));
   const steady = stepRate(writer, ms) * (lengthMs - dailySwing * troughMs);
   const bursts = burst ? burst.recordsPerSecond * burstMsIn(burst, burst.lastsMs, burst.lastsMs + lengthMs) : 0;
-  return ((steady + bursts) / 1000) * Math.exp(growthPerMs * ms);
+  const grown = Math.max(0, growthPerMs) * lengthMs;
+  return ((steady + bursts) / 1000) * Math.exp(growthPerMs * ms) * (grown ? -Math.expm1(-grown) / grown : 1);
 }
 
 /** Records a millisecond around a time, with the swing and the bursts averaged out. */

@@ -422,6 +422,7 @@ test.each([
   "erase-behind-a-fast-clock",
   "hot-keys-before-writers-stop",
   "outage-catches-a-full-segment",
+  "erase-of-a-growing-cycle",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;

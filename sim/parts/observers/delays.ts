@@ -35,7 +35,13 @@ export function earliestStaleMs({ log, stream }: Replica, expectedMs: number): n
   const [sinceMs, { now }] = [dirtySinceMs(log), log.clock];
   // What a purge or a new writer supersedes could as well have been so since just after the last removal.
   const isByEvent = Number.isFinite(expectedMs) && stream.paceChangedMs(expectedMs) > sinceMs;
-  return isByEvent || expectedMs - sinceMs < NEGLIGIBLE * (now - sinceMs) ? sinceMs : log.census.staleSinceMs(UNLIKELY);
+  if (isByEvent || expectedMs - sinceMs < NEGLIGIBLE * (now - sinceMs)) return sinceMs;
+  // The forecast takes a cycle's count of keys as it is by now, but it was smaller when their turn began.
+  const unlikelyMs = log.census.staleSinceMs(UNLIKELY);
+  const drift = max(stream.writes.flows, ({ writer: { keys } }) => (keys.pattern === "cycle" ? keys.growthPerMs : 0));
+  return drift && unlikelyMs < NEVER
+    ? sinceMs + (unlikelyMs - sinceMs) * Math.exp(drift * (sinceMs - now))
+    : unlikelyMs;
 }
 
 /** For the pass or the cut that is about to be made. */
