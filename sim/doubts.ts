@@ -1,7 +1,7 @@
 /** Tries a run's verdicts in other scenarios that could as well be the true one. */
 
 import { group, max, sort } from "d3-array";
-import { atWorseEnds, type Guessed } from "./guesses.js";
+import { atWorseEnds, endsOf, type Guessed } from "./guesses.js";
 import { type Horizon, statusesIn, toHorizon } from "./horizon.js";
 import { unluckyFor } from "./luck.js";
 import { withCleaner, withSettings } from "./model/edits.js";
@@ -122,13 +122,13 @@ function* tryGuesses(judged: Judged): Simulation<void> {
   const guesses = scenario.assumptions.filter((one): one is Guessed => one.guess !== undefined);
   if (guesses.length === 0) return;
   const mostSteps = WORSE_STEPS.least + WORSE_STEPS.times * judged.workOf(() => true);
-  const twoEnded = guesses.some(({ guess }) => guess.stream !== undefined);
-  for (const low of twoEnded ? [false, true] : [false]) {
+  for (const ends of endsOf(guesses)) {
+    const low = ends.lowSettings || ends.lowWriters;
     const met = metIn(judged).filter(({ target }) => !low || target.kind !== "size");
     if (met.length === 0) continue;
     // A worse end is an extreme already, and needs no margin on top.
     const failingAt = (some: Guessed[], verdicts: Verdict[]) =>
-      failingIn(judged, { ...atWorseEnds(scenario, some, low), mostSteps }, verdicts, onlyWithinError);
+      failingIn(judged, { ...atWorseEnds(scenario, some, ends), mostSteps }, verdicts, onlyWithinError);
     const { failing, judged: worse } = yield* failingAt(guesses, met);
     if (failing.size === 0) continue;
     // The streams that grow most at their worse end are the likeliest to decide it, after the cluster's own guesses.

@@ -1,15 +1,19 @@
 /** Each guess at its worse end. A guess raises a doubt only if a target fails there. */
 
-import { sum } from "d3-array";
+import { cross, sum } from "d3-array";
+import { DAY_MS } from "./engine/time.js";
 import { withChanges, withCleaner, withThrottles } from "./model/edits.js";
 import type { Assumption, Guess, LogSettings, Scenario, Speed, Stream } from "./model/scenario.js";
 import type { Keys, Size, SyntheticWriter } from "./model/writer.js";
 import { statedBytes } from "./writers/opening.js";
+import { meanRatePerMs } from "./writers/rate.js";
 import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";
 
 /** How many times worse a value that a scenario marks as assumed may be, and a default speed. */
 export const WORSE = 10;
 const SLOWER = 4;
+/** Keys that are only assumed to be fresh may be written again about this often. */
+const REUSED_WITHIN_MS = 30 * DAY_MS;
 
 const AMOUNTS: Record<string, keyof LogSettings | undefined> = {
   "config.retention.ms": "ageBoundMs",
@@ -20,8 +24,26 @@ const AMOUNTS: Record<string, keyof LogSettings | undefined> = {
 
 export type Guessed = Assumption & { guess: Guess };
 
-/** `low` takes rates and settings to their low end, which can be the worse one for all but a size. */
-export function atWorseEnds(scenario: Scenario, guesses: Guessed[], low: boolean): Scenario {
+/** Whether settings, and whether writers, are taken to their low end. That can be the worse one for all but a size. */
+export interface Ends {
+  lowSettings: boolean;
+  lowWriters: boolean;
+}
+
+const isSetting = (field: string) => field.split(".")[0] === "config";
+
+/** The high ends first. A ceiling and a rate that are both too high would cancel, so they go apart too. */
+export function endsOf(guesses: Guessed[]): Ends[] {
+  const either = (some: (guess: Guess) => boolean) =>
+    guesses.some(({ guess }) => some(guess)) ? [false, true] : [false];
+  return cross(
+    either(({ stream, writer, fields }) => stream !== undefined && writer === undefined && fields.some(isSetting)),
+    either(({ writer }) => writer !== undefined),
+    (lowSettings, lowWriters) => ({ lowSettings, lowWriters }),
+  );
+}
+
+export function atWorseEnds(scenario: Scenario, guesses: Guessed[], { lowSettings, lowWriters }: Ends): Scenario {
   let worse = { ...scenario, streams: [...scenario.streams] };
   // Every move with no throttle has the same guess.
   for (const { guess } of new Map(guesses.map((one) => [JSON.stringify(one.guess), one])).values())
@@ -29,15 +51,14 @@ export function atWorseEnds(scenario: Scenario, guesses: Guessed[], low: boolean
       const { stream, writer } = guess;
       if (stream === undefined) worse = worseCluster(worse, field, guess.isDefault ? SLOWER : WORSE);
       else if (writer === undefined)
-        worse =
-          field.split(".")[0] === "config"
-            ? worseSettings(worse, stream, field, low ? 1 / WORSE : WORSE)
-            : worseStream(worse, stream, field);
+        worse = isSetting(field)
+          ? worseSettings(worse, stream, field, lowSettings ? 1 / WORSE : WORSE)
+          : worseStream(worse, stream, field);
       else {
         const own = worse.streams[stream];
         const writers = own.writers.map((one, at) =>
           at === writer && one.kind === "synthetic"
-            ? worseWriter(one, field, low, scenario.cluster.formatOverhead)
+            ? worseWriter(one, field, lowWriters, scenario.cluster.formatOverhead)
             : one,
         );
         worse.streams[stream] = { ...own, writers };
@@ -112,21 +133,27 @@ function worseStream(scenario: Scenario, index: number, field: string): Scenario
 function worseWriter(writer: SyntheticWriter, field: string, low: boolean, formatOverhead: boolean): SyntheticWriter {
   const { keys, keySize, valueSize, headerSize, batch, compression, deletes, growthPerMs } = writer;
   const fresh: Keys = keys.pattern === "none" ? keys : { pattern: "fresh", existing: keys.existing };
+  // Fresh keys are the best case for erasure and replay.
+  const count = Math.ceil(meanRatePerMs(writer, 0) * REUSED_WITHIN_MS) + (keys.existing ?? 1);
+  const reused: Keys =
+    keys.pattern === "fresh" ? { pattern: "uniform", count, growthPerMs: 0, existing: keys.existing } : moreKeys(keys);
+  const times = low ? 1 / WORSE : WORSE;
   const edits: Record<string, Partial<SyntheticWriter>> = {
-    keys: { keys: low ? moreKeys(keys) : fresh },
+    keys: { keys: low ? reused : fresh },
     "keys.count": { keys: moreKeys(keys) },
     "keys.existing": { keys: { ...keys, existing: keys.existing && WORSE * keys.existing } },
-    keySize: { keySize: keySize && longer(keySize) },
-    valueSize: { valueSize: longer(valueSize) },
-    headerSize: { headerSize: longer(headerSize) },
+    keySize: { keySize: keySize && resized(keySize, times) },
+    valueSize: { valueSize: resized(valueSize, times) },
+    headerSize: { headerSize: resized(headerSize, times) },
     batch: { batch: Math.max(1, batch / WORSE) },
     compression: { compression: Math.max(1, compression / WORSE) },
     deletes: { deletes: deletes / WORSE },
     dailySwing: { dailySwing: Math.min(1, WORSE * writer.dailySwing) },
+    clockSkew: { clockSkewMs: WORSE * writer.clockSkewMs },
     growth: { growthPerMs: Math.max(0, WORSE * growthPerMs) },
   };
   const edit = edits[field] ?? edits[field.split(".")[0]];
-  if (!edit) return faster(writer, low ? 1 / WORSE : WORSE);
+  if (!edit) return faster(writer, times);
   const worse = { ...writer, ...edit };
   const bytesEach = (one: SyntheticWriter) => storedBytesPerRecord(one, tombstoneShare(one), formatOverhead);
   return writer.ratedInBytes ? faster(worse, bytesEach(writer) / bytesEach(worse) || 1) : worse;
@@ -142,10 +169,11 @@ function faster(writer: SyntheticWriter, times: number): SyntheticWriter {
 
 const moreKeys = (keys: Keys): Keys => ("count" in keys ? { ...keys, count: WORSE * keys.count } : keys);
 
-function longer(size: Size): Size {
-  if (size.kind === "fixed") return { ...size, bytes: WORSE * size.bytes };
-  if (size.kind === "uniform") return { ...size, min: WORSE * size.min, max: WORSE * size.max };
-  return { ...size, median: WORSE * size.median, p99: WORSE * size.p99 };
+function resized(size: Size, times: number): Size {
+  const scaled = (bytes: number) => Math.ceil(times * bytes);
+  if (size.kind === "fixed") return { ...size, bytes: scaled(size.bytes) };
+  if (size.kind === "uniform") return { ...size, min: scaled(size.min), max: scaled(size.max) };
+  return { ...size, median: scaled(size.median), p99: scaled(size.p99) };
 }
 
 function statedKeysBytes({ writers }: Stream, { cluster }: Scenario): number {
