@@ -4,9 +4,13 @@ import { sort } from "d3-array";
 import type { Outcome, ReaderOutcome, RunResult, StreamOutcome } from "../../sim/model/result.js";
 import { assuredReplayMs } from "../../sim/model/result.js";
 import { bytesText, countText, durationText, keysText } from "../../sim/model/words.js";
+import { ongoingRatePerMs } from "../../sim/writers/rate.js";
 import type { RunStudy } from "../../studies/results.js";
 import { capitalised, type Section, shortened, tableOf } from "./section.js";
 import { whenText } from "./time.js";
+
+/** Rates that are stated alike can differ by rounding. */
+const SLOWER = 0.999;
 
 export function costSections(outcome: RunStudy, most: number): Section[] {
   const costs = outcome.streams.length === 1 ? [oneStream(outcome)] : shortened(severalStreams(outcome), most);
@@ -24,11 +28,7 @@ export function lossSections(run: RunStudy, most: number): Section[] {
   return [
     ...shortened({ title: "Lost keys", scope: "one copy", points }, most),
     ...shortened(bandSection(run), most, "series.csv"),
-    ...shortened(
-      readersSection(run, ({ fellOffAtMs }) => fellOffAtMs !== null),
-      most,
-      "readers.csv",
-    ),
+    ...shortened(readersSection(run, true), most, "readers.csv"),
   ];
 }
 
@@ -96,20 +96,29 @@ function bandSection({ streams, series }: RunResult): Section {
   return { title: "Where the store decides when to compact", scope: "disk, all replicas", points };
 }
 
-function readersSection({ scenario, streams }: Outcome, isShown = (_: ReaderOutcome) => true): Section {
-  const readers = streams.flatMap((stream) =>
-    stream.readers.filter(isShown).map((reader) => ({ stream: stream.name, reader })),
-  );
-  const fate = ({ fellOffAtMs, missedRecords, missedBytes }: ReaderOutcome) =>
+function readersSection({ scenario, streams }: Outcome, onlyLosing = false): Section {
+  const all = streams.flatMap(({ name, readers }, index) => {
+    const stated = scenario.streams[index];
+    const writtenPerSecond = readers.length && 1000 * ongoingRatePerMs(stated.writers, scenario.horizonMs - 1);
+    return readers.map((reader, at) => ({
+      stream: name,
+      reader,
+      isSlow: stated.readers[at].recordsPerSecond < SLOWER * writtenPerSecond,
+    }));
+  });
+  const readers = all.filter(({ reader, isSlow }) => !onlyLosing || isSlow || reader.fellOffAtMs !== null);
+  const slow =
+    " in the run, but by the horizon it reads more slowly than that is written, and falls ever further behind";
+  const fate = ({ fellOffAtMs, missedRecords, missedBytes }: ReaderOutcome, isSlow: boolean) =>
     fellOffAtMs === null
-      ? "misses nothing"
+      ? `misses nothing${isSlow ? slow : ""}`
       : `falls off the end of the log ${whenText(scenario.start, fellOffAtMs)} and misses ${countText(missedRecords)} records (${bytesText(missedBytes)})`;
   return {
     title: "Readers",
     scope: "one copy",
     points: sort(readers, ({ reader }) => -reader.missedBytes).map(
-      ({ stream, reader }) =>
-        `${reader.name} on ${stream} ${fate(reader)}. Its largest backlog is ${bytesText(reader.peakBacklogBytes)}.${catchUpText(reader)}`,
+      ({ stream, reader, isSlow }) =>
+        `${reader.name} on ${stream} ${fate(reader, isSlow)}. Its largest backlog is ${bytesText(reader.peakBacklogBytes)}.${catchUpText(reader)}`,
     ),
   };
 }
