@@ -558,3 +558,28 @@ test.each([
   expect(size.marginBytes / worst).toBeGreaterThan(least);
   expect(size.marginBytes / worst).toBeLessThan(most);
 });
+
+test.each([
+  ["keys-reach-a-remote-ceiling", { duration: "7d" }, 50],
+  ["replay-as-a-reader-catches-up", {}, 130],
+  ["erase-between-rare-bursts", {}, 23],
+  ["erase-as-writes-grow-rare", {}, 314],
+  ["remote-backfill-reaches-the-ceiling", {}, 15],
+])("%s: it fails after the run", (name, values, day) => {
+  const { status, firstBreachMs } = firstOf(name, values);
+  expect([status, Math.round(firstBreachMs / DAY)]).toEqual(["relapses", day]);
+});
+
+test.each(["guessed-ceiling-and-rate", "guessed-clock", "guessed-value-size", "guessed-fresh-keys"])(
+  "%s: the guess is tried at the end that is worse for each target",
+  (name) => {
+    const { verdicts } = judge(fixture(name));
+    expect(verdicts.map(({ doubts }) => codes(doubts))).toEqual(verdicts.map(() => ["assumed-input"]));
+  },
+);
+
+test("a reader that is too slow is named, though it falls off only after the run", async () => {
+  const textFor = async (rate) => textOf(await run(oneStream({ stream: { readers: [{ name: "billing", rate }] } })));
+  expect(await textFor("9/s")).toMatch(/billing on s misses nothing in the run, but .* ever further behind/);
+  expect(await textFor("10/s")).not.toContain("further behind");
+});

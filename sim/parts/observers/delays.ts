@@ -91,16 +91,21 @@ function passDelayMs(log: Log, keyed: KeyedRetention, fullMs: number, filledMs: 
 }
 
 /** How long a log can take to get so many bytes: through the daily trough, between bursts, and with small records. */
-function slowestMs({ stream, partition, clock: { now } }: Log, bytes: number): number {
+function slowestMs({ stream, partition, clock: { now } }: Log, bytes: number, atMs = now): number {
   const unluckyBytes = bytes + (DEVIATIONS * Math.sqrt(lumpBytes(stream).written * bytes) || 0);
   const leastBytesIn = (lengthMs: number) =>
-    stream.writes.sumFor(partition, now, (flow) => leastRecordsIn(flow.writer, lengthMs, now) * flow.recordBytes);
+    stream.writes.sumFor(partition, now, (flow) => leastRecordsIn(flow.writer, lengthMs, atMs) * flow.recordBytes);
   return reach(leastBytesIn, unluckyBytes, unluckyBytes / 1000, 0, 1e12);
 }
 
-/** A segment that is due to close stays open until the next batch. With no more writes, no segment grows any older. */
-export function lullMs(log: Log): number {
+/** How long a log can go without a write, at its rate of some time. A segment that is due to close stays open so long. */
+export function longestLullMs(log: Log, atMs = log.clock.now): number {
   const batchBytes = max(log.stream.writes.flows, ({ writer, recordBytes }) => writer.batch * recordBytes) ?? 0;
-  const ms = slowestMs(log, LULL_BATCHES * batchBytes);
+  return slowestMs(log, LULL_BATCHES * batchBytes, atMs);
+}
+
+/** What that adds to a segment's span. With no more writes, no segment grows any older. */
+export function lullMs(log: Log): number {
+  const ms = longestLullMs(log);
   return Number.isFinite(ms) ? Math.min(ms, rollTimeMs(log.settings)) : 0;
 }

@@ -3,7 +3,7 @@ import type { Log } from "../../log/log.js";
 import type { CauseCode } from "../../model/result.js";
 import { agedOutMs, supersededMs } from "../../rules/bounds.js";
 import type { Replica } from "../replica.js";
-import { delayMs, earliestStaleMs, lullMs } from "./delays.js";
+import { delayMs, earliestStaleMs, longestLullMs, lullMs } from "./delays.js";
 import type { Prospects } from "./prospects.js";
 import { Watch } from "./watch.js";
 
@@ -49,9 +49,10 @@ export class EraseWatch extends Watch<"erase"> {
     const { supersedes, pace, blocked } = prospects.of(replica);
     const { passMs, cutMs } = prospects.waits(replica);
     // A segment closes only when a write arrives.
-    const byPassMs = replica.stalled || pace.bytesPerMs === 0 ? NEVER : supersededMs(log.settings);
-    const byAgeMs = agedOutMs(log.settings, log.stream.cluster);
-    const promisedMs = blocked ? NEVER : Math.min(byAgeMs + cutMs, byPassMs + passMs) + pace.aheadMs + lullMs(log);
+    const quietMs = Math.max(longestLullMs(log), longestLullMs(log, replica.stream.horizonMs - 1));
+    const byPassMs = replica.stalled || pace.bytesPerMs === 0 ? NEVER : supersededMs(log.settings) + quietMs;
+    const byAgeMs = agedOutMs(log.settings, log.stream.cluster) + lullMs(log);
+    const promisedMs = blocked ? NEVER : Math.min(byAgeMs + cutMs, byPassMs + passMs) + pace.aheadMs;
     const guaranteed = promisedMs <= this.target.withinMs || (!supersedes && this.ageOf(this.staleSinceMs(log)) === 0);
     return { guaranteed, strain: guaranteed ? 0 : this.seenStrain };
   }

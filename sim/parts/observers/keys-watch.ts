@@ -82,7 +82,11 @@ export class KeysWatch extends Watch<"keep-keys"> {
     const { settings, stream, clock } = replica.log;
     const { ageBoundMs, byteCeiling, removeAcknowledged } = settings;
     if (!stream.writes.spaces.some(({ keyed }) => keyed)) return { guaranteed: true, strain: 0 };
-    const strain = prospects.highestBytes(replica) / byteCeiling || 0;
+    // The ceiling of a tiered log counts what is remote, which no local bound takes.
+    const highestBytes = replica.remote
+      ? replica.remote.heldBytes + prospects.of(replica).pace.bytesIn(replica.stream.horizonMs - clock.now)
+      : prospects.highestBytes(replica);
+    const strain = highestBytes / byteCeiling || 0;
     const ages =
       sparedMs(ageBoundMs, stream.spec.writers, settings) <
       replica.stream.horizonMs - Math.min(clock.now, replica.log.census.oldestRecordMs());

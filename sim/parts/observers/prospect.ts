@@ -4,7 +4,7 @@ import { max, sum } from "d3-array";
 import { DAY_MS } from "../../engine/time.js";
 import type { Log } from "../../log/log.js";
 import type { Segment } from "../../log/segment.js";
-import { type KeyedRetention, localBounds } from "../../model/scenario.js";
+import { type KeyedRetention, localBounds, type Reader } from "../../model/scenario.js";
 import { reusesKeys } from "../../model/writer.js";
 import { holdersOf } from "../../rules/acknowledgement.js";
 import { compactedBytes, retainedBytes } from "../../rules/bounds.js";
@@ -167,7 +167,8 @@ export class Prospect {
       (!settings.keyed || aged || (this.grownBytes <= STEADY * this.floorBytes && !fallsBehind)) &&
       !this.blocked &&
       !this.passesHeld &&
-      this.readersKeepUp(meanRatePerMs)
+      this.readersKeepUp(meanRatePerMs) &&
+      !this.readersCatchUp(Math.max(rhythmMs, stream.cluster.checkEveryMs))
     );
   }
 
@@ -218,8 +219,8 @@ export class Prospect {
   private withEarlierBytes(lengthMs: number): number {
     const { log, pace, aheadMs } = this;
     if (lengthMs === 0) return 0;
-    let [mostBytes, laterBytes] = [0, log.bytes];
-    for (let segment: Segment | undefined = log.head; segment; segment = segment.next) {
+    let [mostBytes, laterBytes] = [0, log.bytes + log.head.byteMark - log.oldest.byteMark];
+    for (let segment: Segment | undefined = log.oldest; segment; segment = segment.next) {
       const leftMs = Math.min(aheadMs, segment.lastAppendMs + lengthMs - log.clock.now);
       if (leftMs > 0) mostBytes = Math.max(mostBytes, laterBytes + pace.bytesPerMs * leftMs);
       laterBytes -= segment.bytes;
@@ -272,6 +273,14 @@ export class Prospect {
     const perMs =
       max([clock.now, clock.now + this.aheadMs], (ms) => ongoingRatePerMs(stream.spec.writers, ms, rateOf)) ?? 0;
     return holders.every(({ reader, away }) => reader.recordsPerSecond >= 1000 * perMs && !away);
+  }
+
+  /** One that holds segments back is further behind than so much, and gains on the writers. */
+  private readersCatchUp(behindMs: number): boolean {
+    const { stream, clock } = this.log;
+    const gains = ({ recordsPerSecond }: Reader) =>
+      Number.isFinite(recordsPerSecond) && recordsPerSecond > 1000 * ongoingRatePerMs(stream.spec.writers, clock.now);
+    return holdersOf(this.log).some((one) => gains(one.reader) && one.readUpToMs < clock.now - behindMs);
   }
 
   private get skewMs(): number {
