@@ -108,7 +108,7 @@ function readersSection({ scenario, streams }: Outcome, onlyLosing = false): Sec
   });
   const readers = all.filter(({ reader, isSlow }) => !onlyLosing || isSlow || reader.fellOffAtMs !== null);
   const slow =
-    " in the run, but by the horizon it reads more slowly than that is written, and falls ever further behind";
+    " in the run, but by the horizon it reads more slowly than the stream is written, and falls ever further behind";
   const fate = ({ fellOffAtMs, missedRecords, missedBytes }: ReaderOutcome, isSlow: boolean) =>
     fellOffAtMs === null
       ? `misses nothing${isSlow ? slow : ""}`

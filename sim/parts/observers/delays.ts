@@ -1,5 +1,4 @@
 /** How much longer than in the forecast a value could wait: superseded sooner, with segments and passes that come later. */
-
 import { max } from "d3-array";
 import { clamp, reach } from "../../engine/numbers.js";
 import type { Log } from "../../log/log.js";

@@ -4,9 +4,8 @@ import { max, sum } from "d3-array";
 import { DAY_MS } from "../../engine/time.js";
 import type { Log } from "../../log/log.js";
 import type { Segment } from "../../log/segment.js";
-import { type KeyedRetention, localBounds, type Reader } from "../../model/scenario.js";
+import { type KeyedRetention, localBounds } from "../../model/scenario.js";
 import { reusesKeys } from "../../model/writer.js";
-import { holdersOf } from "../../rules/acknowledgement.js";
 import { compactedBytes, retainedBytes } from "../../rules/bounds.js";
 import { fullSegmentBytes } from "../../rules/rolling.js";
 import { dirtyBytes } from "../../rules/schedules.js";
@@ -14,16 +13,10 @@ import { leadMs } from "../../writers/clocks.js";
 import type { Flow } from "../../writers/flow.js";
 import type { Pace } from "../../writers/pace.js";
 import { keyCountAt } from "../../writers/popularity.js";
-import {
-  driftPerMs,
-  meanRatePerMs,
-  mostRecordsIn,
-  ongoingRatePerMs,
-  peakRatePerMs,
-  surplusRecords,
-} from "../../writers/rate.js";
+import { driftPerMs, meanRatePerMs, mostRecordsIn, peakRatePerMs, surplusRecords } from "../../writers/rate.js";
 import { tombstoneShare } from "../../writers/record-bytes.js";
 import type { Replica } from "../replica.js";
+import { arePrompt, areSteady } from "./holders.js";
 
 const UNKNOWN = Number.POSITIVE_INFINITY;
 /** What a pass leaves may still grow by this factor, and count as steady. */
@@ -145,7 +138,7 @@ export class Prospect {
     const { stream, clock, settings, cycles, lastCycleMs, written } = this.log;
     const { flows, span } = stream.writes;
     const longest = (figure: (flow: Flow) => number) => max(flows, figure) ?? 0;
-    const { settingsChangedMs, lastEventMs } = this.replica.stream;
+    const { settingsChangedMs, lastEventMs, horizonMs } = this.replica.stream;
     const rhythmMs = longest(({ writer }) => Math.max(writer.dailySwing && DAY_MS, writer.burst?.everyMs ?? 0));
     const { boundMs } = localBounds(settings);
     const agedMs = Number.isFinite(boundMs) ? boundMs + this.skewMs : 0;
@@ -167,8 +160,7 @@ export class Prospect {
       (!settings.keyed || aged || (this.grownBytes <= STEADY * this.floorBytes && !fallsBehind)) &&
       !this.blocked &&
       !this.passesHeld &&
-      this.readersKeepUp(meanRatePerMs) &&
-      !this.readersCatchUp(Math.max(rhythmMs, stream.cluster.checkEveryMs))
+      areSteady(this.log, horizonMs, Math.max(rhythmMs, stream.cluster.checkEveryMs))
     );
   }
 
@@ -207,9 +199,7 @@ export class Prospect {
   private get boundedBytes(): number {
     const { log, pace } = this;
     const { settings, stream } = log;
-    const holders = holdersOf(log);
-    const prompt =
-      holders.length > 0 && holders.every(({ reader }) => !reader.lag) && this.readersKeepUp(peakRatePerMs);
+    const prompt = arePrompt(log, this.replica.stream.horizonMs);
     // Passes merge segments that closed by time, and the oldest must then go whole.
     const mergedBytes = settings.keyed ? settings.segmentBytes - fullSegmentBytes(settings, pace) : 0;
     return retainedBytes(settings, stream.cluster, pace, prompt) + mergedBytes;
@@ -263,24 +253,6 @@ export class Prospect {
       return share * alone(flow);
     };
     return floorBytes + Math.min(counted, this.writtenIn(aheadMs, alone)) + this.writtenIn(aheadMs, uncounted);
-  }
-
-  private readersKeepUp(rateOf: typeof meanRatePerMs): boolean {
-    const { stream, clock, settings, openTransaction } = this.log;
-    const holders = holdersOf(this.log);
-    if (holders.length === 0) return true;
-    if (settings.purged && Number.isFinite(openTransaction)) return false;
-    const perMs =
-      max([clock.now, clock.now + this.aheadMs], (ms) => ongoingRatePerMs(stream.spec.writers, ms, rateOf)) ?? 0;
-    return holders.every(({ reader, away }) => reader.recordsPerSecond >= 1000 * perMs && !away);
-  }
-
-  /** One that holds segments back is further behind than so much, and gains on the writers. */
-  private readersCatchUp(behindMs: number): boolean {
-    const { stream, clock } = this.log;
-    const gains = ({ recordsPerSecond }: Reader) =>
-      Number.isFinite(recordsPerSecond) && recordsPerSecond > 1000 * ongoingRatePerMs(stream.spec.writers, clock.now);
-    return holdersOf(this.log).some((one) => gains(one.reader) && one.readUpToMs < clock.now - behindMs);
   }
 
   private get skewMs(): number {
