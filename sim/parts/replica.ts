@@ -89,9 +89,10 @@ export class Replica implements Owner, Served, Tiered {
 
   /** Kafka neither cuts nor compacts a log while it copies that to another directory of the same broker. */
   get paused(): boolean {
-    const { slot, family } = this;
+    const { slot, family, log } = this;
     if (!slot.changing) return false;
-    return family.replicas.some((one) => !one.log.written && one.slot.homes[0].broker === slot.homes[0].broker);
+    const isBeside = (one: Replica) => one !== this && one.slot.homes[0].broker === slot.homes[0].broker;
+    return family.replicas.some((one) => isBeside(one) && !(one.log.written && log.written));
   }
 
   /** No pass can get at what is dirty, whatever the settings. */

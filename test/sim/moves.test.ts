@@ -51,6 +51,18 @@ describe.each(ENGINES)("in the %s engine", (engine) => {
     near(onBroker(result, 0, 6 * HOUR), 120e6);
   });
 
+  test("a copy on another broker is compacted while it is made", () => {
+    const result = aged({
+      history: "4h",
+      config: { ...COMPACT, "min.cleanable.dirty.ratio": 0.03, "segment.bytes": "256KiB" },
+      writers: [{ rate: "240MB/day", keys: { pattern: "uniform", count: 100_000 } }],
+      changes: [moveTo([[1]], 15)],
+    });
+    // By then it has fetched 45 MB, of keys whose values take 33 MB.
+    expect(onBroker(result, 0, 4 * HOUR)).toBeGreaterThan(0);
+    expect(onBroker(result, 1, 4 * HOUR)).toBeLessThan(36e6);
+  });
+
   test("a throttle below the writers' rate never lets the old replica go", () => {
     const result = aged({ changes: [moveTo([[1]], 8)], targets: [{ broker: 0, under: "10MB", by: "20h" }] });
     near(onBroker(result, 0, 30 * HOUR), 120e6);
