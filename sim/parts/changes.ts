@@ -50,7 +50,7 @@ function changeReplica(replica: Replica, change: StreamChange): void {
 /** As in Kafka, a new placement takes the place of a move that is still under way. */
 function replace(stream: StreamState, change: Extract<Change, { kind: "placement" }>): void {
   const { clock, opened, surroundings } = stream;
-  const intakeOf = ({ slot }: Replica) => surroundings.brokers.intake(slot.homes[0].broker);
+  const intakeOf = ({ broker }: Replica) => surroundings.brokers.intake(broker);
   const changing = [...stream.slots.keys()].filter((slot) => slot.changing);
   const slotsOf = group(changing, ({ homes }) => homes[0].partition);
   for (const [number, partition] of stream.partitions) {
@@ -70,7 +70,7 @@ function replace(stream: StreamState, change: Extract<Change, { kind: "placement
     for (const slot of slotsOf.get(number) ?? []) {
       const [home] = slot.homes;
       if (!wanted.some((other) => sameDisk(home, other)) || partition.replicas.some((one) => isAt(one, home))) continue;
-      const beside = partition.replicas.find(({ log, slot }) => log.written && slot.homes[0].broker === home.broker);
+      const beside = partition.replicas.find(({ log, broker }) => log.written && broker === home.broker);
       const source = opened ? (beside ?? partition.leader) : undefined;
       const replica = stream.addReplica(slot, source);
       const joined = () => {
@@ -81,8 +81,7 @@ function replace(stream: StreamState, change: Extract<Change, { kind: "placement
       if (source) {
         const copy = new Copy(replica.log, source.log, joined);
         const sentPerSecond = !beside && change.throttle?.leaderBytesPerSecond;
-        if (sentPerSecond)
-          surroundings.brokers.outflow(source.slot.homes[0].broker).add(copy, followers, sentPerSecond);
+        if (sentPerSecond) surroundings.brokers.outflow(source.broker).add(copy, followers, sentPerSecond);
         copies.push([replica, copy]);
       } else if (opened) {
         if (clock.now >= 0) replica.log.startAtZero = replica.log.start;

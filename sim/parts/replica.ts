@@ -83,6 +83,11 @@ export class Replica implements Owner, Served, Tiered {
     this.log = new Log(site, this, (log) => stream.feed.attach(log));
   }
 
+  /** The first of those that it stands for. One that can move stands for itself alone. */
+  get broker(): number {
+    return this.slot.homes[0].broker;
+  }
+
   get shunned(): boolean {
     return this.uncleanable || this.family.stuck || this.dropped || this.paused;
   }
@@ -91,20 +96,18 @@ export class Replica implements Owner, Served, Tiered {
   get paused(): boolean {
     const { slot, family, log } = this;
     if (!slot.changing) return false;
-    const isBeside = (one: Replica) => one !== this && one.slot.homes[0].broker === slot.homes[0].broker;
+    const isBeside = (one: Replica) => one !== this && one.broker === this.broker;
     return family.replicas.some((one) => isBeside(one) && !(one.log.written && log.written));
   }
 
   /** No pass can get at what is dirty, whatever the settings. */
   get stalled(): boolean {
-    return this.cleaner?.stopped === true || this.shunned || this.log.stablePosition < this.log.active.position;
+    return this.cleaner?.stopped === true || this.shunned || this.inTransaction;
   }
 
   /** How many things keep its rules from acting. Each may hold up a different rule. */
   get holdUps(): number {
-    const { cleaner, family, log } = this;
-    const inTransaction = log.stablePosition < log.active.position;
-    return [cleaner?.stopped, this.shunned, inTransaction, family.uploadsStalled].filter(Boolean).length;
+    return [this.cleaner?.stopped, this.shunned, this.inTransaction, this.uploadsStalled].filter(Boolean).length;
   }
 
   /** A fault has ended since then, or a reader that its segments wait for has been away. */
@@ -194,6 +197,10 @@ export class Replica implements Owner, Served, Tiered {
   chance(): number {
     this.random ??= this.site.random();
     return this.random();
+  }
+
+  private get inTransaction(): boolean {
+    return this.log.stablePosition < this.log.active.position;
   }
 
   private get removing(): boolean {

@@ -6,6 +6,7 @@ import { max, range, sort, sum } from "d3-array";
 import { clamp } from "../engine/numbers.js";
 import { DAY_MS } from "../engine/time.js";
 import { type LogSettings, localBounds, type Stream } from "../model/scenario.js";
+import { skewMsOf } from "./clocks.js";
 import type { Flow } from "./flow.js";
 import type { Cohort } from "./key-space.js";
 import { meanRatePerMs } from "./rate.js";
@@ -95,7 +96,7 @@ export function openingsOf(stream: Stream, settings: LogSettings, writes: Stream
   const { currentBytes, unexplainedStays } = stream;
   const { fromMs: openMs, reachesBack } = writes.span;
   const rateOf = ({ bytes }: Flow) => (reachesBack ? bytes.slopeBefore : bytes.slopeAfter(openMs));
-  const skewMs = max(writes.skewsMs(settings)) ?? 0;
+  const skewMs = max(writes.flows, ({ writer }) => skewMsOf(writer, settings)) ?? 0;
   const sites = writes.cohorts.map((all, partition) => ({
     cohorts: all.filter((cohort) => cohort.fromMs < openMs),
     bytesPerMs: writes.sumFor(partition, openMs - 1, rateOf),

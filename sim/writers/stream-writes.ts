@@ -3,7 +3,6 @@ import { Curve, Knots } from "../engine/curve.js";
 import { randomSource } from "../engine/random.js";
 import type { Change, LogSettings, Scenario, Stream } from "../model/scenario.js";
 import type { Trace } from "../model/writer.js";
-import { skewMsOf } from "./clocks.js";
 import { Flow } from "./flow.js";
 import type { Epoch } from "./key-placement.js";
 import { type Cohort, KeySpace } from "./key-space.js";
@@ -67,11 +66,6 @@ export class StreamWrites {
       this.totalsOnce = { records, bytes };
     }
     return this.totalsOnce;
-  }
-
-  /** How far ahead of their arrival each synthetic writer's records are stamped. */
-  skewsMs(settings: LogSettings): number[] {
-    return this.flows.map(({ writer }) => skewMsOf(writer, settings));
   }
 
   /** The sum over the synthetic writers of a figure for the whole stream, times a partition's share at a time. */

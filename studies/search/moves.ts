@@ -147,15 +147,15 @@ class Mover {
     const writtenPerMs = this.writtenPerMs(stream);
     const gain = writtenPerMs / (copiedPerMs - writtenPerMs);
     const bytesAt = (to: Seat) => (to.broker === from.broker ? bytes * (1 + gain) : bytes);
+    const canSend = this.sent[holders[0]] + this.followedPerMs(stream, seats) <= spare;
     const possible = this.open.filter(
       (to) =>
         !contains(source, to) &&
         !staying.includes(to.broker) &&
-        (to.broker === from.broker || !holders.includes(to.broker)) &&
+        (to.broker === from.broker || (canSend && !holders.includes(to.broker))) &&
         mates(to.broker) <= mates(from.broker) &&
         to.places.every((place) => place.room >= bytesAt(to) || contains(place, from)) &&
-        this.fetched[to.broker] <= spare &&
-        (to.broker === from.broker || this.sent[holders[0]] + this.followedPerMs(stream, seats) <= spare),
+        this.fetched[to.broker] <= spare,
     );
     const fullness = ({ places }: { places: Place[] }) =>
       max(places, ({ room, limit }) => (bytes - room) / limit.limit) ?? -1;

@@ -49,8 +49,9 @@ export class EraseWatch extends Watch<"erase"> {
     const { supersedes, pace, blocked } = prospects.of(replica);
     const { passMs, cutMs } = prospects.waits(replica);
     // A segment closes only when a write arrives.
-    const quietMs = Math.max(longestLullMs(log), longestLullMs(log, replica.stream.horizonMs - 1));
-    const byPassMs = replica.stalled || pace.bytesPerMs === 0 ? NEVER : supersededMs(log.settings) + quietMs;
+    const quietMs = () => Math.max(longestLullMs(log), longestLullMs(log, replica.stream.horizonMs - 1));
+    const dueMs = replica.stalled || pace.bytesPerMs === 0 ? NEVER : supersededMs(log.settings);
+    const byPassMs = dueMs < NEVER ? dueMs + quietMs() : NEVER;
     const byAgeMs = agedOutMs(log.settings, log.stream.cluster) + lullMs(log);
     const promisedMs = blocked ? NEVER : Math.min(byAgeMs + cutMs, byPassMs + passMs) + pace.aheadMs;
     const guaranteed = promisedMs <= this.target.withinMs || (!supersedes && this.ageOf(this.staleSinceMs(log)) === 0);

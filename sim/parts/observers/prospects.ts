@@ -52,7 +52,7 @@ export class Prospects {
     this.byUploader ??= rollup(
       this.replicas.filter((one) => one.log.settings.tiering && one.uploader),
       (leaders) => {
-        const work = leaders.map((one) => this.of(one));
+        const work = leaders.map((one) => this.of(one)).map(({ pace, surge }) => ({ pace, surge }));
         const loadOf = (weight: (surge: Surge) => number) =>
           sum(work, ({ pace, surge }) => pace.bytesPerMs * weight(surge)) / bytesPerMs;
         const waitMs = loadOf(() => 1) < MOST_LOAD ? backlogMs(loadOf) : NEVER;
