@@ -70,6 +70,12 @@ function checkTiered(platform: Platform, force: InForce, refuse: (involved: Knob
   const { knobs, sources } = force;
   const say = (knob: Knob) => stating(platform, force, knob);
   const follow = `write ${SAME_AS_TOTAL} for the same as the total`;
+  if (knobs.canTier === false) {
+    refuse(
+      ["tiered", "canTier"],
+      `the broker refuses ${say("tiered")} while ${say("canTier")}; restart the brokers with a remote store, and state it as true`,
+    );
+  }
   for (const local of LOCAL_BOUNDS) {
     const [total, own] = [KNOBS[local].localOf, Number(knobs[local])];
     if (!total || own === SAME_AS_TOTAL) continue;

@@ -11,7 +11,7 @@ import type { Path } from "./paths.js";
 import type { ScenarioFields } from "./schema.js";
 import type { ConfigEntry } from "./values.js";
 
-const TIERING_NAMES = [topicSettingName("tiered"), "remote.log.storage.system.enable"];
+const TIERING_NAMES = [topicSettingName("tiered"), ...KNOBS.canTier.names.broker];
 
 /** The settings that are stated, and where. No value means that an earlier one is removed. */
 export type Stated = Map<Setting, { value?: KnobValue; path: Path }>;
@@ -47,7 +47,9 @@ export function inForce(platform: Platform, ...levels: Stated[]): InForce {
 }
 
 export const compacts = ({ policy }: Knobs) => policy.includes("compact");
-export const deletes = ({ policy }: Knobs) => policy.includes("delete");
+/** Tiering applies the bounds under an empty policy too. */
+export const deletes = ({ policy, tiered, uploadsDisabled }: Knobs) =>
+  policy.includes("delete") || (policy === "none" && tiered && !uploadsDisabled);
 
 export function scheduleOf({ schedule, passEveryMs, dirtyRatio }: Knobs): PassSchedule {
   const kind = schedule ?? (passEveryMs === undefined ? "dirty-ratio" : "interval");

@@ -137,6 +137,8 @@ const table = {
   mostBehindMs: row(Infinity, "ms", "message.timestamp.before.max.ms", "log.message.timestamp.before.max.ms",
     { unlimited, worse: LESS }),
 
+  /** Unless it is stated, the brokers are taken to have what their topics need. */
+  canTier: row<boolean | undefined>(undefined, "flag", "", "remote.log.storage.system.enable"),
   tiered: row(false, "flag", "remote.storage.enable", "", { rule: "tiering" }),
   uploadsDisabled: row(false, "flag", "remote.log.copy.disable", ""),
   deletesRemote: row(false, "flag", "remote.log.delete.on.disable", ""),

@@ -103,7 +103,7 @@ class WriteMeter {
 
 /** All that one broker sends of the partitions that are moving. The followers that are in sync come first. */
 export class Outflow {
-  private readonly copies = new Set<Copy>();
+  private copies = 0;
   private followed = new WriteMeter();
   private bytesPerMs = 0;
   private readyMs = 0;
@@ -111,15 +111,14 @@ export class Outflow {
   constructor(private readonly clock: Clock) {}
 
   add(copy: Copy, followers: number, bytesPerSecond: number): void {
-    if (this.copies.size === 0) [this.followed, this.readyMs] = [new WriteMeter(), this.clock.now];
+    if (this.copies++ === 0) [this.followed, this.readyMs] = [new WriteMeter(), this.clock.now];
     this.bytesPerMs = bytesPerSecond / 1000;
-    this.copies.add(copy);
     this.followed.add(copy.source, followers);
     copy.outflow = this;
   }
 
-  remove(copy: Copy): void {
-    this.copies.delete(copy);
+  endCopy(): void {
+    this.copies--;
   }
 
   /** The earliest that it can have sent so much more. */
@@ -156,7 +155,7 @@ export class Intake {
 
   /** What is in transit for it still takes its time. */
   cancel(log: Log): void {
-    for (const copy of this.queue) if (copy.log === log) copy.outflow?.remove(copy);
+    for (const copy of this.queue) if (copy.log === log) copy.outflow?.endCopy();
     this.queue = this.queue.filter((copy) => copy.log !== log);
   }
 
