@@ -1,6 +1,6 @@
 /** Tries a run's verdicts in other scenarios that could as well be the true one. */
 
-import { group, max, sort } from "d3-array";
+import { group, max, sort, union } from "d3-array";
 import { atWorseEnds, endsOf, type Guessed } from "./guesses.js";
 import { type Horizon, statusesIn, toHorizon } from "./horizon.js";
 import { unluckyFor } from "./luck.js";
@@ -77,7 +77,8 @@ function* failingIn(
 const outcomeText = (there: Verdict | undefined) =>
   there && !holds(there) ? `it comes to ${figureText(there.target, there.worst)}` : "it cannot be shown to hold";
 
-export function bearsOn({ path, stream }: Assumption, target: Target, { streams }: Scenario): boolean {
+export function bearsOn({ path, stream, onlyFor }: Assumption, target: Target, { streams }: Scenario): boolean {
+  if (onlyFor && !onlyFor.includes(target.kind)) return false;
   const measured = measuredStream(target);
   if (stream) return measured === undefined || stream === streams[measured].name;
   return path !== "cluster.otherBytes" || (target.kind === "size" && measured === undefined);
@@ -118,17 +119,26 @@ function* tryCompacted({ scenario, verdicts, series }: Judged, { sampled }: Hori
 }
 
 function* tryGuesses(judged: Judged): Simulation<void> {
+  const all = judged.scenario.assumptions.filter((one): one is Guessed => one.guess !== undefined);
+  // A guess that is safe for one kind of target must not offset the others there.
+  const guessesFor = ({ target }: Verdict) =>
+    all.filter((one) => !one.onlyFor || bearsOn(one, target, judged.scenario));
+  const isApart = (verdict: Verdict) => guessesFor(verdict).some(({ onlyFor }) => onlyFor) && verdict.target.kind;
+  for (const verdicts of group(metIn(judged), isApart).values())
+    yield* tryAtWorseEnds(judged, [...union(...verdicts.map(guessesFor))], verdicts);
+}
+
+function* tryAtWorseEnds(judged: Judged, guesses: Guessed[], verdicts: Verdict[]): Simulation<void> {
   const { scenario, streams } = judged;
-  const guesses = scenario.assumptions.filter((one): one is Guessed => one.guess !== undefined);
   if (guesses.length === 0) return;
   const mostSteps = WORSE_STEPS.least + WORSE_STEPS.times * judged.workOf(() => true);
   for (const ends of endsOf(guesses)) {
     const low = ends.lowSettings || ends.lowWriters;
-    const met = metIn(judged).filter(({ target }) => !low || target.kind !== "size");
+    const met = verdicts.filter((one) => isMet(one) && (!low || one.target.kind !== "size"));
     if (met.length === 0) continue;
     // A worse end is an extreme already, and needs no margin on top.
-    const failingAt = (some: Guessed[], verdicts: Verdict[]) =>
-      failingIn(judged, { ...atWorseEnds(scenario, some, ends), mostSteps }, verdicts, onlyWithinError);
+    const failingAt = (some: Guessed[], asked: Verdict[]) =>
+      failingIn(judged, { ...atWorseEnds(scenario, some, ends), mostSteps }, asked, onlyWithinError);
     const { failing, judged: worse } = yield* failingAt(guesses, met);
     if (failing.size === 0) continue;
     // The streams that grow most at their worse end are the likeliest to decide it, after the cluster's own guesses.

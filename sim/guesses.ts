@@ -115,6 +115,7 @@ function worseStream(scenario: Scenario, index: number, field: string): Scenario
 
   const edits: Record<string, Partial<Stream>> = {
     unexplained: { unexplainedStays: true },
+    past: { worstPast: true },
     // Its size had no room for the stated keys, which at worst are there all the same.
     keys: {
       currentBytes: currentBytes === undefined ? undefined : statedBytes(stream) + statedKeysBytes(stream, scenario),

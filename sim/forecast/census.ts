@@ -3,13 +3,13 @@ import { reach } from "../engine/numbers.js";
 import type { Census, Since } from "../log/contents.js";
 import type { Log } from "../log/log.js";
 import { arrivalMs } from "../writers/opening.js";
-import type { Count, Lane } from "./lane.js";
+import type { Count } from "./lane.js";
 import type { ForecastPartition } from "./partition.js";
 import type { ForecastSegment } from "./segment.js";
 import { Survivors } from "./survivors.js";
 
 /** Where an expected count reaches this, there is more likely one than none. */
-const ONE_LIKELY = 0.5;
+export const ONE_LIKELY = 0.5;
 /** A segment's first survivor is placed to within this part of its span. */
 const SEARCH_STEPS = 1000;
 
@@ -77,7 +77,7 @@ export class ForecastCensus implements Census<ForecastSegment> {
     const fromMs = Math.max(position, this.localStart);
     const { now } = this.log.clock;
     const before = this.partition.latest(this.localStart, fromMs, fromMs).valueBytes;
-    const written = sum(this.partition.lanes, (lane) => valuesWritten(lane, fromMs, now) * lane.flow.valueBytes);
+    const written = sum(this.partition.lanes, (lane) => lane.valuesBetween(fromMs, now) * lane.flow.valueBytes);
     return Math.max(0, before + written - this.liveBytes());
   }
 
@@ -110,10 +110,9 @@ export class ForecastCensus implements Census<ForecastSegment> {
   staleSinceMs(expected = ONE_LIKELY): number {
     const { partition, log } = this;
     const fromMs = log.dirty.thinnedPosition;
-    const lanes = partition.lanes.filter(({ keyed }) => keyed);
     const liveBefore = partition.latest(log.start, fromMs, fromMs).values;
     const superseded = (ms: number) =>
-      liveBefore + sum(lanes, (lane) => valuesWritten(lane, fromMs, ms)) - partition.latest(log.start, ms, ms).values;
+      liveBefore + partition.keyedValuesBetween(fromMs, ms) - partition.latest(log.start, ms, ms).values;
     return arrivalMs(this.log.opening, reach(superseded, expected, expected / 2, fromMs, log.clock.now));
   }
 
@@ -140,8 +139,4 @@ export class ForecastCensus implements Census<ForecastSegment> {
     const steps = reach((step) => countBy(segment.position + step * stepMs), ONE_LIKELY, 0.4, 0, SEARCH_STEPS);
     return arrivalMs(this.log.opening, segment.position + Math.min(SEARCH_STEPS, steps) * stepMs);
   }
-}
-
-function valuesWritten(lane: Lane, fromMs: number, toMs: number): number {
-  return lane.recordsBy(toMs) - lane.recordsBy(fromMs) - lane.tombstonesBetween(fromMs, toMs);
 }

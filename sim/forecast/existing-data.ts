@@ -1,4 +1,5 @@
 import { sum } from "d3-array";
+import type { Curve } from "../engine/curve.js";
 import type { Change, LogSettings, Scenario, Stream } from "../model/scenario.js";
 import { loaded, type Openings, openingsOf, statedBytes } from "../writers/opening.js";
 import { StreamWrites } from "../writers/stream-writes.js";
@@ -18,7 +19,7 @@ export function existingData(
 ): { writes: StreamWrites; openings: Openings } {
   if (stream.currentBytes !== undefined) {
     const writes = new StreamWrites(scenario, stream, changes);
-    const origin = steady(scenario.engine === "exact" ? writtenMs(stream, writes) : undefined);
+    const origin = steady(scenario.engine === "exact" ? writtenMs(stream, writes) : undefined, stream.worstPast);
     const openings = openingsOf(stream, settings, writes, origin);
     const stated = sum(writes.spaces, ({ existing }) => existing);
     const leftOut = sum(openings.largest, ({ keysLeftOut }) => keysLeftOut);
@@ -31,6 +32,6 @@ export function existingData(
 }
 
 function writtenMs(stream: Stream, { totals }: StreamWrites): number {
-  const bytes = statedBytes(stream);
-  return Math.max((WRITTEN_SIZES * bytes) / totals.bytes.slopeBefore, WRITTEN_RECORDS / totals.records.slopeBefore);
+  const ageOf = (curve: Curve, amount: number) => -curve.timeAt(curve.at(0) - amount);
+  return Math.max(ageOf(totals.bytes, WRITTEN_SIZES * statedBytes(stream)), ageOf(totals.records, WRITTEN_RECORDS));
 }

@@ -36,7 +36,7 @@ export class Drawer {
       return total;
     };
     this.exposure =
-      keys.growthPerMs > 0
+      keys.growthPerMs > 0 || times[0] < openMs
         ? Curve.through(records.knots, grown, slopeBefore)
         : records.scaled(1 / massAt(openMs), slopeBefore);
 
@@ -64,6 +64,7 @@ export class Drawer {
 /** A writer that goes through its keys in order. Its record number, modulo the count, is the rank that it writes. */
 export class Cycler {
   readonly records: Curve;
+  private readonly firstRecord: number;
   private last = { ms: Number.NaN, count: 0, written: 0 };
 
   constructor(
@@ -71,6 +72,7 @@ export class Cycler {
     readonly countAt: (ms: number) => number,
   ) {
     this.records = flow.records;
+    this.firstRecord = flow.records.at(Number.NEGATIVE_INFINITY);
   }
 
   /** When it last wrote a rank, as of a time; -Infinity if it has not. */
@@ -78,9 +80,7 @@ export class Cycler {
     if (this.last.ms !== ms) this.last = { ms, count: this.countAt(ms), written: this.records.at(ms) };
     const { count, written } = this.last;
     const record = rank + Math.floor((written - rank) / count) * count;
-    return rank >= count || (record < 0 && !this.records.slopeBefore)
-      ? Number.NEGATIVE_INFINITY
-      : this.records.timeAt(record);
+    return rank >= count || record < this.firstRecord ? Number.NEGATIVE_INFINITY : this.records.timeAt(record);
   }
 }
 

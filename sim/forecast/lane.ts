@@ -93,6 +93,10 @@ export class Lane {
       : this.share * this.flow.tombstonesBetween(this.within(fromMs), this.within(toMs));
   }
 
+  valuesBetween(fromMs: number, toMs: number): number {
+    return this.recordsBy(toMs) - this.recordsBy(fromMs) - this.tombstonesBetween(fromMs, toMs);
+  }
+
   timeAtBytes(bytes: number): number {
     const { flow, share, bytesPerRecord } = this;
     const ms =

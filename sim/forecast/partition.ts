@@ -55,6 +55,12 @@ export class ForecastPartition {
     return records;
   }
 
+  keyedValuesBetween(fromMs: number, toMs: number): number {
+    let values = 0;
+    for (const lane of this.lanes) if (lane.keyed) values += lane.valuesBetween(fromMs, toMs);
+    return values;
+  }
+
   /** When so many bytes will have been written in all, given a time by which they have not. */
   timeAtBytes(bytes: number, afterMs: number, endMs: number): number {
     let writing: Lane | undefined;

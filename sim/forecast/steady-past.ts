@@ -2,7 +2,7 @@
  * A stated size as steady writers would have left it. The survival formulas give how long they must have run to leave
  * its keys, and then where the last pass must have ended to leave its bytes. Both engines lay out what is found here.
  */
-import { max, min, range, sum } from "d3-array";
+import { max, range, sum } from "d3-array";
 import { clamp, reach } from "../engine/numbers.js";
 import { MINUTE_MS, YEAR_MS } from "../engine/time.js";
 import type { KeyedRetention } from "../model/scenario.js";
@@ -43,19 +43,25 @@ const CLOSE = 1e-3;
 const LEVEL = 0.01;
 const MOST_EARLIER_PASSES = 4;
 
-/** What is older than `writtenMs` is laid out as stocks, for an engine that writes the rest record by record. */
-export function steady(writtenMs = Number.POSITIVE_INFINITY): Origin {
+/**
+ * What is older than `writtenMs` is laid out as stocks, for an engine that writes the rest record by record. Keys with
+ * no stated number are the most that fit, or with `longestDirty` as few as leave the last pass furthest back.
+ */
+export function steady(writtenMs = Number.POSITIVE_INFINITY, longestDirty = false): Origin {
   return {
     keysBytes(site) {
       const { keyed } = site.settings;
-      if (site.bytesPerMs === 0) return loaded.keysBytes(site);
+      if (site.past.bytesPerMs === 0) return loaded.keysBytes(site);
       return keyed ? new Past(site, keyed, 0).keysBytes() : 0;
     },
     layOut(site, bytes) {
       const { keyed } = site.settings;
-      if (!bytes || site.bytesPerMs === 0) return loaded.layOut(site, bytes);
+      if (!bytes || site.past.bytesPerMs === 0) return loaded.layOut(site, bytes);
       if (!keyed) return uncompacted(site, bytes);
-      return new Past(site, keyed, bytes).layOut(writtenMs) ?? loaded.layOut(site, bytes);
+      return (
+        new Past(site, keyed, bytes, longestDirty && !site.cohorts.every(isStated)).layOut(writtenMs) ??
+        loaded.layOut(site, bytes)
+      );
     },
   };
 }
@@ -92,6 +98,8 @@ class Past {
   /** How long its size takes to write. */
   private readonly sizeMs: number;
   private readonly longestMs: number;
+  /** The least of it that no pass has been over. */
+  private readonly leastDirtyMs: number;
   /** How long before the last pass the earlier ones ended. */
   private readonly passGapsMs: number[];
 
@@ -99,16 +107,24 @@ class Past {
     private readonly site: Site,
     private readonly keyed: KeyedRetention,
     private readonly bytes: number,
+    longestDirty = false,
   ) {
-    const { cohorts, bytesPerMs, settings } = site;
-    const flows = cohorts.flatMap(({ space }) => space.flows).filter(({ records }) => records.slopeBefore > 0);
-    const startedMs = min(flows, ({ writer }) => Math.max(writer.fromMs, writer.rate[0].atMs)) ?? 0;
-    this.sizeMs = bytes / bytesPerMs;
-    this.longestMs = Math.max(this.sizeMs, Math.min(LONGEST_MS, MOST_BYTES / bytesPerMs, -startedMs), 1);
+    const { cohorts, past, settings, statedMs } = site;
+    const { bytesPerMs } = past;
+    const flows = cohorts
+      .flatMap(({ space }) => space.flows)
+      .filter(({ records }) => records.at(-Infinity) < records.at(0));
+    this.sizeMs = past.ageOf(bytes);
+    this.longestMs = Math.max(this.sizeMs, Math.min(LONGEST_MS, past.ageOf(MOST_BYTES), statedMs), 1);
     this.outputs = cohorts.map((cohort) => outputOf([cohort], this.longestMs));
     this.lanes = this.outputs.flatMap(({ lanes }) => lanes);
 
     const pace = steadyPace(bytesPerMs);
+    const sizeAround = (cleanBytes: number) => compactedBytes(settings, keyed, pace, cleanBytes);
+    const mostDirtyMs = longestDirty
+      ? past.ageOf(bytes - Math.min(bytes, reach(sizeAround, bytes, CLOSE * bytes, 0, bytes)))
+      : 0;
+    this.leastDirtyMs = Math.min(this.sizeMs, Math.max(keyed.minLagMs, mostDirtyMs));
     const cycleMs = Math.min(this.sizeMs, dirtyBytes(keyed, pace, bytes / 2) / bytesPerMs);
     const gapMs = Math.ceil(Math.max(cycleMs, segmentSpanMs(settings, pace), keyed.tombstoneMs / MOST_EARLIER_PASSES));
     const expiring = flows.some(({ tombstones, writer }) => tombstones || writer.transactions);
@@ -125,7 +141,7 @@ class Past {
   /** Undefined if the age bound would have removed some of it, or nothing says that the rest is superseded. */
   layOut(writtenMs: number): Opening | undefined {
     const { site, bytes, keyed } = this;
-    const { cohorts, settings, bytesPerMs } = site;
+    const { cohorts, settings, past } = site;
     const lengthMs = this.lengthMs();
     const whole = this.fit(lengthMs, this.wantedKeys(lengthMs));
     const keys = cohorts.map((_, cohort) => this.heldKeys(whole, cohort));
@@ -136,11 +152,11 @@ class Past {
     const written = sum(this.lanes, (lane) => lane.recordsBy(0) - lane.recordsBy(-whole.lengthMs));
     const thinned = whole.shortfalls.length > 0 || written - sum(keys) > Math.max(0.5, 1e-9 * written);
     const ageBoundMs = keptMs(site);
-    const pace = steadyPace(bytesPerMs);
+    const pace = steadyPace(past.bytesPerMs);
     const spanMs = segmentSpanMs(settings, pace);
     const cleaned = {
       ...this.passesTo(-fit.dirtyMs),
-      bytes: bytes - bytesPerMs * fit.dirtyMs,
+      bytes: bytes - past.bytesWithin(fit.dirtyMs),
       // Its first segment may go at once or only a segment later, so it is taken to be halfway.
       keptFromMs: spanMs / 2 - ageBoundMs,
     };
@@ -152,7 +168,7 @@ class Past {
     const bounded = atBound(site, agingMs, Math.max(bytes, cleaned.bytes + dirtyBytes(keyed, pace, cleaned.bytes)));
     const steadyBytes = compactedBytes(settings, keyed, pace, cleaned.bytes);
     // What such writers cannot explain may be live keys, which no pass takes.
-    if (bytes > steadyBytes && cohorts.some(isUncounted)) return undefined;
+    if (bytes > steadyBytes && (past.hasStopped || cohorts.some(isUncounted))) return undefined;
     const tended = bytes <= 2 * steadyBytes;
     return {
       stocks,
@@ -166,6 +182,7 @@ class Past {
       // The last pass may have ended later than the size suggests, so only the minimum lag is sure.
       removedUpToMs: thinned ? -keyed.minLagMs : bounded ? -assuredMs(site, -fromMs) : Number.NEGATIVE_INFINITY,
       squeeze: 1,
+      overdueBytes: 0,
       bytes,
       stayingBytes: 0,
       keysLeftOut: sum(cohorts, (cohort, i) => (isStated(cohort) ? this.statedKeys(i) - keys[i] : 0)),
@@ -210,12 +227,12 @@ class Past {
   /** Sizes come first: where the keys do not fit, the oldest are left out. */
   private fit(lengthMs: number, wantedKeys: number[], spareMs = 0): Fit {
     const { bytes, sizeMs } = this;
-    const { bytesPerMs } = this.site;
+    const { past } = this.site;
     const shortfalls = this.shortfalls(lengthMs, wantedKeys, spareMs);
     const { stocks, tail } = this.lanesOf(lengthMs, shortfalls);
     const cleanBytes = (lanes: Lane[], dirtyMs: number) => this.cleanBytes(lanes, Number.NEGATIVE_INFINITY, -dirtyMs);
-    const leastMs = Math.min(this.keyed.minLagMs, sizeMs, lengthMs);
-    const room = bytes - bytesPerMs * leastMs;
+    const leastMs = Math.min(this.leastDirtyMs, lengthMs);
+    const room = bytes - past.bytesWithin(leastMs);
     const [stockBytes, tailBytes] = [cleanBytes(stocks, leastMs), cleanBytes(tail, leastMs)];
     if (tailBytes > room) {
       const cleanMs = lengthFor((ms) => this.cleanBytes(tail, -leastMs - ms, -leastMs), room, 0, lengthMs - leastMs);
@@ -227,9 +244,9 @@ class Past {
       return { lengthMs, dirtyMs: leastMs, shortfalls: fewer };
     }
     const lanes = [...stocks, ...tail];
-    const sizeAt = (ms: number) => cleanBytes(lanes, ms) + bytesPerMs * ms;
+    const sizeAt = (ms: number) => cleanBytes(lanes, ms) + past.bytesWithin(ms);
     const nearMs = Math.min(lengthMs, reach(sizeAt, bytes, CLOSE * bytes, leastMs, Math.min(lengthMs, sizeMs)));
-    const dirtyMs = Math.max(leastMs, (bytes - cleanBytes(lanes, nearMs)) / bytesPerMs);
+    const dirtyMs = Math.max(leastMs, past.ageOf(Math.max(0, bytes - cleanBytes(lanes, nearMs))));
     return { lengthMs: Math.max(lengthMs, dirtyMs), dirtyMs, shortfalls };
   }
 
@@ -245,7 +262,7 @@ class Past {
       const nextMs = Math.min(spareMs, lengthMs);
       const thinnedMs =
         spareMs && Math.min(spareMs / missing, nextMs / (this.live(i, lengthMs + nextMs).values - values));
-      const msPerKey = Math.max(thinnedMs, keyBytes(cohort) / this.site.bytesPerMs);
+      const msPerKey = Math.max(thinnedMs, keyBytes(cohort) / this.site.past.bytesPerMs);
       return [
         { cohort, inPlay: true, records: (ranks * keys) / unwritten, keys, msPerKey },
         { cohort, inPlay: false, records: missing - keys, keys: missing - keys, msPerKey },

@@ -49,6 +49,8 @@ export interface Assumption {
   /** It is no mere default. Without `guess` it has no worse end, and targets that depend on it are at best `uncertain`. */
   unbounded?: boolean;
   guess?: Guess;
+  /** The kinds of target that it bears on, if not all. */
+  onlyFor?: Target["kind"][];
 }
 
 /** The fields that are tried at their worse end: the cluster's, a stream's, or those of one of its writers. */
@@ -178,6 +180,8 @@ export interface Stream extends Layout {
   currentBytes?: (number | number[])[] | number;
   /** The part of that size which rate x bound cannot explain never goes by age. A byte ceiling still takes it. */
   unexplainedStays?: boolean;
+  /** Where that size leaves its past open, it is the longest: to the last pass, and to the start of a remote part. */
+  worstPast?: boolean;
   settings: LogSettings;
   /** Synthetic writers or traces, never both on a stream with `currentBytes` or existing keys. */
   writers: Writer[];

@@ -1,8 +1,8 @@
 import { sum } from "d3-array";
 import type { StreamRecord } from "../model/part.js";
 import { localBounds, type Stream } from "../model/scenario.js";
-import { bytesText, countText } from "../model/words.js";
-import type { Opening } from "../writers/opening.js";
+import { bytesText, countText, durationText } from "../model/words.js";
+import { type Opening, REMOTE_MS, type Stock } from "../writers/opening.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
 
 /** A stated size may be off by this much before it is called unexplained. */
@@ -40,12 +40,34 @@ export function openingNotes(index: number, spec: Stream, writes: StreamWrites, 
       path: `streams.${name}.writers.keys.existing`,
       stream: name,
       message: `${name} already holds ${countText(guessed)} live keys, the most that its key count and size allow.`,
+      onlyFor: ["erase"],
+      guess: { fields: ["past"], stream: index },
+    });
+
+  if (openings.some(({ remote }) => remote?.isGuessed))
+    notes.assumptions.push({
+      path: `streams.${name}.writers.from`,
+      stream: name,
+      message: `Nothing bounds the remote part of ${name}, so it is taken to reach back ${durationText(REMOTE_MS.guessed)}.`,
+      unbounded: true,
+      onlyFor: ["erase", "keep-keys"],
+      guess: { fields: ["past"], stream: index },
+    });
+
+  const isSurplus = ({ cohort: { space }, inPlay }: Stock) => !inPlay && space.classes && space.existing === undefined;
+  if (openings.some(({ stocks }) => stocks.some(isSurplus)))
+    notes.assumptions.push({
+      path: `streams.${name}.currentSize`,
+      stream: name,
+      message: `What no writer of ${name} accounts for is taken to be live keys, though it may be superseded values. State the rate and the until of those that wrote it, or keys.existing.`,
+      unbounded: true,
+      onlyFor: ["erase"],
     });
 
   const bytes = sum(openings, (opening) => opening.bytes + opening.stayingBytes);
   const ceiling = localBounds(settings).ceiling + settings.segmentBytes;
-  const explained = sum(openings, ({ bytes, squeeze, overhangBytes = 0 }) =>
-    Math.min(ceiling, bytes, bytes * squeeze + overhangBytes),
+  const explained = sum(openings, ({ bytes, overdueBytes, overhangBytes = 0 }) =>
+    Math.min(ceiling, bytes, bytes - overdueBytes + overhangBytes),
   );
   if (explained < (1 - LEEWAY) * bytes)
     misfit(

@@ -1,5 +1,6 @@
 import { Alarm, Rank } from "../engine/clock.js";
 import type { Random } from "../engine/random.js";
+import { RemoteCensus } from "../forecast/remote-census.js";
 import type { Feed } from "../log/feed.js";
 import { Log, type LogSite, type Owner } from "../log/log.js";
 import type { StreamView } from "../log/view.js";
@@ -80,7 +81,11 @@ export class Replica implements Owner, Served, Tiered {
     this.copies = slot.homes.length;
     this.firstCopies = slot.firstCopies;
     this.alarm = new Alarm(stream.clock, Rank.check, () => (stream.settings.keyed ? this.review() : this.applyRules()));
-    this.log = new Log(site, this, (log) => stream.feed.attach(log));
+    this.log = new Log(site, this, (log) => {
+      const { contents, census } = stream.feed.attach(log);
+      const { remote } = log.opening;
+      return { contents, census: remote ? new RemoteCensus(log, census, remote.fromMs) : census };
+    });
   }
 
   /** The first of those that it stands for. One that can move stands for itself alone. */

@@ -102,7 +102,10 @@ function lifecycleFlow(writer: SyntheticWriter, keys: Lifecycle, span: Span, for
   const fewDelays = delays.filter((_, stage) => stage % Math.ceil(stages / BURST_STAGES) === 0);
   const times = [
     ...births.knots.times,
-    ...echoes(rateEdges(writer, span), [...delays, keys.lifetimeMs]),
+    ...echoes(
+      [...births.knots.times.filter((ms) => ms < span.fromMs), ...rateEdges(writer, span)],
+      [...delays, keys.lifetimeMs],
+    ),
     ...echoes(burstEdges(writer, span), [...fewDelays, keys.lifetimeMs]),
   ].filter((ms) => ms <= span.untilMs);
   const knots = new Knots(sortedDistinct(times));

@@ -88,9 +88,9 @@ export class KeySpace {
 }
 
 /** How many more short-lived keys are under way at time zero than steady writes would leave. Those are not dormant. */
-function keysFromSwings({ writer, records }: Flow): number {
+function keysFromSwings({ writer, births }: Flow): number {
   const { keys } = writer;
-  if (keys.pattern !== "lifecycle") return 0;
+  if (keys.pattern !== "lifecycle" || !births) return 0;
   const lately = recordsCurve(writer, { fromMs: -keys.lifetimeMs, untilMs: 0, reachesBack: false });
-  return (lately.total - records.slopeBefore * keys.lifetimeMs) / (keys.writes + keys.deleted);
+  return lately.total / (keys.writes + keys.deleted) - (births.at(0) - births.at(-keys.lifetimeMs));
 }

@@ -4,17 +4,19 @@
  */
 import { max, range, sort, sum } from "d3-array";
 import { clamp } from "../engine/numbers.js";
-import { DAY_MS } from "../engine/time.js";
+import { DAY_MS, YEAR_MS } from "../engine/time.js";
 import { type LogSettings, localBounds, type Stream } from "../model/scenario.js";
 import { skewMsOf } from "./clocks.js";
+import { EarlierWrites } from "./earlier-writes.js";
 import type { Flow } from "./flow.js";
 import type { Cohort } from "./key-space.js";
-import { meanRatePerMs } from "./rate.js";
 import { batchedBytesPerRecord } from "./record-bytes.js";
 import type { StreamWrites } from "./stream-writes.js";
 
 /** How long a partition that nothing writes to is taken to have needed to fill. */
 const IDLE_FILL_MS = DAY_MS;
+/** How far back a remote part is taken to reach if nothing bounds it, and at worst. */
+export const REMOTE_MS = { guessed: YEAR_MS, worst: 10 * YEAR_MS };
 /** Stated figures are rounded, so a log that holds this share of a bound has reached it. */
 const NEARLY = 0.97;
 
@@ -55,11 +57,12 @@ export interface Opening {
   removedUpToMs: number;
   /** At most 1. Ages are scaled by it where rate x bound cannot explain the size, so that the data is not just dropped. */
   squeeze: number;
-  /** What a segment that waits to go whole explains, beyond the bound. */
+  /** What is then beyond the bound, and how much of that a segment that waits to go whole explains. */
+  overdueBytes: number;
   overhangBytes?: number;
   bytes: number;
   /** Under tiering: what is older than those, and only in the remote store. It has no records. */
-  remote?: { bytes: number; fromMs: number };
+  remote?: { bytes: number; fromMs: number; isGuessed: boolean };
   /** Beside those: what is taken never to go by age. It has no records. */
   stayingBytes: number;
   /** Stated keys that it does not hold. Negative if it holds more. */
@@ -78,7 +81,11 @@ export interface Openings {
 /** One partition, as it was written to before the run. */
 export interface Site {
   cohorts: Cohort[];
-  bytesPerMs: number;
+  past: EarlierWrites;
+  /** How far back its writers are stated to reach. Infinity if they are not. */
+  statedMs: number;
+  /** How far back a remote part reaches if nothing else says. */
+  remoteMs: number;
   /** How far ahead of their arrival its records are stamped. */
   skewMs: number;
   settings: LogSettings;
@@ -94,19 +101,21 @@ export interface Origin {
 
 export function openingsOf(stream: Stream, settings: LogSettings, writes: StreamWrites, origin: Origin): Openings {
   const { currentBytes, unexplainedStays } = stream;
-  const { fromMs: openMs, reachesBack } = writes.span;
-  const rateOf = ({ bytes }: Flow) => (reachesBack ? bytes.slopeBefore : bytes.slopeAfter(openMs));
+  const { fromMs: openMs, startedMs = openMs } = writes.span;
+  const pasts = writes.earlierWrites();
   const skewMs = max(writes.flows, ({ writer }) => skewMsOf(writer, settings)) ?? 0;
   const sites = writes.cohorts.map((all, partition) => ({
     cohorts: all.filter((cohort) => cohort.fromMs < openMs),
-    bytesPerMs: writes.sumFor(partition, openMs - 1, rateOf),
+    past: pasts[partition],
+    statedMs: openMs - startedMs,
+    remoteMs: REMOTE_MS[stream.worstPast ? "worst" : "guessed"],
     skewMs,
     settings,
     openMs,
   }));
   const sized = (partition: number, bytes?: number) => {
     const whole = origin.layOut(sites[partition], bytes);
-    const stayingBytes = unexplainedStays && bytes ? Math.round(bytes * (1 - whole.squeeze)) : 0;
+    const stayingBytes = unexplainedStays && bytes ? Math.round(whole.overdueBytes) : 0;
     const local = stayingBytes > 0 ? origin.layOut(sites[partition], whole.bytes - stayingBytes) : whole;
     return { ...local, stayingBytes, ...(settings.tiering && bytes && remotePart(sites[partition], local)) };
   };
@@ -116,15 +125,18 @@ export function openingsOf(stream: Stream, settings: LogSettings, writes: Stream
 
 /** A local part that has reached its bound is the newest of a longer log, which is taken to have reached its own. */
 export function remotePart(site: Site, local: Opening): Pick<Opening, "remote" | "removedUpToMs"> | undefined {
-  const { bytesPerMs, settings, openMs } = site;
+  const { past, settings, openMs } = site;
   const { boundMs, ceiling } = localBounds(settings);
-  const localFromMs = arrivalMs(local, local.fromMs);
-  const full = openMs - localFromMs >= NEARLY * keptMs(site, boundMs) || local.bytes >= NEARLY * ceiling;
-  const lengthMs = Math.min(localFromMs - openMs + keptMs(site), (settings.byteCeiling - local.bytes) / bytesPerMs);
-  const bytes = Math.round(lengthMs * bytesPerMs);
-  if (!full || !(bytes > 0 && Number.isFinite(bytes))) return undefined;
-  const fromMs = localFromMs - lengthMs;
-  return { remote: { bytes, fromMs }, removedUpToMs: fromMs };
+  const localMs = openMs - arrivalMs(local, local.fromMs);
+  if (localMs < NEARLY * keptMs(site, boundMs) && local.bytes < NEARLY * ceiling) return undefined;
+  const localBytes = past.bytesWithin(localMs);
+  const boundedMs = Math.min(keptMs(site), past.ageOf(localBytes + settings.byteCeiling - local.bytes));
+  const knownMs = site.statedMs > 0 ? Math.min(boundedMs, site.statedMs) : boundedMs;
+  const isGuessed = !Number.isFinite(knownMs);
+  const ageMs = isGuessed ? site.remoteMs : knownMs;
+  const bytes = Math.round(past.bytesWithin(ageMs) - localBytes);
+  const fromMs = openMs - ageMs;
+  return bytes > 0 ? { remote: { bytes, fromMs, isGuessed }, removedUpToMs: fromMs } : undefined;
 }
 
 export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].flat());
@@ -136,10 +148,10 @@ export const statedBytes = ({ currentBytes = 0 }: Stream) => sum([currentBytes].
 function split(bytes: number, sites: Site[], origin: Origin): number[] {
   const stocks = sites.map((site) => origin.keysBytes(site));
   const stocked = Math.min(bytes, sum(stocks));
-  const rates = sites.map((site) => site.bytesPerMs);
+  const rates = sites.map(({ past }) => past.bytesPerMs);
   const weights = sum(rates) > 0 ? rates : sites.map(({ cohorts }) => sum(cohorts, (cohort) => cohort.shares[0]));
   // At its bound, each partition also holds part of a segment, which is no larger for being written faster.
-  const segments = sites.map(({ settings, bytesPerMs }) =>
+  const segments = sites.map(({ settings, past: { bytesPerMs } }) =>
     settings.keyed ? 0 : Math.min(settings.segmentBytes, bytesPerMs && bytesPerMs * settings.segmentMs),
   );
   const bounds = sites.map(mostWrittenBytes);
@@ -154,7 +166,7 @@ function split(bytes: number, sites: Site[], origin: Origin): number[] {
 
 function mostWrittenBytes(site: Site): number {
   const { boundMs, ceiling } = localBounds(site.settings);
-  return site.bytesPerMs && Math.min(ceiling, site.bytesPerMs * keptMs(site, boundMs));
+  return Math.min(ceiling, site.past.bytesWithin(keptMs(site, boundMs)));
 }
 
 /** What each holds once they hold so much together, if each grows at its rate up to its bound. */
@@ -195,33 +207,32 @@ export const loaded: Origin = {
 };
 
 export function afterLoading(site: Site, size: number | undefined, wanted: Draft[]): Opening {
-  const { cohorts, bytesPerMs: rate, settings, openMs } = site;
+  const { cohorts, settings, openMs } = site;
+  const rate = site.past.bytesPerMs;
   const wantedBytes = stockBytes(wanted);
   const bytes = cohorts.length > 0 ? (size ?? wantedBytes) : 0;
   const room = wantedBytes > bytes ? bytes / wantedBytes : 1;
   const drafts = wanted.map((stock) => ({ ...stock, records: stock.records * room }));
   const keysLeftOut = sum(wanted, ({ cohort, records }) => (cohort.space.existing ? records * (1 - room) : 0));
 
-  // Keys with no count can fill any size, and so must whatever no running writer can account for.
+  // Keys with no count can fill any size, and so must what no writer accounts for, or no pass took once they stopped.
   let tailBytes = Math.max(0, bytes - wantedBytes);
   const endless = cohorts.find(isUncounted);
-  const filler = (settings.keyed && endless) || (rate === 0 && cohorts[0]);
+  const filler = (settings.keyed && endless) || ((settings.keyed ? site.past.hasStopped : rate === 0) && cohorts[0]);
   if (filler && tailBytes > 0) {
     drafts.push({ cohort: filler, records: tailBytes / keyBytes(filler), inPlay: false });
     tailBytes = 0;
   }
 
   const boundMs = keptMs(site, localBounds(settings).boundMs);
-  const idle = rate > 0 ? undefined : idlePast(site, bytes, boundMs);
-  const msPerByte = idle ? bytes && idle.fillMs / bytes : 1 / rate;
-  const tailFromMs = openMs - tailBytes * msPerByte;
-  const { stocks, fromMs } = stocksBefore(
-    idle?.sinceMs ?? tailFromMs,
-    drafts,
-    (draft) => stockBytes([draft]) * msPerByte,
-  );
-  const segmentMs = rate > 0 ? Math.min(settings.segmentMs, settings.segmentBytes / rate) : 0;
-  const squeeze = openMs - fromMs > boundMs + segmentMs ? boundMs / (openMs - fromMs) : 1;
+  const past = pastOf(site, bytes, boundMs);
+  const tailFromMs = openMs - (bytes && past.ageOf(tailBytes));
+  const msPerByte = (past.ageOf(bytes) - past.ageOf(tailBytes)) / (bytes - tailBytes);
+  const { stocks, fromMs } = stocksBefore(tailFromMs, drafts, (draft) => stockBytes([draft]) * msPerByte || 0);
+  const withinBytes = past.bytesWithin(boundMs);
+  const lingersMs =
+    rate > 0 ? Math.min(boundMs + settings.segmentMs, past.ageOf(withinBytes + settings.segmentBytes)) : boundMs;
+  const squeeze = openMs - fromMs > lingersMs ? boundMs / (openMs - fromMs) : 1;
   const guessed = stocks.filter(({ cohort }) => settings.keyed && cohort.space.existing === undefined);
   const heldMs = (openMs - fromMs) * squeeze;
   const bounded = size !== undefined && bytes > 0 && atBound(site, heldMs, bytes);
@@ -236,7 +247,8 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
     edgeMs: bounded ? openMs - heldMs : undefined,
     removedUpToMs: cleanMs ?? (bounded ? openMs - assuredMs(site, heldMs) : Number.NEGATIVE_INFINITY),
     squeeze,
-    overhangBytes: rate * segmentMs,
+    overdueBytes: squeeze < 1 ? Math.max(0, bytes - withinBytes) : 0,
+    overhangBytes: past.bytesWithin(lingersMs) - withinBytes || 0,
     bytes,
     stayingBytes: 0,
     keysLeftOut,
@@ -244,15 +256,9 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
   };
 }
 
-/** A partition that nothing writes to was filled by the writers that have stopped, at their last rate, within its bound. */
-function idlePast({ cohorts, openMs }: Site, bytes: number, boundMs: number): { sinceMs: number; fillMs: number } {
-  const stopped = cohorts
-    .flatMap(({ space, shares }) => space.flows.map((flow, at) => ({ flow, share: shares[at] })))
-    .filter(({ flow }) => flow.writer.untilMs < openMs);
-  const sinceMs = max(stopped, ({ flow }) => flow.writer.untilMs) ?? openMs;
-  const rate = sum(stopped, ({ flow, share }) => share * flow.recordBytes * meanRatePerMs(flow.writer, sinceMs - 1));
-  const roomMs = boundMs - (openMs - sinceMs) - cohorts.length;
-  return { sinceMs, fillMs: Math.min(rate > 0 ? bytes / rate : IDLE_FILL_MS, roomMs > 0 ? roomMs : boundMs) };
+/** A partition that no writer accounts for is taken to have filled lately, within its bound. */
+function pastOf({ past, cohorts }: Site, bytes: number, boundMs: number): EarlierWrites {
+  return past.bytesPerMs > 0 ? past : new EarlierWrites([bytes / clamp(boundMs - cohorts.length, 1, IDLE_FILL_MS)]);
 }
 
 /** Puts one stock before another, going back from a time. They come back oldest first. */
@@ -285,8 +291,8 @@ export function atBound(site: Site, heldMs: number, bytes: number): boolean {
 
 /** The replay window of such a log if it has just lost a segment, as it may have. */
 export function assuredMs(site: Site, heldMs: number): number {
-  const { bytesPerMs, settings } = site;
-  return Math.min(heldMs, keptMs(site), bytesPerMs > 0 ? settings.byteCeiling / bytesPerMs : heldMs);
+  const { past, settings } = site;
+  return Math.min(heldMs, keptMs(site), past.bytesPerMs > 0 ? past.ageOf(settings.byteCeiling) : heldMs);
 }
 
 /** The time that a write carries, given when the opening lays it out. */

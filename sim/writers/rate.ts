@@ -14,8 +14,10 @@ const RADIANS_PER_MS = (2 * Math.PI) / DAY_MS;
 export interface Span {
   fromMs: number;
   untilMs: number;
-  /** The log's stated size is made of earlier output, so the writers that are running reach back before `fromMs`. */
+  /** The log's stated size is made of earlier output, so the writers reach back before `fromMs`. */
   reachesBack: boolean;
+  /** When the first of them started. It is taken to have written for as long before that as the size needs. */
+  startedMs?: number;
   /** That output is of this last stretch alone, and so shows the swing and the bursts of that time. */
   heldMs?: number;
   /** That output went only to the keys that are stated to exist. */
@@ -23,6 +25,13 @@ export interface Span {
 }
 
 export const isWriting = ({ fromMs, untilMs }: SyntheticWriter, ms: number) => fromMs <= ms && ms < untilMs;
+
+/** Infinity for one that never writes. */
+export function startMs({ fromMs, untilMs, rate, burst }: SyntheticWriter): number {
+  const steppedMs = rate.find(({ recordsPerSecond }) => recordsPerSecond > 0)?.atMs ?? Number.POSITIVE_INFINITY;
+  const ms = burst ? fromMs : Math.max(fromMs, steppedMs);
+  return ms < untilMs ? ms : Number.POSITIVE_INFINITY;
+}
 
 /** Like the next, in records a second. */
 function stepRate(writer: SyntheticWriter, ms: number): number {
@@ -171,10 +180,32 @@ function shapeOf(writer: SyntheticWriter, span: Span): Shape {
 export function recordsCurve(writer: SyntheticWriter, span: Span): Curve {
   const shape = shapes.get(shapeName(writer, span), () => shapeOf(writer, span));
   shapes.trim();
-  const running = span.reachesBack && writer.fromMs < span.fromMs && writer.untilMs >= span.fromMs;
-  const rateAt = (ms: number) => latestRatePerMs(writer, ms, span.heldMs);
-  const rateBefore = rateAt(span.fromMs - 1) || rateAt(span.fromMs);
   const perMs = unitRate(writer) / 1000;
   const [swing, peak] = [perMs * writer.dailySwing, RADIANS_PER_MS * writer.peakAtMs];
-  return new Curve(shape, perMs, running ? rateBefore : 0, swing * Math.cos(peak), swing * Math.sin(peak));
+  const curve = (slopeBefore: number) =>
+    new Curve(shape, perMs, slopeBefore, swing * Math.cos(peak), swing * Math.sin(peak));
+  if (!span.reachesBack) return curve(0);
+  const { fromMs, startedMs, heldMs = Number.POSITIVE_INFINITY } = span;
+  const isFirst = startMs(writer) === startedMs && writer.fromMs < fromMs && startedMs <= fromMs;
+  const edges = [writer.fromMs, writer.untilMs, ...writer.rate.map(({ atMs }) => atMs)].filter(
+    (ms) => Number.isFinite(ms) && ms < fromMs && !(isFirst && ms <= startedMs),
+  );
+  const firstMs = Math.min(fromMs, ...edges);
+  const slopeBefore = isFirst
+    ? latestRatePerMs(writer, Math.max(startedMs, firstMs - 1), heldMs - (fromMs - firstMs))
+    : 0;
+  if (edges.length === 0) return curve(slopeBefore);
+  return withPast(curve(0), writer, firstMs < fromMs - heldMs ? [...edges, fromMs - heldMs] : edges, slopeBefore);
+}
+
+/** Takes a curve back through the earlier moments at which its writer started, stopped or stepped. */
+function withPast(run: Curve, writer: SyntheticWriter, edgesMs: number[], slopeBefore: number): Curve {
+  const times = sortedDistinct([...edgesMs, ...run.knots.times]);
+  const values = times.map((ms) => run.at(ms));
+  for (let knot = times.indexOf(run.knots.firstMs); knot > 0; knot--) {
+    const lengthMs = times[knot] - times[knot - 1];
+    const perMs = isWriting(writer, times[knot - 1]) ? latestRatePerMs(writer, times[knot] - 1, lengthMs) : 0;
+    values[knot - 1] = values[knot] - perMs * lengthMs;
+  }
+  return new Curve({ knots: new Knots(times), values }, 1, slopeBefore);
 }

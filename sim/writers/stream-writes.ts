@@ -1,23 +1,26 @@
-import { groups, range } from "d3-array";
+import { groups, min, range } from "d3-array";
 import { Curve, Knots } from "../engine/curve.js";
+import { sortedDistinct } from "../engine/numbers.js";
 import { randomSource } from "../engine/random.js";
 import type { Change, LogSettings, Scenario, Stream } from "../model/scenario.js";
 import type { Trace } from "../model/writer.js";
+import { EarlierWrites } from "./earlier-writes.js";
 import { Flow } from "./flow.js";
 import type { Epoch } from "./key-placement.js";
 import { type Cohort, KeySpace } from "./key-space.js";
-import type { Span } from "./rate.js";
+import { type Span, startMs } from "./rate.js";
 import { payloadBytes } from "./record-bytes.js";
 
 const MOST_DRIFT = 0.01;
 
 export function spanOf(
   { historyMs, durationMs }: Pick<Scenario, "historyMs" | "durationMs">,
-  { currentBytes, settings }: Stream,
+  { currentBytes, settings, writers }: Stream,
 ): Span {
   const reachesBack = currentBytes !== undefined;
   const heldMs = settings.keyed ? undefined : settings.ageBoundMs;
-  return { fromMs: reachesBack ? 0 : 0 - historyMs, untilMs: durationMs, reachesBack, heldMs };
+  const startedMs = min(writers, (writer) => (writer.kind === "synthetic" ? startMs(writer) : undefined));
+  return { fromMs: reachesBack ? 0 : 0 - historyMs, untilMs: durationMs, reachesBack, startedMs, heldMs };
 }
 
 /** Those of the synthetic writers. */
@@ -66,6 +69,20 @@ export class StreamWrites {
       this.totalsOnce = { records, bytes };
     }
     return this.totalsOnce;
+  }
+
+  /** By partition. Where a history is simulated, stated keys came as fast as its first writes do. */
+  earlierWrites(): EarlierWrites[] {
+    const { fromMs, reachesBack } = this.span;
+    const edgesMs = this.flows.flatMap(({ bytes: { knots } }) =>
+      knots.firstMs < fromMs ? [...knots.times.filter((ms) => ms < fromMs)] : [],
+    );
+    const agesMs = [...sortedDistinct(edgesMs.map((ms) => fromMs - ms))];
+    const times = reachesBack ? [...agesMs, Number.POSITIVE_INFINITY].map((ageMs) => fromMs - ageMs) : [fromMs];
+    return this.cohorts.map((_, partition) => {
+      const rates = times.map((ms) => this.sumFor(partition, fromMs - 1, ({ bytes }) => bytes.slopeAfter(ms)));
+      return new EarlierWrites(rates, agesMs);
+    });
   }
 
   /** The sum over the synthetic writers of a figure for the whole stream, times a partition's share at a time. */

@@ -1,0 +1,155 @@
+import { describe, expect, test } from "vitest";
+import { at, COMPACT, codes, DAY, ENGINES, HOUR, oneStream, run } from "./support.js";
+
+const expectNear = (actual, expected, within) => expect(Math.abs(actual / expected - 1)).toBeLessThan(within);
+const FRESH = { pattern: "fresh" };
+const UNIFORM = { pattern: "uniform", count: 2000 };
+const SEGMENTS = { "segment.bytes": "1MiB" };
+const STEPPED_UP = [
+  { at: "-20d", rate: "0.05/s" },
+  { at: "-2d", rate: "1/s" },
+];
+const TIERED = { ...SEGMENTS, "remote.storage.enable": true, "local.retention.ms": "1d" };
+const eraseWithin = (limit) => [{ stream: "s", eraseWithin: limit }];
+const KEEP_KEYS = [{ stream: "s", keepAllKeys: true }];
+
+describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
+  function twins({ stream, ...fields }) {
+    const file = { engine, duration: "6d", horizon: "6d", ...fields };
+    const history = run(oneStream({ ...file, stream, history: "20d" }));
+    return [run(oneStream({ ...file, stream: { ...stream, currentSize: at(history, "logBytes", 0) } })), history];
+  }
+
+  test.each([
+    ["a rate that has stepped up", [{ rate: STEPPED_UP, keys: FRESH }]],
+    [
+      "a writer that has joined",
+      [
+        { rate: "0.1/s", keys: FRESH },
+        { rate: "1/s", keys: FRESH, from: "-2d" },
+      ],
+    ],
+    [
+      "a writer that has taken over",
+      [
+        { rate: "0.5/s", keys: FRESH, until: "-1d" },
+        { rate: "0.5/s", keys: FRESH, valueSize: "4KB", from: "-1d" },
+      ],
+    ],
+    [
+      "short-lived keys that have stepped up",
+      [{ rate: STEPPED_UP, keys: { pattern: "lifecycle", writes: 2, lifetime: "6h", deleted: 0.5 } }],
+    ],
+    ["a cycle that has stopped", [{ rate: "0.5/s", keys: { pattern: "cycle", count: 150_000 }, until: "-2d" }]],
+  ])("with %s loses the keys that its history does", (_name, writers) => {
+    const [stated, history] = twins({ config: { ...SEGMENTS, "retention.ms": "7d" }, writers, targets: KEEP_KEYS });
+    expect(stated.verdicts[0].status).toBe("relapses");
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.05);
+    expectNear(at(stated, "logBytes", 3 * DAY), at(history, "logBytes", 3 * DAY), 0.02);
+    expect(codes(stated.warnings)).not.toContain("size-unexplained");
+  });
+
+  test("after a rate has stepped down is explained, and a cut takes what its reader had not reached", () => {
+    const rate = STEPPED_UP.map(({ at }, step) => ({ at, rate: STEPPED_UP[1 - step].rate }));
+    const [stated, history] = twins({
+      config: { ...SEGMENTS, "retention.ms": "7d" },
+      writers: [{ rate }],
+      stream: { readers: [{ name: "r", lag: "5d", rate: "2/s" }] },
+      changes: [{ at: 0, config: { "retention.ms": "3d" } }],
+    });
+    expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.02);
+    expect(stated.warnings).toEqual([]);
+  });
+
+  test.each([
+    ["kept for ever", { "retention.ms": -1 }],
+    ["in an active segment", { ...COMPACT, "segment.ms": "1y" }],
+  ])("holds what a writer that has stopped left superseded, %s", (_name, config) => {
+    const writers = [{ rate: "0.1/s", keys: UNIFORM, until: "-10d" }];
+    const [stated, history] = twins({ config, writers, targets: eraseWithin("5d") });
+    expect(stated.verdicts[0].status).toBe("missed");
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.02);
+  });
+
+  test("has keys in its remote part, which the total bound takes", () => {
+    const [stated, history] = twins({
+      config: { ...TIERED, "retention.ms": "10d" },
+      writers: [{ rate: "0.5/s", keys: FRESH }],
+      changes: [{ at: "3d", config: { "retention.ms": -1 } }],
+      targets: KEEP_KEYS,
+    });
+    expectNear(at(stated, "liveKeys", 0), at(history, "liveKeys", 0), 0.02);
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.03);
+  });
+
+  test("has superseded values in its remote part", () => {
+    const [stated, history] = twins({
+      config: { ...TIERED, "retention.ms": "10d" },
+      writers: [{ rate: "0.5/s", keys: UNIFORM }],
+      changes: [{ at: "1d", config: { "retention.ms": "2d" } }],
+      targets: eraseWithin("4d"),
+    });
+    expect(stated.verdicts[0].status).toBe("late");
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.02);
+  });
+
+  test.each([
+    ["its writer's start", { "retention.ms": -1 }, [{ at: "1h", config: { "retention.ms": "5d" } }]],
+    ["its ceiling", { "retention.ms": -1, "retention.bytes": "200MB" }, []],
+  ])("has a remote part back to %s, for its readers", (_name, config, changes) => {
+    const [stated, history] = twins({
+      config: { ...TIERED, ...config },
+      writers: [{ rate: "0.5/s", from: "-20d" }],
+      stream: { readers: [{ name: "r", lag: "10d", rate: "2/s" }] },
+      changes,
+    });
+    // The local part is uploaded once the run is under way.
+    expectNear(at(stated, "remoteBytes", HOUR / 2), at(history, "remoteBytes", HOUR / 2), 0.02);
+    expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.02);
+  });
+});
+
+describe("what a stated size leaves open", () => {
+  const verdictsOf = (currentSize, fields, stream) =>
+    run(oneStream({ duration: "14d", horizon: "60d", stream: { currentSize, ...stream }, ...fields })).verdicts;
+  const doubtOf = ({ doubts }) => doubts.map(({ message }) => message).join();
+
+  test("the time since its last pass is tried at its longest, for erasure alone", () => {
+    const fields = (keys) => ({
+      config: { ...COMPACT, "segment.bytes": "1GiB" },
+      writers: [{ rate: "100/s", valueSize: "1KB", keys }],
+      changes: [{ at: 0, config: { "max.compaction.lag.ms": "1d" } }],
+      targets: [...eraseWithin("4d"), { stream: "s", under: "2TB" }],
+    });
+    const keys = { pattern: "uniform", count: "500M" };
+    const [erasure, size] = verdictsOf("250GB", fields(keys), { partitions: 3 });
+    expect([erasure.status, size.status]).toEqual(["uncertain", "met"]);
+    expect(doubtOf(erasure)).toContain("state streams.s.writers.keys.existing");
+    expect(verdictsOf("250GB", fields({ ...keys, existing: "200M" }), { partitions: 3 })[0].status).toBe("late");
+  });
+
+  test("the age of a remote part that nothing bounds counts where a bound is added", () => {
+    const statusOf = (bound, writer) =>
+      verdictsOf("9GB", {
+        config: { ...TIERED, "segment.bytes": "1GiB", "retention.ms": -1 },
+        writers: [{ rate: "100/s", keys: FRESH, ...writer }],
+        changes: [{ at: "1h", config: { "retention.ms": bound } }],
+        targets: KEEP_KEYS,
+      })[0].status;
+    expect([-1, "20d", "2y"].map((bound) => statusOf(bound))).toEqual(["met", "relapses", "uncertain"]);
+    expect(statusOf("2y", { from: "-100d" })).toBe("met");
+  });
+
+  test.each([
+    ["no writer accounts for", { "retention.ms": -1 }, { rate: "0/s" }],
+    ["no pass has taken since its writer stopped", COMPACT, { until: "-10d" }],
+  ])("what %s stays, and may be superseded", (_name, config, writer) => {
+    const [erasure, size] = verdictsOf("20GB", {
+      config,
+      writers: [{ keys: UNIFORM, ...writer }],
+      targets: [...eraseWithin("5d"), { stream: "s", under: "30GB" }],
+    });
+    expect([erasure.status, size.status]).toEqual(["uncertain", "met"]);
+    expect(size.worst).toBeGreaterThan(20e9);
+  });
+});
