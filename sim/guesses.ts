@@ -1,9 +1,10 @@
 /** Each guess at its worse end. A guess raises a doubt only if a target fails there. */
 
 import { cross, sum } from "d3-array";
-import { DAY_MS } from "./engine/time.js";
+import { dequal } from "dequal";
+import { DAY_MS, YEAR_MS } from "./engine/time.js";
 import { withChanges, withCleaner, withThrottles } from "./model/edits.js";
-import type { Assumption, Guess, LogSettings, Scenario, Speed, Stream } from "./model/scenario.js";
+import type { Assumption, Guess, LogSettings, PassSchedule, Scenario, Speed, Stream } from "./model/scenario.js";
 import type { Keys, Size, SyntheticWriter } from "./model/writer.js";
 import { statedBytes } from "./writers/opening.js";
 import { meanRatePerMs } from "./writers/rate.js";
@@ -14,6 +15,11 @@ export const WORSE = 10;
 const SLOWER = 4;
 /** Keys that are only assumed to be fresh may be written again about this often. */
 const REUSED_WITHIN_MS = 30 * DAY_MS;
+
+/** Ten times nothing is nothing, so a guess of none stands for this much. */
+const LEAST = { growthPerMs: Math.LN2 / WORSE / YEAR_MS, dailySwing: 0.05 };
+const USUAL_AGE_BOUND_MS = 7 * DAY_MS;
+const POLICY = "config.cleanup.policy";
 
 const AMOUNTS: Record<string, keyof LogSettings | undefined> = {
   "config.retention.ms": "ageBoundMs",
@@ -96,15 +102,38 @@ function worseSettings(scenario: Scenario, index: number, field: string, times: 
     const guessed = names.filter((name) => (only ?? name) === name && group[name] === (first ?? group)[name]);
     return { ...group, ...Object.fromEntries(guessed.map((name) => [name, Math.ceil(times * Number(group[name]))])) };
   };
-  const worse = ({ keyed, tiering, ...settings }: LogSettings): LogSettings => ({
+  const allScaled = ({ keyed, tiering, ...settings }: LogSettings): LogSettings => ({
     ...scaled(settings, stream.settings, ["ageBoundMs", "byteCeiling", "segmentBytes", "segmentMs"]),
-    keyed: keyed && scaled(keyed, stream.settings.keyed, ["minLagMs", "maxLagMs", "tombstoneMs"]),
+    keyed: keyed && {
+      ...scaled(keyed, stream.settings.keyed, ["minLagMs", "maxLagMs", "tombstoneMs"]),
+      schedule:
+        only || !dequal(keyed.schedule, (stream.settings.keyed ?? keyed).schedule)
+          ? keyed.schedule
+          : rarer(keyed.schedule, times),
+    },
     tiering: tiering && scaled(tiering, stream.settings.tiering, ["localAgeBoundMs", "localByteCeiling"]),
   });
+  const worse = field === POLICY ? (settings: LogSettings) => otherPolicy(settings, stream.settings, times) : allScaled;
   scenario.streams[index] = { ...stream, settings: worse(stream.settings) };
   return withChanges(scenario, (change) =>
     change.kind === "settings" && change.stream === index ? { ...change, settings: worse(change.settings) } : change,
   );
+}
+
+/** So many times as much is dirty before a pass. */
+function rarer(schedule: PassSchedule, times: number): PassSchedule {
+  if (schedule.kind === "interval") return { ...schedule, everyMs: Math.ceil(times * schedule.everyMs) };
+  if (schedule.kind !== "dirty-ratio") return schedule;
+  return { ...schedule, ratio: (times * schedule.ratio) / (1 + (times - 1) * schedule.ratio) };
+}
+
+/** At its high end no rule removes anything, and at its low end an age bound does. A change of policy settles it. */
+function otherPolicy(settings: LogSettings, first: LogSettings, times: number): LogSettings {
+  if (!settings.keyed !== !first.keyed) return settings;
+  const { POSITIVE_INFINITY: never } = Number;
+  return times > 1
+    ? { ...settings, keyed: undefined, ageBoundMs: never, byteCeiling: never }
+    : { ...settings, ageBoundMs: Math.min(settings.ageBoundMs, USUAL_AGE_BOUND_MS) };
 }
 
 /** Whatever else is guessed of a stream, it may be that much larger than it is taken to be. */
@@ -149,9 +178,9 @@ function worseWriter(writer: SyntheticWriter, field: string, low: boolean, forma
     batch: { batch: Math.max(1, batch / WORSE) },
     compression: { compression: Math.max(1, compression / WORSE) },
     deletes: { deletes: deletes / WORSE },
-    dailySwing: { dailySwing: Math.min(1, WORSE * writer.dailySwing) },
+    dailySwing: { dailySwing: Math.min(1, WORSE * (writer.dailySwing || LEAST.dailySwing)) },
     clockSkew: { clockSkewMs: WORSE * writer.clockSkewMs },
-    growth: { growthPerMs: Math.max(0, WORSE * growthPerMs) },
+    growth: { growthPerMs: Math.max(0, WORSE * (growthPerMs || LEAST.growthPerMs)) },
   };
   const edit = edits[field] ?? edits[field.split(".")[0]];
   if (!edit) return faster(writer, times);

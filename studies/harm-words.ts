@@ -8,7 +8,7 @@ import type { Block, Harm } from "./results.js";
 const someOf = (texts: string[]) => fewOf(texts, "more like that");
 
 export function harmText(harm: Harm, scenario: Scenario): string {
-  return [
+  const text = [
     windowText(harm, scenario),
     harm.lostKeys > 0 && `loses ${keysText(harm.lostKeys)}`,
     ...harm.readers.map(({ name, missedRecords, missesToday }) =>
@@ -19,6 +19,9 @@ export function harmText(harm: Harm, scenario: Scenario): string {
   ]
     .filter(Boolean)
     .join("; ");
+  return (
+    text || `no longer compacted, so it keeps only the keys written in the last ${durationText(harm.replayWindowMs.to)}`
+  );
 }
 
 function windowText(

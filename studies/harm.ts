@@ -1,6 +1,6 @@
 /** What new settings and planned deletions take from each stream, against leaving things as they are. */
 
-import { max, sum } from "d3-array";
+import { max, min, sum } from "d3-array";
 import { dequal } from "dequal";
 import type { ScenarioFields } from "../scenarios/format/schema.js";
 import { isInternalTopic } from "../scenarios/platforms/internal-topics.js";
@@ -59,9 +59,9 @@ export function harmTo(changed: Scenario, stream: number, own = changed): Harm |
   const harm = harmIn(after, meantCompacted);
   const writers = changed.keyLosingWriters?.[stream];
   const slowest = writers && harmIn({ ...after, streams: [{ ...after.streams[0], writers }] }, meantCompacted);
-  return slowest && slowest.lostKeys > (harm?.lostKeys ?? 0)
-    ? { ...slowest, ...harm, lostKeys: slowest.lostKeys }
-    : harm;
+  if (!harm || !slowest) return harm ?? slowest;
+  const unlisted = slowest.readers.filter(({ name }) => !harm.readers.some((reader) => reader.name === name));
+  return { ...harm, lostKeys: Math.max(harm.lostKeys, slowest.lostKeys), readers: [...harm.readers, ...unlisted] };
 }
 
 /** `after` has one stream. */
@@ -179,7 +179,12 @@ function measured(
   // The verdict allows for chance, and for what a run that is cut short has not shown.
   const untilMs = durationMs < neededMs ? horizonMs : durationMs;
   const targets: Target[] = compactedToday ? [{ name: "keys", kind: "keep-keys", byMs: 0, untilMs }] : [];
-  return [before, after].map((one) => judge({ ...lasting(one, durationMs), targets }, { statusOnly: true }));
+  // How far a reader was behind before the change is no risk of the change.
+  const peaksFromMs = min(changes.filter(isPlanned), ({ atMs }) => atMs);
+  const watched = [{ ...streams[0], readers: readers.map((reader) => ({ ...reader, peaksFromMs })) }];
+  return [before, after].map((one) =>
+    judge({ ...lasting(one, durationMs), streams: watched, targets }, { statusOnly: true }),
+  );
 }
 
 /** What a bound promises, and not the part of a segment that happens to outlast it. */
@@ -211,16 +216,16 @@ function readersMissing(was: Outcome, is: Outcome, afterMs: number): Harm["reade
       ? {
           name,
           missedRecords: Math.round(missedRecords),
-          missesToday: before > 0 && !isOvertakenLater(was, is, reader),
+          missesToday: before > 0 && !fallsOffFarLater(was, is, reader),
         }
       : [];
   });
 }
 
-/** A reader that keeps up today is not a lost cause because growth would overtake it much later. */
-function isOvertakenLater(was: Outcome, is: Outcome, reader: number): boolean {
+/** A reader that is at work is no lost cause because it would fall off much later in any case. */
+function fallsOffFarLater(was: Outcome, is: Outcome, reader: number): boolean {
   const [beforeMs, afterMs] = [was, is].map(({ streams }) => streams[0].readers[reader].fellOffAtMs ?? 0);
-  const [{ readers, writers }] = was.scenario.streams;
-  const keepsUp = (ms: number) => readers[reader].recordsPerSecond >= 1000 * ongoingRatePerMs(writers, ms);
-  return beforeMs > afterMs + FAR_MS && keepsUp(afterMs) && !keepsUp(beforeMs);
+  const { recordsPerSecond, outages } = was.scenario.streams[0].readers[reader];
+  const isAbandoned = outages.some(({ fromMs, untilMs }) => fromMs <= afterMs && untilMs >= beforeMs);
+  return beforeMs > afterMs + FAR_MS && recordsPerSecond > 0 && !isAbandoned;
 }

@@ -100,7 +100,8 @@ export interface PlanStudy {
   copying?: { atMs: number; bytesPerSecond: number };
   /** A throttle at which moves alone would do, where the given one is too low for that. */
   fasterThrottle?: number;
-  restartsCleaner?: boolean;
+  /** The faults that it counts on being ended by hand. */
+  mends?: Mend[];
   /** The scenario's own planned changes that the plan counts on. Only a stream's plain settings have a command. */
   planned: { atMs: number; text: string; changes: SettingChange[]; command: string | null }[];
   /** It leaves out or replaces some of them. */
@@ -245,4 +246,10 @@ export interface InputInfluence {
    * (without a target, its peak disk). Positive means that more of it is worse.
    */
   correlation: number;
+}
+
+/** A fault to end. With no stream it is the brokers'. */
+export interface Mend {
+  fault: "cleaner" | "transaction" | "uploads" | "removal";
+  stream?: string;
 }

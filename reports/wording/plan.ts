@@ -1,7 +1,7 @@
 /** A plan in words. */
 
 import { least, sum } from "d3-array";
-import { countedText, listText } from "../../scenarios/values/errors.js";
+import { countedText, fewOf, listText } from "../../scenarios/values/errors.js";
 import { typedRate } from "../../scenarios/values/units.js";
 import { holds } from "../../sim/model/result.js";
 import { bytesText, figureText } from "../../sim/model/words.js";
@@ -9,6 +9,7 @@ import { FAR_MS } from "../../studies/harm.js";
 import { blocksText, harmText } from "../../studies/harm-words.js";
 import type { Obstacle, PlanStudy, SettingChange } from "../../studies/results.js";
 import { pairText } from "../../studies/search/changes.js";
+import { mendingStep, mendingText } from "../../studies/search/mends.js";
 import { namesText } from "./rules.js";
 import { capitalised, type Section, shortened, tableOf } from "./section.js";
 import { whenText } from "./time.js";
@@ -32,7 +33,7 @@ const CHANGE_COLUMNS: Record<string, (row: Shown) => string> = {
 };
 
 export function planHeadline(plan: PlanStudy): string {
-  const { obstacle, changes, moves, restartsCleaner, planned, dropsPlanned, result } = plan;
+  const { obstacle, changes, moves, mends = [], planned, dropsPlanned, result } = plan;
   if (obstacle) return `No plan meets every target: ${obstacleText(plan, obstacle)}.`;
   const statuses = result.verdicts.map(({ status }) => status);
   const isFarOff = statuses.some((status) => !holds({ status }));
@@ -42,7 +43,7 @@ export function planHeadline(plan: PlanStudy): string {
     ...(moves.length > 0
       ? [`moving ${countedText(moves.length, "replica")} (${bytesText(sum(moves, ({ bytes }) => bytes))})`]
       : []),
-    ...(restartsCleaner ? ["restarting the cleaner"] : []),
+    ...fewOf(mends.map(mendingText), "more like that"),
   ];
   if (steps.length > 0) return `${capitalised(listText(steps, "and"))} meets ${goal}.`;
   if (dropsPlanned) return `Leaving out ${planned.length > 0 ? "part of " : ""}what the scenario plans meets ${goal}.`;
@@ -188,11 +189,11 @@ export function restartSteps({ changes }: PlanStudy): string[] {
 
 /** What else the plan counts on, and apply.sh does not do. */
 export function byHandSteps(plan: PlanStudy): string[] {
-  const { restartsCleaner, copying, planned, changes, result } = plan;
+  const { mends = [], copying, planned, changes, result } = plan;
   const when = (ms: number) => (ms === 0 ? "now" : whenText(result.scenario.start, ms));
   const keyMap = changes.find(({ setting }) => setting === "log.cleaner.dedupe.buffer.size");
   return [
-    ...(restartsCleaner ? ["start the stopped cleaner, by restarting its broker once the cause is mended."] : []),
+    ...mends.map(mendingStep),
     ...(copying?.atMs
       ? [
           `run apply.sh again ${when(copying.atMs)}, once the new broker has joined. Until then it makes the settings, and its moves are refused.`,

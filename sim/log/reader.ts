@@ -41,7 +41,7 @@ export class ReaderCursor {
   get peakBacklog(): Backlog {
     return new Backlog()
       .add(this.backlog)
-      .add(trailingBacklog(this.totals, this.behind, this.behindSinceMs, this.atMs));
+      .add(trailingBacklog(this.totals, this.behind, Math.max(this.behindSinceMs, this.peaksFromMs), this.atMs));
   }
 
   get away(): boolean {
@@ -95,6 +95,7 @@ export class ReaderCursor {
     const bendMs = Number.isFinite(reader.recordsPerSecond) ? records.knots.after(this.atMs) : limitMs;
     let untilMs = Math.min(limitMs, outage?.untilMs ?? bendMs);
     for (const { fromMs } of reader.outages) if (fromMs > this.atMs) untilMs = Math.min(untilMs, fromMs);
+    if (this.peaksFromMs > this.atMs) untilMs = Math.min(untilMs, this.peaksFromMs);
     const reach = this.read + (reader.recordsPerSecond * (untilMs - this.atMs)) / 1000;
     const held = untilMs <= 0 && reader.lag ? this.placeAtZero() : Number.POSITIVE_INFINITY;
     if (!outage) this.read = Math.max(this.read, Math.min(records.at(untilMs) - this.behind, reach, held));
@@ -107,7 +108,7 @@ export class ReaderCursor {
       this.read = Math.max(this.read, this.placeAtZero());
       this.keepLag(this.read);
     }
-    if (ms >= 0) this.backlog.see(this.totals, this.read, ms);
+    if (ms >= this.peaksFromMs) this.backlog.see(this.totals, this.read, ms);
   }
 
   /** With no rate, it stays as far behind as it is at time zero. */
@@ -186,6 +187,10 @@ export class ReaderCursor {
 
   private placeOf(arrivedMs: number): number {
     return this.records.at(laidOutMs(this.log.opening, arrivedMs));
+  }
+
+  private get peaksFromMs(): number {
+    return this.reader.peaksFromMs ?? 0;
   }
 
   private get totals() {

@@ -238,6 +238,8 @@ export interface Reader {
   /** How far behind it is at time zero, whatever came before. One that keeps up then stays that far behind. */
   lag?: { ms: number } | { records: number };
   purges?: true;
+  /** Its peak lag and backlog count from then on, and not from time zero. */
+  peaksFromMs?: number;
 }
 
 /** `stream` is an index into the scenario's streams. A missing `broker` or `partition` means all of them. */

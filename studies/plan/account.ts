@@ -26,14 +26,14 @@ const NEXT_ROUND = 1.1;
 export function accountOf(own: Plan, found: Found, { changes = [] }: Edit) {
   const {
     moves: [move],
-    restartsCleaner = false,
+    mends,
   } = found.trial.choice;
   const planned = plannedOf(found.plan, changes);
   const textsOf = (steps: PlanStudy["planned"]) => steps.map(({ text }) => text).join();
   return {
     ...rowsOf(found),
     copying: move && { atMs: move.atMs, bytesPerSecond: move.bytesPerSecond },
-    restartsCleaner,
+    mends,
     planned,
     dropsPlanned: textsOf(planned) !== textsOf(plannedOf(own, own.typed.fields.changes)),
   };

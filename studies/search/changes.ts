@@ -4,10 +4,11 @@ import { groups, sort } from "d3-array";
 import { KNOBS, type KnobValue, SAME_AS_TOTAL } from "../../scenarios/platforms/knobs.js";
 import type { Config } from "../../scenarios/platforms/platform.js";
 import { commandValue, findSetting, parseSetting, typedValue } from "../../scenarios/platforms/settings.js";
-import { countedText, listText } from "../../scenarios/values/errors.js";
+import { countedText, fewOf, listText } from "../../scenarios/values/errors.js";
 import type { Plan } from "../planned.js";
 import type { ReplicaMove, SettingChange } from "../results.js";
 import type { Choice, Move, Turn } from "./choice.js";
+import { mendingText } from "./mends.js";
 
 const LISTED = 3;
 
@@ -64,7 +65,7 @@ export function choiceText(plan: Plan, choice: Choice): string {
       ...settings.slice(0, LISTED),
       ...(more > 0 ? [`changes to ${countedText(more, "more stream")}`] : []),
       ...(choice.moves.length > 0 ? [`moving ${countedText(choice.moves.length, "replica")}`] : []),
-      ...(choice.restartsCleaner ? ["restarting the cleaner"] : []),
+      ...fewOf(choice.mends.map(mendingText), "more like that"),
     ],
     "and",
   );

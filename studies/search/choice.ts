@@ -10,6 +10,8 @@ import type { Setting } from "../../scenarios/platforms/platform.js";
 import { typedValue } from "../../scenarios/platforms/settings.js";
 import type { Layout, Scenario } from "../../sim/model/scenario.js";
 import { type Plan, replanned, type WrittenChange, withClusterConfig } from "../planned.js";
+import type { Mend } from "../results.js";
+import { mendingChange } from "./mends.js";
 
 /** A new value for a stream's setting or, with no stream, the brokers'. */
 export interface Turn {
@@ -34,14 +36,12 @@ export interface Move {
 export interface Choice {
   turns: Turn[];
   moves: Move[];
-  /** Sets every cleaner that has stopped running again. */
-  restartsCleaner?: boolean;
+  mends: Mend[];
 }
 
-export const NO_CHOICE: Choice = { turns: [], moves: [] };
+export const NO_CHOICE: Choice = { turns: [], moves: [], mends: [] };
 
-export const isEmpty = ({ turns, moves, restartsCleaner }: Choice) =>
-  turns.length + moves.length === 0 && !restartsCleaner;
+export const isEmpty = ({ turns, moves, mends }: Choice) => turns.length + moves.length + mends.length === 0;
 
 export const sameSetting = (a: Omit<Turn, "value">, b: Omit<Turn, "value">) =>
   a.stream === b.stream && a.setting.knob === b.setting.knob;
@@ -54,13 +54,13 @@ export function withTurns(choice: Choice, turns: Turn[]): Choice {
 }
 
 /** The same for two choices only if they make the same changes. */
-export function nameOf({ turns, moves, restartsCleaner }: Choice): string {
+export function nameOf({ turns, moves, mends }: Choice): string {
   const settings = turns.map(({ stream, setting, value }) => `${stream} ${setting.knob} ${value}`);
-  return JSON.stringify([settings.sort(), moves, restartsCleaner]);
+  return JSON.stringify([settings.sort(), moves, mends]);
 }
 
 /** A turn takes the place of whatever was planned for its setting. Values are written as a person would. */
-export function editOf(plan: Plan, { turns, moves, restartsCleaner }: Choice, atMs = 0): Edit {
+export function editOf(plan: Plan, { turns, moves, mends }: Choice, atMs = 0): Edit {
   const { scenario, typed } = plan;
   const entryOf = ({ setting, value }: Turn): ConfigEntry => [setting.name, typedValue(setting, value)];
   const isFixed = ({ setting }: Turn) => KNOBS[setting.knob].fixedForARun;
@@ -72,19 +72,9 @@ export function editOf(plan: Plan, { turns, moves, restartsCleaner }: Choice, at
   }));
   const turned = new Set(turns.map(({ stream, setting }) => `${stream} ${setting.knob}`));
   const isReplaced = ({ stream }: WrittenChange, knob?: Knob) => turned.has(`${stream} ${knob}`);
-  const restarts = restartsCleaner ? restartsOf(scenario, atMs) : [];
-  const edit = replanned(plan, isReplaced, [...settings, ...restarts, ...placements(scenario, moves)]);
+  const mending = mends.map((mend) => mendingChange(mend, atMs));
+  const edit = replanned(plan, isReplaced, [...settings, ...mending, ...placements(scenario, moves)]);
   return { ...edit, ...withClusterConfig(typed.fields, fixed.map(entryOf)) };
-}
-
-/** For the cleaners that have stopped by a time, and the logs that they have given up on. A restart mends both. */
-export function restartsOf({ changes, streams }: Scenario, atMs: number): ChangeFields[] {
-  const stopped = changes.flatMap((change) => {
-    if (change.atMs > atMs) return [];
-    if (change.kind === "cleaner" && !change.running) return [undefined];
-    return change.kind === "uncleanable" && change.uncleanable ? [streams[change.stream].name] : [];
-  });
-  return [...new Set(stopped)].map((stream) => ({ at: atMs, ...(stream && { stream }), cleaner: "running" }));
 }
 
 /** Where a stream's replicas are just before time zero. */

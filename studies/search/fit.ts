@@ -67,7 +67,8 @@ export function* fit(trials: Trials, start: Trial, own: Scenario, means: Means):
 
   const boundsWith = (allowances: Allowances) =>
     boundsFor(plan, base, means.only).flatMap((bound) => {
-      const leastMs = bound.setting.knob === "ageBoundMs" ? shortestAllowedMs(start, bound.stream, allowances) : 0;
+      const leastMs =
+        bound.setting.knob === "ageBoundMs" ? shortestAllowedMs(start, bound.stream, goal, allowances) : 0;
       const steps = 1 + bound.values.filter((value) => value >= leastMs).length;
       const [costs, frees] = [bound.costs.slice(0, steps), bound.frees.slice(0, steps)];
       const beside = (besideCuts.get(bound.stream) ?? []).filter(
@@ -82,9 +83,7 @@ export function* fit(trials: Trials, start: Trial, own: Scenario, means: Means):
     const lowest = trial.works || trial === base ? trial : yield* tuned(trial, true);
     if (lowest.works && !trial.works) {
       const added = lowest.choice.turns.filter((turn) => !trial.choice.turns.includes(turn));
-      base =
-        (yield* trials.of({ ...withTurns(base.choice, added), restartsCleaner: lowest.choice.restartsCleaner })) ??
-        base;
+      base = (yield* trials.of({ ...withTurns(base.choice, added), mends: lowest.choice.mends })) ?? base;
       cutter = new Cutter(trials, boundsOf(), guarded);
       trial = yield* cutWith(cutter, trials, base, throttle);
       if (!trial.works) trial = lowest;

@@ -49,17 +49,24 @@ function isAllowed(changed: Scenario, stream: number, own: Scenario, allowances:
 }
 
 /** An age bound below this is sure to be refused, which spares the runs that would show it. */
-export function shortestAllowedMs({ scenario, streams }: Trial, stream: number, allowances: Allowances): number {
+export function shortestAllowedMs(
+  { scenario, streams }: Trial,
+  stream: number,
+  { atMs }: Goal,
+  allowances: Allowances,
+): number {
   const replays = scenario.targets.map((target) =>
     target.kind === "replay" && covers(target, stream) ? target.atLeastMs : 0,
   );
   // One that is still away or falling behind at the end of the run may miss records under today's settings too.
+  // And any may have caught up before a later change.
   const { readers, writers } = scenario.streams[stream];
   const isSteady = ({ outages, recordsPerSecond }: Reader) =>
     outages.every(({ untilMs }) => untilMs <= scenario.durationMs) &&
     recordsPerSecond >= 1000 * ongoingRatePerMs(writers, scenario.horizonMs);
   const guarded = streams[stream].readers.filter(
-    ({ name, missedRecords }, at) => missedRecords === 0 && isSteady(readers[at]) && !mayMiss(name, allowances),
+    ({ name, missedRecords }, at) =>
+      atMs === 0 && missedRecords === 0 && isSteady(readers[at]) && !mayMiss(name, allowances),
   );
   return Math.max(0, ...replays, ...guarded.map(({ peakLagMs }) => peakLagMs));
 }

@@ -2,7 +2,7 @@
 import { group, sort } from "d3-array";
 import type { Simulation } from "../../sim/simulation.js";
 import type { Bound } from "./bounds.js";
-import { sameSetting, type Turn, withTurns } from "./choice.js";
+import { type Choice, sameSetting, type Turn, withTurns } from "./choice.js";
 import { lastWorking, NEIGHBOURS } from "./last-working.js";
 import { isRoomy, type Trial, type Trials } from "./trials.js";
 import { type Dial, turnAt } from "./tunings.js";
@@ -19,6 +19,8 @@ export function* refined(trials: Trials, working: Trial, tunings: Dial[], bounds
     const isSlight = best.choice.turns.some((turn) => sameSetting(turn, bound) && turn.value === bound.values.at(-1));
     if (isSlight) best = yield* without(trials, best, [[bound, ...bound.companions]]);
   }
+  for (const mend of best.choice.mends.length > 1 ? best.choice.mends : [])
+    best = yield* ifWorking(trials, best, { ...best.choice, mends: best.choice.mends.filter((one) => one !== mend) });
   const tuned = tunings.filter(
     (dial, at) => isTurned(dial) && tunings.findLastIndex((other) => sameSetting(other, dial)) === at,
   );
@@ -39,14 +41,15 @@ export function* refined(trials: Trials, working: Trial, tunings: Dial[], bounds
 function* without(trials: Trials, start: Trial, sets: Named[][]): Simulation<Trial> {
   let best = start;
   for (const set of sets) {
-    const choice = {
-      ...best.choice,
-      turns: best.choice.turns.filter((turn) => !set.some((one) => sameSetting(one, turn))),
-    };
-    const trial = trials.canRefine || trials.has(choice) ? yield* trials.of(choice) : undefined;
-    if (trial?.works) best = trial;
+    const turns = best.choice.turns.filter((turn) => !set.some((one) => sameSetting(one, turn)));
+    best = yield* ifWorking(trials, best, { ...best.choice, turns });
   }
   return best;
+}
+
+function* ifWorking(trials: Trials, best: Trial, choice: Choice): Simulation<Trial> {
+  const trial = trials.canRefine || trials.has(choice) ? yield* trials.of(choice) : undefined;
+  return trial?.works ? trial : best;
 }
 
 /**

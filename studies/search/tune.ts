@@ -2,8 +2,9 @@
 import { sum } from "d3-array";
 import type { CauseCode } from "../../sim/model/result.js";
 import type { Simulation } from "../../sim/simulation.js";
-import { type Choice, restartsOf, type Turn, withTurns } from "./choice.js";
+import { type Choice, type Turn, withTurns } from "./choice.js";
 import type { Guard } from "./guards.js";
+import { mendsOf } from "./mends.js";
 import { type Subject, subjectsOf, WORTHWHILE } from "./subjects.js";
 import { crowded, isNearer, type Trial, type Trials } from "./trials.js";
 import { cleanerTunings, type Dial, restartTunings, type Tuning, tuningsOf, turnAt } from "./tunings.js";
@@ -36,14 +37,13 @@ export class Tuner {
 
   /** Gives the first trial that works, or else the nearest, whose figures may be those of a few idle changes more. */
   *tuned(): Simulation<Trial> {
-    const { plan, goal } = this.trials;
-    const stopped = restartsOf(plan.scenario, goal.atMs).length > 0;
+    const { plan } = this.trials;
     // A cleaner that is behind is not helped by being asked for more.
     if (this.causes[0] === "pass-behind") yield* this.tuneCleaner();
     yield* this.tuneStreams();
     const before = this.best;
     if (this.goesOn) yield* this.tuneCleaner();
-    if (stopped && !this.best.works) yield* this.tries({ ...this.best.choice, restartsCleaner: true });
+    if (!this.best.works) yield* this.mend();
     for (const tuning of this.best.works ? [] : restartTunings(plan, this.best)) yield* this.tuneBrokers(tuning);
     if (this.best === before) return before;
     // A cleaner that has caught up makes use of settings that it could not before.
@@ -73,6 +73,13 @@ export class Tuner {
   private get causes(): CauseCode[] {
     const { verdicts, failing } = this.best;
     return failing.flatMap((target) => verdicts[target].causes.map(({ code }) => code));
+  }
+
+  private *mend(): Simulation<void> {
+    const { plan, goal } = this.trials;
+    const held = new Set(crowded(this.best).flatMap(({ streams }) => [...streams.keys()]));
+    const mends = mendsOf(plan.scenario, goal.atMs, (stream) => held.has(stream) && plan.streams.includes(stream));
+    if (mends.length > 0) yield* this.tries({ ...this.best.choice, mends });
   }
 
   private *tuneCleaner(): Simulation<void> {

@@ -95,7 +95,7 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
 
   test.each([
     ["its writer's start", { "retention.ms": -1 }, [{ at: "1h", config: { "retention.ms": "5d" } }]],
-    ["its ceiling", { "retention.ms": -1, "retention.bytes": "200MB" }, []],
+    ["its ceiling", { "retention.ms": -1, "retention.bytes": "100MB" }, []],
   ])("has a remote part back to %s, for its readers", (_name, config, changes) => {
     const [stated, history] = twins({
       config: { ...TIERED, ...config },
