@@ -114,7 +114,7 @@ function* tryCompacted({ scenario, verdicts, series }: Judged, { sampled }: Hori
       doubt(
         verdict,
         "no-control",
-        "It depends on whether the store has just compacted, and the store alone decides when it does.",
+        "It depends on whether the store has just compacted, and the store alone decides when it does. Only an age bound, or room for all that is written, settles it.",
       );
 }
 

@@ -100,6 +100,10 @@ export interface PlanStudy {
   copying?: { atMs: number; bytesPerSecond: number };
   /** A throttle at which moves alone would do, where the given one is too low for that. */
   fasterThrottle?: number;
+  /** The same for the scenario's own moves, as a multiple of their throttle. */
+  fasterPlannedMoves?: number;
+  /** From then on, the streams that it cuts can have today's settings again. */
+  restorableMs?: number;
   /** The faults that it counts on being ended by hand. */
   mends?: Mend[];
   /** The scenario's own planned changes that the plan counts on. Only a stream's plain settings have a command. */

@@ -3,7 +3,7 @@
 import { least, sum } from "d3-array";
 import { countedText, fewOf, listText } from "../../scenarios/values/errors.js";
 import { typedRate } from "../../scenarios/values/units.js";
-import { holds } from "../../sim/model/result.js";
+import { holds, type Verdict } from "../../sim/model/result.js";
 import { bytesText, figureText } from "../../sim/model/words.js";
 import { FAR_MS } from "../../studies/harm.js";
 import { blocksText, harmText } from "../../studies/harm-words.js";
@@ -32,12 +32,15 @@ const CHANGE_COLUMNS: Record<string, (row: Shown) => string> = {
   proposed: ({ toText }) => toText,
 };
 
+const isOverAtFirst = ({ firstBreachMs }: Verdict) => firstBreachMs === 0;
+
 export function planHeadline(plan: PlanStudy): string {
   const { obstacle, changes, moves, mends = [], planned, dropsPlanned, result } = plan;
   if (obstacle) return `No plan meets every target: ${obstacleText(plan, obstacle)}.`;
   const statuses = result.verdicts.map(({ status }) => status);
-  const isFarOff = statuses.some((status) => !holds({ status }));
-  const goal = `every target${isFarOff ? " for now" : ""}${statuses.includes("uncertain") ? ", though that is in doubt" : ""}`;
+  const isFarOff = result.verdicts.some((one) => !holds(one) && !isOverAtFirst(one));
+  const once = result.verdicts.some(isOverAtFirst) ? ", except that a disk is full at the start" : "";
+  const goal = `every target${isFarOff ? " for now" : ""}${once}${statuses.includes("uncertain") ? ", though that is in doubt" : ""}`;
   const steps = [
     ...(changes.length > 0 ? [`changing ${countedText(changes.length, "setting")}`] : []),
     ...(moves.length > 0
@@ -130,7 +133,18 @@ function diskNotes({ diskInstead: { bytes, unhelped }, today }: PlanStudy): stri
 }
 
 function stepNotes(plan: PlanStudy): string[] {
-  const { obstacle, copying, fasterThrottle, moves, dropsPlanned, planned, today, result } = plan;
+  const {
+    obstacle,
+    copying,
+    fasterThrottle,
+    fasterPlannedMoves,
+    restorableMs,
+    moves,
+    dropsPlanned,
+    planned,
+    today,
+    result,
+  } = plan;
   const assumed = today.fields.streams.filter(
     ({ name, placement }) => !placement && moves.some(({ stream }) => stream === name),
   );
@@ -150,6 +164,16 @@ function stepNotes(plan: PlanStudy): string[] {
     ...(fasterThrottle
       ? [
           `Moving replicas would do with no history cut, if the brokers can copy faster: plan again with --throttle ${typedRate(fasterThrottle, "bytes")}.`,
+        ]
+      : []),
+    ...(fasterPlannedMoves
+      ? [
+          `The scenario's own moves would do with no history cut, if the brokers can copy faster: give them ${fasterPlannedMoves} times their throttle.`,
+        ]
+      : []),
+    ...(restorableMs && !obstacle
+      ? [
+          `The cut is needed only for a while: ${whenText(result.scenario.start, restorableMs)}, today's retention can be put back.`,
         ]
       : []),
     ...(assumed.length > 0
@@ -209,7 +233,7 @@ export function byHandSteps(plan: PlanStudy): string[] {
 function againNotes({ result: { verdicts, scenario } }: PlanStudy): string[] {
   const breaches = verdicts.flatMap(({ target, status, firstBreachMs, later }) => {
     const atMs = (status === "uncertain" ? null : firstBreachMs) ?? later?.atMs;
-    return atMs === undefined ? [] : { name: target.name, atMs };
+    return !atMs ? [] : { name: target.name, atMs };
   });
   const first = least(breaches, ({ atMs }) => atMs);
   if (!first) return [];

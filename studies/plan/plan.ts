@@ -24,7 +24,7 @@ import { type Found, type SearchOptions, search, toTheHorizon, trialCounter } fr
 import { draftText, draftWith, sourceOf } from "../written.js";
 import { accountOf, obstacleOf } from "./account.js";
 import { diskInstead } from "./disk-instead.js";
-import { fasterThrottle } from "./faster-moves.js";
+import { fasterPlannedMoves, fasterThrottle, restorableMs } from "./sparing.js";
 
 /** The share of the work that the search takes. The rest is the run that confirms it. */
 const SEARCH_SHARE = 0.8;
@@ -51,11 +51,13 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
   const own = planFor(applied.draft, options, host);
   const doing = <Result>(steps: Simulation<Result>) => inParts(steps, { workers }, host);
   const onTrial = trialCounter(onProgress && ((share) => onProgress(SEARCH_SHARE * share)));
-  const means: SearchOptions = { ...options, throttle: throttleOf(options), onTrial };
+  const means: SearchOptions = { ...options, throttle: throttleOf(options), relievesFullDisks: true, onTrial };
   const unplanned = inPlaceOfPlanned(own).changes?.filter((change) => !freesSpace(change));
   const near = await doing(search(own, means));
   const common = {
     fasterThrottle: await doing(fasterThrottle(near, means.throttle)),
+    fasterPlannedMoves: await doing(fasterPlannedMoves(near)),
+    restorableMs: await doing(restorableMs(near)),
     name: own.scenario.name,
     diskInstead: await doing(diskInstead(resolved(own, { changes: unplanned }))),
     today: { scenario: own.scenario, fields: own.typed.fields },
@@ -77,8 +79,9 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
   };
 
   const made = near.trial.works ? await confirmed(near) : undefined;
-  if (made?.result.verdicts.every(holds)) return made;
-  if (made?.result.verdicts.every((one) => holds(one) || (one.firstBreachMs ?? 0) > near.goal.untilMs)) {
+  const failing = made?.result.verdicts.filter((one, at) => !holds(one) && !near.goal.graceMs[at]);
+  if (made && failing?.length === 0) return made;
+  if (made && failing?.every(({ firstBreachMs }) => (firstBreachMs ?? 0) > near.goal.untilMs)) {
     const far = await doing(toTheHorizon(near, own.scenario, means));
     return far === near ? made : confirmed(far);
   }

@@ -1,6 +1,7 @@
 /** The one search for the least harmful changes that meet every target. `plan`, `solve` and `compare` all ask it. */
 
 import { max, sort } from "d3-array";
+import { HOUR_MS } from "../../sim/engine/time.js";
 import { holds, type Verdict } from "../../sim/model/result.js";
 import type { Scenario } from "../../sim/model/scenario.js";
 import type { Simulation } from "../../sim/simulation.js";
@@ -13,6 +14,8 @@ import { type Fit, fit, Kind, type Means } from "./fit.js";
 import { crowded, type Goal, isNearer, isPastHelp, type Trial, Trials } from "./trials.js";
 
 const USUAL_TRIALS = 6;
+/** After the first check, a lower bound has freed its bytes within this. */
+const ACTS_WITHIN_MS = HOUR_MS;
 
 /** The number of trials is not known beforehand. */
 export function trialCounter(onProgress?: (share: number) => void): () => void {
@@ -31,6 +34,8 @@ export interface SearchOptions extends Means {
   atMs?: number;
   /** No target has to hold for longer. Default: a far breach is passed over. */
   untilMs?: number;
+  /** A disk that is full already is brought under its size as soon as can be. That target can take no deadline. */
+  relievesFullDisks?: boolean;
   onTrial?(): void;
 }
 
@@ -38,6 +43,7 @@ export interface SearchOptions extends Means {
 export function* search(plan: Plan, options: SearchOptions): Simulation<Found> {
   const goal: Goal = {
     untilMs: options.untilMs ?? nearMs(plan),
+    graceMs: [],
     tolerated: plan.scenario.targets.map(() => ["assumed-input"]),
     atMs: options.atMs ?? 0,
   };
@@ -99,9 +105,25 @@ function* searchFrom(plan: Plan, own: Scenario, goal: Goal, options: SearchOptio
   const isInDoubtForGood = (verdict: Verdict) => holds(verdict) && isPastHelp(verdict, goal);
   if (start.failing.some((target) => isInDoubtForGood(start.verdicts[target])))
     return yield* searchFrom(plan, own, tolerating(goal, start.verdicts, isInDoubtForGood), options);
+  const actedMs = Math.min(own.durationMs, goal.atMs + own.cluster.checkEveryMs + ACTS_WITHIN_MS);
+  const graced = (targets: number[]) =>
+    searchFrom(
+      plan,
+      own,
+      { ...goal, graceMs: own.targets.map((_, at) => (targets.includes(at) ? actedMs : goal.graceMs[at])) },
+      options,
+    );
+  const disks = plan.typed.fields.targets?.length ?? 0;
+  const isFull = start.failing.includes(disks) && isPastHelp(start.verdicts[disks], goal);
+  if (isFull && options.relievesFullDisks && goal.graceMs[disks] === undefined) return yield* graced([disks]);
   const found = yield* fit(trials, start, own, options);
-  const { verdicts, works } = found.trial;
+  const { verdicts, works, failing } = found.trial;
   if (works || !verdicts.every(holds)) return { ...found, plan, start, goal };
+  // A doubt about the first hour is no reason to go without a margin for good.
+  const early = failing.filter((at) => verdicts[at].size && verdicts[at].worstAtMs < actedMs && !goal.graceMs[at]);
+  const sure = early.length > 0 ? yield* graced(early) : undefined;
+  const holdsAtFirst = ({ size, limit }: Verdict) => size !== undefined && size.peakBytes <= limit;
+  if (sure?.trial.works && early.every((at) => holdsAtFirst(sure.trial.verdicts[at]))) return sure;
   return yield* searchFrom(plan, own, tolerating(goal, verdicts), options);
 }
 

@@ -8,7 +8,7 @@ import type { DoubtCode, StreamOutcome, Verdict } from "../../sim/model/result.j
 import { covers, type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { agedOutMs, supersededMs } from "../../sim/rules/bounds.js";
 import { weighing } from "../../sim/simulate.js";
-import type { Judged, Simulation } from "../../sim/simulation.js";
+import { ifAffordable, type Judged, type Simulation } from "../../sim/simulation.js";
 import { withSlowMoves } from "../../sim/slow-moves.js";
 import type { Load } from "../../sim/verdict/loads.js";
 import { byForecast } from "../alone.js";
@@ -57,6 +57,8 @@ export interface Trial {
 export interface Goal {
   /** No target has to hold for longer. */
   untilMs: number;
+  /** By target: it is too near its limit at first for any change to help, and has to hold only from then on. */
+  graceMs: (number | undefined)[];
   /** By target: doubts that no change removes, so that nothing is given up for them. */
   tolerated: DoubtCode[][];
   /** When the settings are applied. */
@@ -72,8 +74,13 @@ export function isRefusal(error: unknown): error is Error {
   return error instanceof InputError || error instanceof TooMuchWork;
 }
 
-function heldUntil(scenario: Scenario, untilMs: number): Scenario {
-  return { ...scenario, targets: scenario.targets.map((one) => ({ ...one, untilMs: Math.min(one.untilMs, untilMs) })) };
+function heldTo(scenario: Scenario, { graceMs, untilMs }: Goal): Scenario {
+  const targets = scenario.targets.map((one, at) => ({
+    ...one,
+    byMs: graceMs[at] ?? one.byMs,
+    untilMs: Math.min(one.untilMs, untilMs),
+  }));
+  return { ...scenario, targets };
 }
 
 export class Trials {
@@ -126,9 +133,19 @@ export class Trials {
     }
   }
 
+  /** Of a scenario that no choice makes. */
+  *isMetBy(scenario: Scenario): Simulation<boolean> {
+    const judged = yield* ifAffordable(this.weighed(scenario));
+    return judged?.verdicts.every((verdict, target) => passes(verdict, this.goal.tolerated[target])) ?? false;
+  }
+
+  private weighed(scenario: Scenario): Simulation<Judged> {
+    return weighing(byForecast(withSlowMoves(heldTo(scenario, this.goal))));
+  }
+
   private *run(choice: Choice, scenario: Scenario): Simulation<Trial> {
-    const { untilMs, tolerated } = this.goal;
-    const judged = yield* weighing(byForecast(withSlowMoves(heldUntil(scenario, untilMs))));
+    const { tolerated } = this.goal;
+    const judged = yield* this.weighed(scenario);
     const { verdicts, streams } = judged;
     const failing = [...verdicts.keys()].filter((target) => !passes(verdicts[target], tolerated[target]));
     const byRun = new Map<number, Limit[][]>();
