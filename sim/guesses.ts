@@ -19,7 +19,7 @@ const REUSED_WITHIN_MS = 30 * DAY_MS;
 /** Ten times nothing is nothing, so a guess of none stands for this much. */
 const LEAST = { growthPerMs: Math.LN2 / WORSE / YEAR_MS, dailySwing: 0.05 };
 const USUAL_AGE_BOUND_MS = 7 * DAY_MS;
-const POLICY = "config.cleanup.policy";
+const NEVER_DIRTY: PassSchedule = { kind: "dirty-ratio", ratio: 1 };
 
 const AMOUNTS: Record<string, keyof LogSettings | undefined> = {
   "config.retention.ms": "ageBoundMs",
@@ -113,7 +113,12 @@ function worseSettings(scenario: Scenario, index: number, field: string, times: 
     },
     tiering: tiering && scaled(tiering, stream.settings.tiering, ["localAgeBoundMs", "localByteCeiling"]),
   });
-  const worse = field === POLICY ? (settings: LogSettings) => otherPolicy(settings, stream.settings, times) : allScaled;
+  const edits: Record<string, (settings: LogSettings) => LogSettings> = {
+    "config.cleanup.policy": (settings) => otherPolicy(settings, stream.settings, times),
+    // Only a maximum lag brings a pass.
+    "config.passes": ({ keyed, ...settings }) => ({ ...settings, keyed: keyed && { ...keyed, schedule: NEVER_DIRTY } }),
+  };
+  const worse = edits[field] ?? allScaled;
   scenario.streams[index] = { ...stream, settings: worse(stream.settings) };
   return withChanges(scenario, (change) =>
     change.kind === "settings" && change.stream === index ? { ...change, settings: worse(change.settings) } : change,
@@ -133,7 +138,7 @@ function otherPolicy(settings: LogSettings, first: LogSettings, times: number): 
   const { POSITIVE_INFINITY: never } = Number;
   return times > 1
     ? { ...settings, keyed: undefined, ageBoundMs: never, byteCeiling: never }
-    : { ...settings, ageBoundMs: Math.min(settings.ageBoundMs, USUAL_AGE_BOUND_MS) };
+    : { ...settings, keyed: undefined, ageBoundMs: Math.min(settings.ageBoundMs, USUAL_AGE_BOUND_MS) };
 }
 
 /** Whatever else is guessed of a stream, it may be that much larger than it is taken to be. */

@@ -48,6 +48,9 @@ export function checkStreamSettings(reading: Reading, platform: Platform, force:
       `tiered storage is refused together with compaction (${say("tiered")}, ${say("policy")}); use the policy delete, or turn tiering off`,
     );
   }
+  for (const [knob, { setting }] of sources)
+    if (setting.unlimitedIfIdle && knobs[knob] === Number.POSITIVE_INFINITY && acts(knob, knobs))
+      refuse([knob], `${say(knob)} is out of range under ${say("policy")}; ${limitsText(setting)}`);
   if (knobs.tiered) checkTiered(platform, force, refuse);
   const interval = topicSettingName("passEveryMs");
   if (

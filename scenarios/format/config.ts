@@ -22,7 +22,8 @@ export function platformOf({ cluster, streams }: Pick<ScenarioFields, "cluster" 
   return platformFor(cluster ?? {}, () => [cluster, ...streams].some((holder) => holder?.config?.some(turnsOn)));
 }
 
-export function isPastAdvised({ advised }: Setting, value: KnobValue | undefined): boolean {
+export function isPastAdvised({ advised, unlimitedIfIdle }: Setting, value: KnobValue | undefined): boolean {
+  if (unlimitedIfIdle && value === Number.POSITIVE_INFINITY) return false;
   return advised !== undefined && !within(Number(value), advised);
 }
 

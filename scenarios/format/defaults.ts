@@ -21,7 +21,7 @@ export function assumeClusterDefaults(
   const assume = (field: keyof typeof cluster, used: boolean, message: string) => {
     const guess = field.endsWith("Speed") ? { fields: [field], isDefault: true } : undefined;
     if (used && cluster[field] === undefined)
-      reading.assume(["cluster", field], message, undefined, guess, guess ? undefined : "default");
+      reading.assume(["cluster", field], message, undefined, guess, guess ? undefined : { kind: "default" });
   };
   assume("brokers", true, `The cluster has ${countedText(brokers, "broker")}, as many as the replicas need.`);
   const statesOther = Array.isArray(cluster.brokers) && cluster.brokers.some(statesOtherBytes);

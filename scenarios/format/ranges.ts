@@ -70,7 +70,7 @@ function settle(
       `${range.path} is ${shown(written[end])}, of the range ${text}: ${why}`,
       doubt || undefined,
       undefined,
-      "range",
+      { kind: "range" },
     );
   }
   const chosen = choose ? choose(range) : range.worse;

@@ -93,7 +93,13 @@ export class Reading {
     }
   }
 
-  assume(path: Path, message: string, unbounded?: true, guess?: Guess, kind?: Assumption["kind"]): void {
+  assume(
+    path: Path,
+    message: string,
+    unbounded?: true,
+    guess?: Guess,
+    more?: Pick<Assumption, "kind" | "onlyFor">,
+  ): void {
     const stream = path[0] === "streams" ? this.field(path.slice(0, 2)).slice("streams.".length) : undefined;
     this.assumptions.push({
       path: this.field(path),
@@ -101,12 +107,12 @@ export class Reading {
       ...(stream && { stream }),
       ...(unbounded && { unbounded }),
       ...(guess && { guess }),
-      ...(kind && { kind }),
+      ...more,
     });
   }
 
   assumeDefault(path: Path, message: string): void {
-    this.assume(path, message, undefined, undefined, "default");
+    this.assume(path, message, undefined, undefined, { kind: "default" });
   }
 
   warn(code: string, path: Path, text: string): void {

@@ -105,6 +105,7 @@ function read(reading: Reading, fields: ScenarioFields): Resolved {
     historyMs: fields.history ?? 0,
     growthPerMs: fields.growth ?? 0,
     sparseFiles: cluster.sparseFiles,
+    hasSeveralDirs: cluster.brokers.some(({ disks }) => disks.length > 1),
   };
   const compacting = periods.some((ofStream) => ofStream.some(({ knobs }) => compacts(knobs)));
   const tiered = periods.some((ofStream) => ofStream.some(({ knobs }) => knobs.tiered));

@@ -24,6 +24,7 @@ export interface StreamContext {
   /** The scenario's default. */
   growthPerMs: number;
   sparseFiles: boolean;
+  hasSeveralDirs: boolean;
 }
 
 export interface Opening {

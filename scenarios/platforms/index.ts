@@ -27,5 +27,5 @@ export function platformFor({ platform: name, tier, version }: Choice, isTiered:
 function variantOf(platform: Platform, { tier, version }: Choice): Platform {
   if (platform.name === "event-hubs") return eventHubs(tier);
   if (!version || !VERSIONED.includes(platform.name)) return platform;
-  return atVersion(platform, version, platform === kafka ? "3.6" : "2.8");
+  return atVersion(platform, version);
 }

@@ -66,6 +66,9 @@ export const confluentCloud: Platform = {
   defaults: { ...hosted.defaults, segmentBytes: 100 * MIB, largestBatchBytes: 2_097_164 },
   replicas: 3,
   policyChanges: "through-compact",
+  brokerChangesDoubt:
+    "Confluent Cloud lets only Dedicated clusters change log.retention.ms and log.cleaner.max.compaction.lag.ms, and no other default; change the topics' own settings",
+  closedCleaner: true,
   keyedCaveat: "Confluent Cloud's engine is closed, so Kafka's cleaner only approximates it.",
 };
 

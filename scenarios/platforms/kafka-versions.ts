@@ -23,8 +23,7 @@ export function parseVersion(written: unknown): string {
   throw new InputError(`${quoted(written)} is not a version of Apache Kafka from 1.0 to 4; write one like 3.9`);
 }
 
-/** `tieringSince` is the platform's first release with tiered storage. */
-export function atVersion(platform: Platform, version: string, tieringSince: string): Platform {
+export function atVersion(platform: Platform, version: string): Platform {
   const isBefore = (release: string) => version.localeCompare(release, "en", { numeric: true }) < 0;
   const inRelease = (setting: Setting): Setting[] => {
     const { name, knob, level } = setting;
@@ -37,11 +36,14 @@ export function atVersion(platform: Platform, version: string, tieringSince: str
     if (knob !== "segmentBytes") return [setting];
     return [{ ...setting, min: isBefore("4.0") ? setting.min : setting.advised?.min, advised: undefined }];
   };
+  // MSK had it early, in a release of its own: 2.8.2.tiered.
+  const tiers = !isBefore("3.6") || (platform.name === "msk" && version === "2.8");
   return {
     ...platform,
     title: `${platform.title} ${version}`,
     version,
-    offers: isBefore(tieringSince) ? { ...platform.offers, tiering: undefined } : platform.offers,
+    offers: tiers ? platform.offers : { ...platform.offers, tiering: undefined },
+    tiersOneDirOnly: isBefore("3.8"),
     settings: platform.settings.flatMap(inRelease),
     defaults: {
       ...platform.defaults,

@@ -12,6 +12,8 @@ export interface Setting extends Values {
   fixed?: boolean;
   /** Why this version has no such setting. It is then fixed too. */
   absent?: string;
+  /** The platform shows "no limit" for it where it has no effect, and takes that only there. */
+  unlimitedIfIdle?: true;
   /** Narrower limits, for a stream that is tiered. */
   ifTiered?: Limits;
 }
@@ -47,6 +49,12 @@ export interface Platform {
   policyChanges?: "never" | "through-compact";
   /** A local bound must be below the total one, and tiering that was turned off stays off. */
   strictTiering?: boolean;
+  /** It has no tiering on a broker with several log directories. */
+  tiersOneDirOnly?: boolean;
+  /** Why a change of a broker's setting may be refused, though topics have the same setting. */
+  brokerChangesDoubt?: string;
+  /** Its passes need not come when Kafka's would, so erasure can count only on a bound or a maximum lag. */
+  closedCleaner?: true;
   /** The changes to a stream that it lacks, each with what it does instead. */
   lacksChanges?: { partitions?: string; deleteRecordsBefore?: string };
   /** What a user should know about every run on it, or about every run that compacts. */

@@ -51,7 +51,14 @@ export function eventHubs(tier?: Tier): Platform {
     },
     settings: [
       { name: "cleanupPolicy", knob: "policy", level: "stream", takes: policies },
-      { name: "retentionTimeInHours", knob: "ageBoundMs", ...hours, max: longestDays * DAY_MS, advised },
+      {
+        name: "retentionTimeInHours",
+        knob: "ageBoundMs",
+        ...hours,
+        max: longestDays * DAY_MS,
+        advised,
+        unlimitedIfIdle: true,
+      },
       { name: "tombstoneRetentionTimeInHours", knob: "tombstoneMs", ...hours },
     ],
     otherNames: streamNames("partitionCount", "status", "userMetadata", "minCompactionLagTimeInMinutes"),

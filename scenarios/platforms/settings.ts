@@ -111,8 +111,9 @@ const isSameAsTotal = ({ knob }: Setting, amount: number) => amount === SAME_AS_
 
 /** Refuses an amount that the platform would. */
 export function checkedAmount(setting: Setting, amount: number, shown = typedValue(setting, amount)): number {
-  const { takes, unlimited } = setting;
-  if ((amount === Number.POSITIVE_INFINITY && unlimited) || isSameAsTotal(setting, amount)) return amount;
+  const { takes, unlimited, unlimitedIfIdle } = setting;
+  if ((amount === Number.POSITIVE_INFINITY && (unlimited || unlimitedIfIdle)) || isSameAsTotal(setting, amount))
+    return amount;
   if (!Number.isFinite(amount) || !within(amount, setting)) {
     throw new InputError(`${shown} is out of range; ${limitsText(setting)}`);
   }

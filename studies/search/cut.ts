@@ -5,7 +5,7 @@ import { type Bound, turnsAt } from "./bounds.js";
 import { cheapest, costOf, type Need } from "./cheapest.js";
 import { type Choice, withTurns } from "./choice.js";
 import type { Guard } from "./guards.js";
-import { excessOf, isRoomy, type Limit, type Trial, type Trials } from "./trials.js";
+import { excessOf, isDisplaced, isRoomy, type Limit, type Trial, type Trials } from "./trials.js";
 
 const ROUNDS = 10;
 /** The share of a limit that is left free at first, since peaks shift with every change. It grows with each failure. */
@@ -14,6 +14,7 @@ const FIRST_SPARE = 0.001;
 const FIRST_DOUBTED_SPARE = 0.01;
 /** Another round is not worth less than this share of the harm. */
 const WORTH_A_ROUND = 0.01;
+const FAR_OFF = 2;
 
 /** `steps` are those at which the limits were seen. */
 export function needsOf(limits: Limit[], bounds: Bound[], steps?: number[], spareOf = (_: Limit) => 0): Need[] {
@@ -40,6 +41,8 @@ export function needsOf(limits: Limit[], bounds: Bound[], steps?: number[], spar
 export class Cutter {
   /** By bound: the strictest step that is known to be allowed. */
   private readonly safe: number[];
+  /** The first that was tried, if it took far more. What is in the way there may be no history at all. */
+  underestimate: Trial | undefined;
 
   constructor(
     private readonly trials: Trials,
@@ -55,10 +58,14 @@ export class Cutter {
     const spares = new Map<number, number>();
     const watched = new Set(limits.map(({ target }) => target));
     let seen = { limits, steps: bounds.map(() => 0) };
+    /** What earlier trials needed at times when other streams filled a place. */
+    let others: (typeof seen)[] = [];
     let [last, best, bestCost]: [Trial | undefined, Trial | undefined, number] = [undefined, undefined, Infinity];
+    let first: { trial: Trial; cost: number } | undefined;
     for (let round = 0, failures = 0; round < ROUNDS && (!best || trials.canRefine || isRoomy(best)); round++) {
       const spareOf = ({ target }: Limit) => spares.get(target) ?? FIRST_SPARE;
-      const steps = this.allowedSteps(base, needsOf(seen.limits, bounds, seen.steps, spareOf));
+      const needs = [seen, ...others].flatMap((one) => needsOf(one.limits, bounds, one.steps, spareOf));
+      const steps = this.allowedSteps(base, needs);
       const [choice, cost] = [this.choiceAt(base, steps), costOf(bounds, steps)];
       if (cost >= (1 - WORTH_A_ROUND) * bestCost) break;
       const trial = yield* trials.of(choice);
@@ -66,7 +73,8 @@ export class Cutter {
       if (trial.works) [best, bestCost] = [trial, cost];
       for (const target of trial.failing) {
         watched.add(target);
-        const [was, is] = [seen.limits, trial.limitsOf(target)].map(
+        const now = trial.limitsOf(target);
+        const [was, is] = [seen.limits.filter((one) => !isDisplaced(one, now)), now].map(
           (limits) => max(limits, (one) => (one.target === target ? excessOf(one) / (one.limit || 1) : undefined)) ?? 0,
         );
         // Where the last step did little, the guess at what a cut frees is far off, and the next aims much further.
@@ -76,8 +84,12 @@ export class Cutter {
       if (trial.works && failures > 0) for (const [target, spare] of spares) spares.set(target, spare / 2);
       failures += Number(!trial.works);
       last = trial;
-      seen = { limits: [...watched].flatMap((target) => trial.limitsOf(target)), steps };
+      const now = [...watched].flatMap((target) => trial.limitsOf(target));
+      others = [seen, ...others].map((one) => ({ ...one, limits: one.limits.filter((old) => isDisplaced(old, now)) }));
+      seen = { limits: now, steps };
+      if (round === 0) first = { trial, cost };
     }
+    this.underestimate = best && first && bestCost > FAR_OFF * first.cost ? first.trial : undefined;
     return best ?? last;
   }
 

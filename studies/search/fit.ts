@@ -76,13 +76,14 @@ export function* fit(trials: Trials, start: Trial, own: Scenario, means: Means):
       );
       return steps > 1 ? { ...bound, costs, frees, companions: [...bound.companions, ...beside] } : [];
     });
-  /** Some tunings matter only once the bounds are low. If the lowest need them, the cuts start again with those. */
+  /** Some tunings matter only once the bounds are low. If a cut that fell short works with them, the cuts start again. */
   function* cutBy(boundsOf: () => Bound[], guarded: Guard) {
     let cutter = new Cutter(trials, boundsOf(), guarded);
     let trial = yield* cutWith(cutter, trials, base, throttle);
-    const lowest = trial.works || trial === base ? trial : yield* tuned(trial, true);
-    if (lowest.works && !trial.works) {
-      const added = lowest.choice.turns.filter((turn) => !trial.choice.turns.includes(turn));
+    const short = trial.works ? cutter.underestimate : trial;
+    const lowest = short && short !== base ? yield* tuned(short, true) : undefined;
+    if (short && lowest?.works) {
+      const added = lowest.choice.turns.filter((turn) => !short.choice.turns.includes(turn));
       base = (yield* trials.of({ ...withTurns(base.choice, added), mends: lowest.choice.mends })) ?? base;
       cutter = new Cutter(trials, boundsOf(), guarded);
       trial = yield* cutWith(cutter, trials, base, throttle);

@@ -22,6 +22,7 @@ const TRIALS = { costMs: 2500, fewest: 3, most: 120 };
 /** Segments so small that a trial costs more than this are too many for a broker as well. */
 const DEAREST = { ms: 2000, times: 8 };
 const ROOMY = 0.9;
+const NOTABLE_SHARE = 0.05;
 
 /** A place that a target holds to a limit. For erasure it is a stream, and its figures are times. */
 export interface Limit {
@@ -226,6 +227,14 @@ export function crowded(trial: Trial): Limit[] {
     const fullest = max(limits, ({ load, limit }) => load / limit) ?? 0;
     return limits.filter(({ load, limit }) => load / limit >= Math.min(1, fullest));
   });
+}
+
+/** No change makes a stream much larger, so a place where one has become so is now at its fullest at another time. */
+export function isDisplaced(earlier: Limit, now: Limit[]): boolean {
+  const { streams, limit } = now.find(({ name }) => name === earlier.name) ?? earlier;
+  return [...streams].some(
+    ([stream, { bytes }]) => bytes > 2 * (earlier.streams.get(stream)?.bytes ?? 0) + NOTABLE_SHARE * limit,
+  );
 }
 
 /** When the first of them has to fit. */

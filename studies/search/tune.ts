@@ -6,7 +6,7 @@ import { type Choice, type Turn, withTurns } from "./choice.js";
 import type { Guard } from "./guards.js";
 import { mendsOf } from "./mends.js";
 import { type Subject, subjectsOf, WORTHWHILE } from "./subjects.js";
-import { crowded, isNearer, type Trial, type Trials } from "./trials.js";
+import { crowded, isDisplaced, isNearer, type Trial, type Trials } from "./trials.js";
 import { cleanerTunings, type Dial, restartTunings, type Tuning, tuningsOf, turnAt } from "./tunings.js";
 
 /** Tunings that cannot be enough get this share of the trials. */
@@ -131,7 +131,8 @@ export class Tuner {
     const isNear =
       trial &&
       trial.work <= this.mostWork &&
-      isNearer(trial, before, before === this.start ? WORTHWHILE / 2 : WORTHWHILE);
+      (isNearer(trial, before, before === this.start ? WORTHWHILE / 2 : WORTHWHILE) ||
+        limits.some((limit) => isDisplaced(limit, trial.limitsOf(limit.target))));
 
     const frees = ({ stream, helpsCuts, spareBytes = 0 }: Tuning) =>
       trial && heldIn(before, stream) - heldIn(trial, stream) > (helpsCuts && !this.thorough ? spareBytes / 4 : 0);

@@ -24,6 +24,7 @@ const HUBS = { platform: "event-hubs", tier: "standard" };
 const COMPACT = { "cleanup.policy": "compact" };
 const TIERED = { "remote.storage.enable": true };
 const UNTIERED = { "remote.storage.enable": false };
+const TWO_DIRS = [1, 2, 3].map((id) => ({ id, disks: ["/a", "/b"].map((dir) => ({ dir, size: "1TB" })) }));
 const MSK_UNTIERED = { ...UNTIERED, "remote.log.msk.disable.policy": "Delete" };
 
 test.each([
@@ -44,6 +45,12 @@ test.each([
   [on({ version: "3.8" }, TIERED, UNTIERED), /3.8 cannot turn tiering off/],
   [on({ version: "3.8.1" }, { "remote.log.copy.disable": true }), /no such setting, as it came in 3.9/],
   [on({ version: 3.5 }, TIERED), /does not offer tiered storage/],
+  [on({ ...MSK, version: "3.4.0" }, TIERED), /does not offer tiered storage/],
+  [
+    on({ config: { "remote.log.storage.system.enable": false } }, {}, TIERED),
+    /restart the brokers with a remote store/,
+  ],
+  [on(HUBS, { retentionTimeInHours: -1 }), /takes 1h to 7d/],
   [on({ version: 2.2 }, { "max.compaction.lag.ms": "1d" }), /came in 2.3/],
   [on({ version: 4 }, { "segment.bytes": "100KB" }), /takes 1MiB to/],
   [on({ version: 4.1 }, { "message.timestamp.difference.max.ms": "1d" }), /went in 4.0/],
@@ -77,6 +84,9 @@ test.each([
   on({ ...MSK, version: "2.8.2.tiered" }, { ...TIERED, "retention.ms": "3d", "local.retention.ms": "1h" }),
   on(MSK, { "retention.ms": "1h", "segment.bytes": "1MiB" }, COMPACT),
   on(MSK, TIERED, MSK_UNTIERED),
+  on({ version: 3.8, brokers: TWO_DIRS }, {}, TIERED),
+  on({ ...CONFLUENT, config: { "log.retention.ms": "1d" } }),
+  on({ platform: "event-hubs" }, { cleanupPolicy: "Compact", retentionTimeInHours: "9223372036854775807" }),
   on(CONFLUENT, { ...COMPACT, "max.compaction.lag.ms": "7d", "min.compaction.lag.ms": "1h", "segment.ms": "4h" }),
   on(CONFLUENT, { "max.compaction.lag.ms": "1d" }),
   on(CONFLUENT, { "segment.ms": "1h" }, { "segment.ms": "4h" }),
@@ -93,12 +103,41 @@ test.each([
   [on({}, {}, { "segment.bytes": "100KB" }), /segment.bytes=100KB.*state cluster.version/],
   [on(CONFLUENT, { "segment.ms": "1h" }), /segment.ms=1h.*no sooner than 4h/],
   [on(CONFLUENT, {}, { "max.message.bytes": "10MiB" }), /Enterprise and Dedicated/],
+  [
+    { ...on(CONFLUENT), changes: [{ at: 0, stream: undefined, config: { "log.retention.ms": "1d" } }] },
+    /only Dedicated/,
+  ],
+  [on({ version: 3.7, brokers: TWO_DIRS }, {}, TIERED), /before 3.8, a broker with several log directories/],
   [on(SERVERLESS, COMPACT), /min.cleanable.dirty.ratio=0.5.*does not publish/],
   [on(MSK, TIERED, { "remote.log.copy.disable": true }), /guide does not list it/],
   [on(MSK, { ...TIERED, "local.retention.ms": "1h" }, MSK_UNTIERED), /go on applying local.retention.ms/],
   [on({ platform: "event-hubs" }, {}, { retentionTimeInHours: 200 }), /state cluster.tier/],
 ])("nothing confirms case %#", (parts, message) => {
   expect(doubtsOf(parts)).toEqual([expect.stringMatching(message)]);
+});
+
+test("erasure on Confluent Cloud counts only on a maximum lag or an age bound", async () => {
+  const statusesOf = async (config) => {
+    const writers = [{ rate: "100/s", valueSize: "1KB", keys: { pattern: "uniform", count: 10_000 } }];
+    const streams = [{ name: "s", partitions: 2, replicas: 3, config: { ...COMPACT, ...config }, writers }];
+    const targets = [
+      { stream: "s", eraseWithin: "20d" },
+      { stream: "s", under: "3GB" },
+    ];
+    return (await run({ history: "8d", cluster: CONFLUENT, streams, targets })).verdicts.map(({ status }) => status);
+  };
+  expect(await statusesOf({})).toEqual(["uncertain", "met"]);
+  expect(await statusesOf({ "max.compaction.lag.ms": "7d" })).toEqual(["met", "met"]);
+  expect(await statusesOf({ "cleanup.policy": "compact,delete", "retention.ms": "7d" })).toEqual(["met", "met"]);
+});
+
+test("tiering applies the bounds under an empty policy", () => {
+  const settingsOf = (config) => resolve(on({}, { "cleanup.policy": "", ...config })).streams[0].settings;
+  expect(settingsOf({}).ageBoundMs).toBe(Infinity);
+  expect(settingsOf({ ...TIERED, "local.retention.ms": "1d" })).toMatchObject({
+    ageBoundMs: 7 * DAY,
+    tiering: { localAgeBoundMs: DAY },
+  });
 });
 
 describe("Kafka's version", () => {

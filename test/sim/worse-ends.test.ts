@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { COMPACT, oneStream, run } from "./support.js";
+
+const SEGMENTS = { "segment.bytes": "64MiB" };
+const AGED = { ...SEGMENTS, "retention.ms": "2d" };
+const MANY_KEYS = { keys: { pattern: "uniform", count: "1M" } };
+
+test.each([
+  ["a dirty ratio", { ...SEGMENTS, ...COMPACT }, MANY_KEYS, ["config.min.cleanable.dirty.ratio"], { under: "2GB" }],
+  ["compaction", { ...SEGMENTS, ...COMPACT }, {}, ["config.cleanup.policy"], { under: "2GB" }],
+  [
+    "compaction, for its keys",
+    { ...SEGMENTS, ...COMPACT },
+    MANY_KEYS,
+    ["config.cleanup.policy"],
+    { keepAllKeys: true },
+  ],
+  ["deletion", AGED, {}, ["config.cleanup.policy"], { under: "2GB" }],
+  ["no growth", AGED, { growth: 0, assumed: ["growth"] }, [], { under: "800MB" }],
+  [
+    "no daily swing",
+    { ...SEGMENTS, "retention.ms": "6h", "segment.ms": "10m" },
+    { assumed: ["dailySwing"] },
+    [],
+    { under: "90MB" },
+  ],
+])("a guess at %s has a worse end", (_name, config, writer, assumed, target) => {
+  const statusOf = (guessed) =>
+    run(
+      oneStream({
+        history: "8d",
+        config,
+        writers: [guessed ? writer : { ...writer, assumed: undefined }],
+        stream: guessed ? { assumed } : {},
+        targets: [{ stream: "s", ...target }],
+      }),
+    ).verdicts[0].status;
+  expect([statusOf(false), statusOf(true)]).toEqual(["met", "uncertain"]);
+});

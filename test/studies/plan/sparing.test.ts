@@ -1,0 +1,142 @@
+/** History and readers that a plan must not give up for nothing. */
+import { describe, expect, test } from "vitest";
+import { readDraft } from "../../../host/scenario-file.js";
+import { parseDraft, plan, planSummary, run, runSummary, solve } from "../../../index.js";
+import { harmSections } from "../../../reports/wording/harm.js";
+import { harmText } from "../../../studies/harm-words.js";
+import { statusesOf } from "../scenarios.js";
+import { cluster, DAY_MS, pairs, said, stream, table, windows } from "./builders.js";
+
+const users = table("users", { pattern: "uniform", count: "1M" });
+
+describe("a fault", () => {
+  const tiered = stream("held", 30, { config: { "remote.storage.enable": true, "local.retention.ms": "1d" } });
+
+  test.each([
+    [{ ...users, name: "held" }, { transaction: "open" }, /end the open transaction on held/],
+    [tiered, { uploads: "stalled" }, /get the stalled uploads on held running/],
+    [stream("held", 1), { removal: "stuck" }, /mend what keeps old segments on held/],
+  ])("is ended by hand before a healthy stream is cut: %#", async (held, fault, step) => {
+    const changes = [{ at: "-6d", stream: "held", ...fault }];
+    const made = await plan(cluster([held, stream("logs", 10)], "150GB", { changes }));
+    expect([made.changes, made.result.harm, statusesOf(made.result)]).toEqual([[], [], ["met"]]);
+    expect(planSummary(made).by_hand).toEqual([expect.stringMatching(step)]);
+  });
+
+  test("is left alone if it has ended, is not in the way, or is on a stream that is kept", async () => {
+    const stuck = (name, at = "-6d", removal = "stuck") => ({ at, stream: name, removal });
+    const streams = [stream("held", 1), stream("past", 1), stream("tiny", 1, { writer: { rate: "1MB/day" } })];
+    const changes = [stuck("held"), stuck("past"), stuck("past", "-1d", "running"), stuck("tiny")];
+    expect((await plan(cluster(streams, "50GB", { changes }))).mends).toEqual([{ fault: "removal", stream: "held" }]);
+    expect((await plan(cluster(streams, "50GB", { changes }), { keep: ["held"] })).obstacle).toBeDefined();
+  });
+});
+
+describe("a reader", () => {
+  test.each([
+    ["at the slow end of a range", { rate: { low: "10/s", high: "110/s" } }, { lag: "5M" }],
+    ["that would fall off in any case, but months later", { rate: "110/s" }, { lag: "4d", rate: "108/s" }],
+  ])("is guarded %s", async (_name, writer, reader) => {
+    const file = cluster([stream("read", 7, { writer, readers: [{ name: "etl", ...reader }] })], "30GB");
+    expect(said(await plan(file))).toMatch(/^No plan .* makes etl miss/);
+  });
+
+  test("that has caught up by then is no obstacle to a later cut", async () => {
+    const read = stream("read", 7, { readers: [{ name: "etl", lag: "6d", rate: "100GB/day" }] });
+    const cutAt = (at) =>
+      cluster([read], "50GB", { changes: [{ at, stream: "read", config: { "retention.ms": "4d" } }] });
+    const missing = async (at) => runSummary(await run(cutAt(at))).harm[0].readers.map(({ name }) => name);
+    expect([await missing(0), await missing("1d")]).toEqual([["etl"], []]);
+    expect((await solve(cluster([read], "50GB"), { for: "retention.ms", at: "1d" })).valueText).toMatch(/^4d/);
+  });
+});
+
+describe("a disk that is nearly full", () => {
+  const filled = (currentSize, rate) => ({
+    cluster: { brokers: 1, diskPerBroker: "100GB" },
+    streams: [stream("logs", 7, { currentSize, writer: { rate } })],
+  });
+
+  test("gets a plan though it is over its size at the start", async () => {
+    const made = await plan(filled("100GB", "14.2GB/day"), { under: "70%", by: "1d" });
+    expect(statusesOf(made.result).sort()).toEqual(["late", "met"]);
+    expect(windows(made).logs).toBeGreaterThan(4.5);
+    expect(said(made)).toMatch(/meets every target, except that a disk is full at the start/);
+  });
+
+  test("has its margin back once the plan has acted", async () => {
+    const made = await plan(filled("99GB", "20.5GB/day"));
+    const { changes } = parseDraft(made.scenarioText).data;
+    const later = await run({ ...filled("99GB", "20.5GB/day"), changes, targets: [{ under: "100%", by: "1d" }] });
+    expect(statusesOf(later)).toEqual(["met", "uncertain"]);
+  });
+});
+
+describe("a cut", () => {
+  test("for a backfill that has passed can be taken back", async () => {
+    const rate = [10, 100, 10].map((gb, step) => ({ at: ["-12d", "-3d", "-2d"][step], rate: `${gb}GB/day` }));
+    const made = await plan(
+      cluster([stream("logs", 7, { writer: { rate } })], "130GB", {
+        duration: "8d",
+        targets: [{ under: "130GB", by: "1d" }],
+      }),
+    );
+    expect(made.restorableMs).toBe(2 * DAY_MS);
+    expect(said(made)).toMatch(/after 2d, today's retention can be put back/);
+    expect((await plan(cluster([stream("logs", 7)], "50GB"))).restorableMs).toBeUndefined();
+  });
+
+  test("for a planned move that may be slow names the throttle that would spare it", async () => {
+    const made = await plan({
+      history: "10d",
+      cluster: { brokers: [1, 2], diskPerBroker: "1TB" },
+      streams: [stream("logs", 7, { partitions: 2, placement: [[1], [1]], writer: { rate: "120GB/day" } })],
+      changes: [{ at: 0, stream: "logs", placement: [[1], [2]], throttle: "10MB/s" }],
+      targets: [{ under: "60%", by: "15h" }],
+    });
+    expect(said(made)).toMatch(/own moves would do with no history cut.* 1.5 times their throttle/);
+  });
+
+  test("is slight on each of two topics that fill a disk at different times", async () => {
+    const { data } = readDraft("test/fixtures/verdicts/one-topic-takes-over.yaml");
+    expect(windows(await plan(data, { under: "3.5TB", by: "1d" }))).toEqual({ v1: 6.75, v2: 6.75 });
+  });
+
+  test("is not deepened for bytes that a compacted stream's tuning frees", async () => {
+    const burst = { every: "7d", lasts: "3h", rate: "200GB/day", at: "3d" };
+    const keys = { pattern: "lifecycle", writes: 5, lifetime: "2d", deleted: "100%" };
+    const streams = [
+      { name: "logs", partitions: 12, replicas: 3, writers: [{ rate: "2GB/day", valueSize: "1KB", burst }] },
+      {
+        name: "jobs",
+        partitions: 6,
+        replicas: 2,
+        config: { "cleanup.policy": "compact" },
+        writers: [{ rate: "20GB/day", valueSize: "1KB", keys }],
+      },
+    ];
+    const targets = [{ scope: "broker", under: "57862MB", by: "3d" }];
+    const file = { history: "20d", growth: "5%/mo", cluster: { brokers: 3, cleanerSpeed: "50MB/s" }, streams, targets };
+    const made = await plan(file, { noMoves: true });
+    expect(windows(made).logs).toBeGreaterThan(5);
+    expect(pairs(made)).toContain("jobs max.compaction.lag.ms");
+  });
+});
+
+test("an end to compaction that loses no key still says what it takes", async () => {
+  const config = { "cleanup.policy": "delete", "retention.ms": "5d" };
+  const lagging = { ...users, config: { ...users.config, "min.compaction.lag.ms": "7d" } };
+  const { harm, scenario } = await run(cluster([lagging], "80GB", { changes: [{ at: 0, stream: "users", config }] }));
+  expect(harm.map((one) => harmText(one, scenario))).toEqual([expect.stringMatching(/^no longer compacted.* 5d$/)]);
+});
+
+test("harm that rests on guessed keys says so", async () => {
+  const guessed = { ...users, writers: [{ ...users.writers[0], assumed: ["keys"] }] };
+  const changes = [{ at: 0, stream: "users", config: { "cleanup.policy": "compact,delete", "retention.ms": "5d" } }];
+  const scopeOf = async (one) => {
+    const { harm, scenario } = await run(cluster([one], "80GB", { changes }));
+    return harmSections(harm, scenario, 10)[0].scope;
+  };
+  expect(await scopeOf(guessed)).toMatch(/if the guesses about the writers of users are right/);
+  expect(await scopeOf(users)).not.toMatch(/guess/);
+});
