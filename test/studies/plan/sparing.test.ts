@@ -140,3 +140,21 @@ test("harm that rests on guessed keys says so", async () => {
   expect(await scopeOf(guessed)).toMatch(/if the guesses about the writers of users are right/);
   expect(await scopeOf(users)).not.toMatch(/guess/);
 });
+
+test("harm counts the keys that a bound takes once a falling rate no longer renews them", async () => {
+  const config = { "cleanup.policy": "compact,delete", "retention.ms": "5d", "segment.ms": "1d" };
+  const lostWith = async (growth) => {
+    const fading = table("users", { pattern: "uniform", count: "1M" });
+    fading.writers[0].growth = growth;
+    const { harm } = await run(cluster([fading], "80GB", { changes: [{ at: 0, stream: "users", config }] }));
+    return harm[0]?.lostKeys ?? 0;
+  };
+  expect(await lostWith(0)).toBe(0);
+  expect(await lostWith("-50%/mo")).toBeGreaterThan(100_000);
+});
+
+test("a stream that starts only later is tuned, and not cut", async () => {
+  const late = stream("late", 2, { config: { "segment.bytes": "1GiB" }, partitions: 12, writer: { from: "3d" } });
+  const made = await plan(cluster([late], "24GB", { duration: "12d", targets: [{ under: "24GB", by: "1d" }] }));
+  expect([pairs(made), made.result.harm]).toEqual([["late segment.bytes"], []]);
+});
