@@ -4,7 +4,7 @@ import { type Layout, type LogSettings, type Scenario, type Stream, settingsOver
 import type { SyntheticWriter } from "./model/writer.js";
 import { retainedMs } from "./rules/bounds.js";
 import { segmentSpanMs } from "./rules/rolling.js";
-import { statedBytes } from "./writers/opening.js";
+import { statedBytes } from "./writers/openings.js";
 import { steadyPace } from "./writers/pace.js";
 import { meanRatePerMs, shapeName, smoothStepMs } from "./writers/rate.js";
 import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";

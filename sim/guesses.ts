@@ -6,7 +6,7 @@ import { DAY_MS, YEAR_MS } from "./engine/time.js";
 import { withChanges, withCleaner, withThrottles } from "./model/edits.js";
 import type { Assumption, Guess, LogSettings, PassSchedule, Scenario, Speed, Stream } from "./model/scenario.js";
 import type { Keys, Size, SyntheticWriter } from "./model/writer.js";
-import { statedBytes } from "./writers/opening.js";
+import { statedBytes } from "./writers/openings.js";
 import { meanRatePerMs } from "./writers/rate.js";
 import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";
 
@@ -150,6 +150,14 @@ function worseStream(scenario: Scenario, index: number, field: string): Scenario
   const edits: Record<string, Partial<Stream>> = {
     unexplained: { unexplainedStays: true },
     past: { worstPast: true },
+    // At most every key has left a value behind.
+    movedKeys: {
+      writers: writers.map((one) =>
+        one.kind === "synthetic" && "count" in one.keys
+          ? { ...one, keys: { ...one.keys, existing: one.keys.existing ?? 2 * one.keys.count } }
+          : one,
+      ),
+    },
     // Its size had no room for the stated keys, which at worst are there all the same.
     keys: {
       currentBytes: currentBytes === undefined ? undefined : statedBytes(stream) + statedKeysBytes(stream, scenario),

@@ -3,7 +3,7 @@ import { bisectRight, range, sum } from "d3-array";
 import type { Cluster, LogSettings, Stream } from "../../sim/model/scenario.js";
 import type { Writer } from "../../sim/model/writer.js";
 import { compactedBytes, retainedBytes, retainedMs } from "../../sim/rules/bounds.js";
-import { largestCopy } from "../../sim/writers/opening.js";
+import { largestCopy } from "../../sim/writers/openings.js";
 import { steadyPace } from "../../sim/writers/pace.js";
 import { recordsCurve } from "../../sim/writers/rate.js";
 import { bytesPerRecord } from "./writers.js";

@@ -80,7 +80,7 @@ export class ForecastContents implements Contents<ForecastSegment> {
       if (log.settings.keyed) log.assumeClean();
     }
     this.writeUntil(log.clock.now);
-    this.catchUp();
+    this.fill(log.clock.now);
     // Rolling has counted only the closing entries.
     const indexBytes = this.indexEntryBytes && log.indexBytes - TIME_ENTRY_BYTES * log.closedSegments;
     log.disk.track.add(log.bytes - log.stayingBytes, indexBytes);
@@ -92,8 +92,8 @@ export class ForecastContents implements Contents<ForecastSegment> {
   }
 
   catchUp(): void {
-    const { written, clock } = this.log;
-    if (written && this.filledMs !== clock.now) this.fill(clock.now);
+    const { written, clock, stream } = this.log;
+    if (written && stream.opened && this.filledMs !== clock.now) this.fill(clock.now);
   }
 
   catchUpFully(): void {

@@ -1,8 +1,9 @@
 import { sum } from "d3-array";
 import type { Curve } from "../engine/curve.js";
 import type { Change, LogSettings, Scenario, Stream } from "../model/scenario.js";
-import { loaded, type Openings, openingsOf, statedBytes } from "../writers/opening.js";
-import { StreamWrites } from "../writers/stream-writes.js";
+import { loaded } from "../writers/opening.js";
+import { type Openings, openingsOf, statedBytes } from "../writers/openings.js";
+import { StreamWrites, spanOf } from "../writers/stream-writes.js";
 import { steady } from "./steady-past.js";
 
 /** A steady past must leave the stated keys to within these shares. Fewer is the less safe way to be off. */
@@ -17,10 +18,11 @@ export function existingData(
   changes: Change[],
   settings: LogSettings,
 ): { writes: StreamWrites; openings: Openings } {
+  const earlier = changes.filter(({ atMs }) => atMs < spanOf(scenario, stream).fromMs);
   if (stream.currentBytes !== undefined) {
     const writes = new StreamWrites(scenario, stream, changes);
-    const origin = steady(scenario.engine === "exact" ? writtenMs(stream, writes) : undefined, stream.worstPast);
-    const openings = openingsOf(stream, settings, writes, origin);
+    const origin = steady(scenario.engine === "exact" ? writtenMs(stream, writes) : undefined);
+    const openings = openingsOf(stream, earlier, settings, writes, origin);
     const stated = sum(writes.spaces, ({ existing }) => existing);
     const leftOut = sum(openings.largest, ({ keysLeftOut }) => keysLeftOut);
     // Loading keeps writers to the stated keys only if those are counted. Other writers would add as many on top.
@@ -28,7 +30,7 @@ export function existingData(
     if (leftOut <= MOST_LEFT_OUT * stated && !hasTooMany) return { writes, openings };
   }
   const writes = new StreamWrites(scenario, stream, changes, true);
-  return { writes, openings: openingsOf(stream, settings, writes, loaded) };
+  return { writes, openings: openingsOf(stream, earlier, settings, writes, loaded) };
 }
 
 function writtenMs(stream: Stream, { totals }: StreamWrites): number {

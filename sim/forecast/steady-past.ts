@@ -21,12 +21,12 @@ import {
   loaded,
   type Opening,
   type Origin,
-  remotePart,
   type Site,
   stocksBefore,
 } from "../writers/opening.js";
 import { steadyPace } from "../writers/pace.js";
 import { varintBytes } from "../writers/record-bytes.js";
+import { remotePart } from "../writers/remote-part.js";
 import type { Lane } from "./lane.js";
 import { ForecastPartition } from "./partition.js";
 import { cleaningOf } from "./segment.js";
@@ -43,11 +43,8 @@ const CLOSE = 1e-3;
 const LEVEL = 0.01;
 const MOST_EARLIER_PASSES = 4;
 
-/**
- * What is older than `writtenMs` is laid out as stocks, for an engine that writes the rest record by record. Keys with
- * no stated number are the most that fit, or with `longestDirty` as few as leave the last pass furthest back.
- */
-export function steady(writtenMs = Number.POSITIVE_INFINITY, longestDirty = false): Origin {
+/** What is older than `writtenMs` is laid out as stocks, for an engine that writes the rest record by record. */
+export function steady(writtenMs = Number.POSITIVE_INFINITY): Origin {
   return {
     keysBytes(site) {
       const { keyed } = site.settings;
@@ -58,10 +55,7 @@ export function steady(writtenMs = Number.POSITIVE_INFINITY, longestDirty = fals
       const { keyed } = site.settings;
       if (!bytes || site.past.bytesPerMs === 0) return loaded.layOut(site, bytes);
       if (!keyed) return uncompacted(site, bytes);
-      return (
-        new Past(site, keyed, bytes, longestDirty && !site.cohorts.every(isStated)).layOut(writtenMs) ??
-        loaded.layOut(site, bytes)
-      );
+      return new Past(site, keyed, bytes).layOut(writtenMs) ?? loaded.layOut(site, bytes);
     },
   };
 }
@@ -72,7 +66,7 @@ const outputOf = (cohorts: Cohort[], lengthMs: number) =>
 
 function uncompacted(site: Site, bytes: number): Opening {
   const opening = afterLoading(site, bytes, []);
-  const { fromMs } = (site.settings.tiering && remotePart(site, opening)?.remote) || opening;
+  const { fromMs } = (site.settings.tiering && remotePart(site, opening)) || opening;
   const leftOut = (cohort: Cohort) =>
     cohort.space.heldKeysIn(cohort) - outputOf([cohort], -fromMs).latest(fromMs, 0, 0).values;
   return { ...opening, keysLeftOut: sum(site.cohorts.filter(isStated), leftOut) };
@@ -107,7 +101,6 @@ class Past {
     private readonly site: Site,
     private readonly keyed: KeyedRetention,
     private readonly bytes: number,
-    longestDirty = false,
   ) {
     const { cohorts, past, settings, statedMs } = site;
     const { bytesPerMs } = past;
@@ -121,9 +114,11 @@ class Past {
 
     const pace = steadyPace(bytesPerMs);
     const sizeAround = (cleanBytes: number) => compactedBytes(settings, keyed, pace, cleanBytes);
-    const mostDirtyMs = longestDirty
-      ? past.ageOf(bytes - Math.min(bytes, reach(sizeAround, bytes, CLOSE * bytes, 0, bytes)))
-      : 0;
+    // Keys with no stated number are the most that fit, or at worst as few as leave the last pass furthest back.
+    const mostDirtyMs =
+      site.worstPast && bytes > 0 && !cohorts.every(isStated)
+        ? past.ageOf(bytes - Math.min(bytes, reach(sizeAround, bytes, CLOSE * bytes, 0, bytes)))
+        : 0;
     this.leastDirtyMs = Math.min(this.sizeMs, Math.max(keyed.minLagMs, mostDirtyMs));
     const cycleMs = Math.min(this.sizeMs, dirtyBytes(keyed, pace, bytes / 2) / bytesPerMs);
     const gapMs = Math.ceil(Math.max(cycleMs, segmentSpanMs(settings, pace), keyed.tombstoneMs / MOST_EARLIER_PASSES));
@@ -168,7 +163,7 @@ class Past {
     const bounded = atBound(site, agingMs, Math.max(bytes, cleaned.bytes + dirtyBytes(keyed, pace, cleaned.bytes)));
     const steadyBytes = compactedBytes(settings, keyed, pace, cleaned.bytes);
     // What such writers cannot explain may be live keys, which no pass takes.
-    if (bytes > steadyBytes && (past.hasStopped || cohorts.some(isUncounted))) return undefined;
+    if (bytes > (1 + 2 * CLOSE) * steadyBytes && (past.hasStopped || cohorts.some(isUncounted))) return undefined;
     const tended = bytes <= 2 * steadyBytes;
     return {
       stocks,

@@ -309,7 +309,8 @@ export class Log<S extends Segment = Segment> implements Chain {
   }
 
   private startAt(position: number, removedUpToMs: number): void {
-    if (position > this.start) for (const reader of this.readers) reader.loseUpTo(removedUpToMs);
+    if (position > this.start || removedUpToMs > this.removedUpToMs)
+      for (const reader of this.readers) reader.loseUpTo(removedUpToMs);
     this.start = Math.max(this.start, position);
     this.removedUpToMs = Math.max(this.removedUpToMs, removedUpToMs);
     this.census.startMoved();

@@ -153,13 +153,14 @@ export class ReaderCursor {
     this.arriveAt(fromMs);
   }
 
-  /** A stated size has no history, but its readers do: they have read since that began, outages apart. */
+  /** A stated size has no history, but its readers do: they have read since that, or its stated past, began. */
   private readThePast(): void {
     const { opening } = this.log;
     const { fromMs, outages } = this.reader;
     const joined = Number.isFinite(fromMs);
-    const wholeFromMs = opening.cleaned?.untilMs ?? opening.tailFromMs;
-    this.atMs = joined ? fromMs : Math.min(wholeFromMs, ...outages.map((outage) => outage.fromMs));
+    const wholeFromMs = opening.remote?.fromMs ?? opening.cleaned?.untilMs ?? opening.tailFromMs;
+    const statedMs = [this.log.stream.writes.span.startedMs ?? 0, this.records.knots.firstMs].filter(Number.isFinite);
+    this.atMs = joined ? fromMs : Math.min(wholeFromMs, ...statedMs, ...outages.map((outage) => outage.fromMs));
     this.read = Math.max(this.oldestPlace(this.atMs), joined ? Number.NEGATIVE_INFINITY : this.records.at(this.atMs));
     for (let ms = this.atMs; ms < opening.openMs; ms = this.atMs) {
       this.readOn(opening.openMs);

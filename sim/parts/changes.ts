@@ -43,7 +43,10 @@ function changeReplica(replica: Replica, change: StreamChange): void {
       : Number.POSITIVE_INFINITY;
   if (change.kind === "delete-records" && replica.stream.opened && log.written) {
     const { position, afterMs } = log.contents.seek(change.beforeMs);
+    // What is only remote has no position, and goes by its time.
+    const remoteMs = Math.min(change.beforeMs, log.opening.remote?.arrivalMs(0) ?? Number.NEGATIVE_INFINITY);
     if (position > log.start) log.moveStart(position, afterMs, change.kind);
+    else if (remoteMs > log.removedUpToMs) log.moveStart(log.start, remoteMs, change.kind);
   }
 }
 

@@ -2,7 +2,8 @@ import { sum } from "d3-array";
 import type { StreamRecord } from "../model/part.js";
 import { localBounds, type Stream } from "../model/scenario.js";
 import { bytesText, countText, durationText } from "../model/words.js";
-import { type Opening, REMOTE_MS, type Stock } from "../writers/opening.js";
+import type { Opening } from "../writers/opening.js";
+import { REMOTE_MS } from "../writers/remote-part.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
 
 /** A stated size may be off by this much before it is called unexplained. */
@@ -44,22 +45,37 @@ export function openingNotes(index: number, spec: Stream, writes: StreamWrites, 
       guess: { fields: ["past"], stream: index },
     });
 
-  if (openings.some(({ remote }) => remote?.isGuessed))
+  const isUnbounded = openings.some(({ remote }) => remote?.isGuessed);
+  if (isUnbounded || openings.some(({ settings, remote }) => settings.tiering && !remote))
     notes.assumptions.push({
       path: `streams.${name}.writers.from`,
       stream: name,
-      message: `Nothing bounds the remote part of ${name}, so it is taken to reach back ${durationText(REMOTE_MS.guessed)}.`,
-      unbounded: true,
+      message: isUnbounded
+        ? `Nothing bounds the remote part of ${name}, so it is taken to reach back ${durationText(REMOTE_MS.guessed)}.`
+        : `${name} is under its local bound, so nothing older is taken to be remote.`,
+      unbounded: isUnbounded,
       onlyFor: ["erase", "keep-keys"],
       guess: { fields: ["past"], stream: index },
     });
 
-  const isSurplus = ({ cohort: { space }, inPlay }: Stock) => !inPlay && space.classes && space.existing === undefined;
-  if (openings.some(({ stocks }) => stocks.some(isSurplus)))
+  const gainedPartitions = writes.epochs[0].partitions > spec.placement.length;
+  if (gainedPartitions && guessed > 0 && writes.spaces.some(({ classes }) => classes))
+    notes.assumptions.push({
+      path: `streams.${name}.writers.keys.existing`,
+      stream: name,
+      message: `Values that were left behind when ${name} gained partitions are not counted among its keys.`,
+      guess: { fields: ["movedKeys"], stream: index },
+    });
+
+  const supersedes = writes.flows.some(
+    ({ writer, lastingKeysPerRecord }) => writer.keys.pattern !== "none" && lastingKeysPerRecord < 1 - writer.deletes,
+  );
+  const isCounted = writes.spaces.every(({ existing }) => existing !== undefined);
+  if (supersedes && !isCounted && openings.some(({ stocks }) => stocks.some(({ isFiller }) => isFiller)))
     notes.assumptions.push({
       path: `streams.${name}.currentSize`,
       stream: name,
-      message: `What no writer of ${name} accounts for is taken to be live keys, though it may be superseded values. State the rate and the until of those that wrote it, or keys.existing.`,
+      message: `What no writer of ${name} accounts for is taken to be live keys, though it may be superseded values. State keys.existing, or the rate and the until of what wrote it.`,
       unbounded: true,
       onlyFor: ["erase"],
     });

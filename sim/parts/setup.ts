@@ -1,7 +1,7 @@
 import { Recent } from "../engine/recent.js";
 import { existingData } from "../forecast/existing-data.js";
 import { type Change, type LogSettings, type Scenario, type Stream, settingsOver } from "../model/scenario.js";
-import type { Openings } from "../writers/opening.js";
+import type { Openings } from "../writers/openings.js";
 import { type StreamWrites, spanOf } from "../writers/stream-writes.js";
 import { type Notes, openingNotes } from "./opening-notes.js";
 

@@ -10,7 +10,7 @@ import { type StepJournal, TrackRecorder } from "../log/track.js";
 import type { Cluster, LogSettings, Scenario, Stream } from "../model/scenario.js";
 import { remoteRules, removalRules } from "../rules/removal.js";
 import type { RemovalRule } from "../rules/rule.js";
-import type { Openings } from "../writers/opening.js";
+import type { Openings } from "../writers/openings.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
 import type { Brokers } from "./brokers.js";
 import { Observers } from "./observers/observers.js";

@@ -3,7 +3,6 @@ import { Alarm, type Clock, Rank } from "../engine/clock.js";
 import type { Log } from "../log/log.js";
 import { Segment, segmentsBetween } from "../log/segment.js";
 import type { Cluster } from "../model/scenario.js";
-import { arrivalMs } from "../writers/opening.js";
 import type { RemovalRule } from "./rule.js";
 
 /** A backlog that lasts this many turns is more than segments that happened to close together. */
@@ -178,11 +177,10 @@ export class RemoteCopy {
   /** What a rule would take next. */
   private get oldest(): Segment {
     const { first, log, earlierBytes } = this;
-    const { remote, settings, fromMs } = log.opening;
+    const { remote, settings } = log.opening;
     if (!remote || earlierBytes === 0) return first;
     const bytes = Math.min(earlierBytes, settings.segmentBytes, Math.ceil(remote.bytes / EARLIER_PIECES));
-    const untilMs = arrivalMs(log.opening, fromMs);
-    const lastMs = untilMs - ((untilMs - remote.fromMs) * (earlierBytes - bytes)) / remote.bytes;
+    const lastMs = remote.arrivalMs(earlierBytes - bytes);
     return Object.assign(new Segment(first.position, 0), {
       bytes,
       next: first,
@@ -193,10 +191,7 @@ export class RemoteCopy {
 
   private expireFirst(): void {
     const { oldest: first, log } = this;
-    if (this.earlierBytes > 0) {
-      this.earlierBytes -= first.bytes;
-      for (const reader of log.readers) reader.loseUpTo(first.lastAppendMs);
-    }
+    if (this.earlierBytes > 0) this.earlierBytes -= first.bytes;
     this.first = first.next ?? log.active;
     this.bytes -= first.bytes;
     log.moveStart(this.first.position, first.lastAppendMs);
@@ -207,7 +202,8 @@ export class RemoteCopy {
   }
 
   private get unreadable(): boolean {
-    if (this.earlierBytes > 0) return this.first.position < this.log.start;
+    if (this.earlierBytes > 0)
+      return this.first.position < this.log.start || this.oldest.lastAppendMs <= this.log.removedUpToMs;
     return this.holdsAny && (this.first.next ?? this.first).position <= this.log.start;
   }
 }

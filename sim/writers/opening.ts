@@ -2,23 +2,19 @@
  * What a log holds before the run, from a stated size or stated keys: stocks of keys written once each, then the
  * writers' own output, of which passes may have cleaned the older part.
  */
-import { max, range, sort, sum } from "d3-array";
+import { sum } from "d3-array";
 import { clamp } from "../engine/numbers.js";
-import { DAY_MS, YEAR_MS } from "../engine/time.js";
-import { type LogSettings, localBounds, type Stream } from "../model/scenario.js";
-import { skewMsOf } from "./clocks.js";
+import { DAY_MS } from "../engine/time.js";
+import { type LogSettings, localBounds } from "../model/scenario.js";
 import { EarlierWrites } from "./earlier-writes.js";
 import type { Flow } from "./flow.js";
 import type { Cohort } from "./key-space.js";
 import { batchedBytesPerRecord } from "./record-bytes.js";
-import type { StreamWrites } from "./stream-writes.js";
 
 /** How long a partition that nothing writes to is taken to have needed to fill. */
 const IDLE_FILL_MS = DAY_MS;
-/** How far back a remote part is taken to reach if nothing bounds it, and at worst. */
-export const REMOTE_MS = { guessed: YEAR_MS, worst: 10 * YEAR_MS };
 /** Stated figures are rounded, so a log that holds this share of a bound has reached it. */
-const NEARLY = 0.97;
+export const NEARLY = 0.97;
 
 export interface Stock {
   cohort: Cohort;
@@ -27,6 +23,8 @@ export interface Stock {
   records: number;
   /** Whether these are keys of the cohort, which its writers can supersede. Otherwise nothing writes them again. */
   inPlay: boolean;
+  /** They stand for bytes that nothing else accounts for. */
+  isFiller?: true;
 }
 
 /** The part of the existing data that passes have been over. */
@@ -37,6 +35,14 @@ export interface Cleaned {
   earlierMs: number[];
   /** The age bound has not taken its first segment, so that reaches at least to here. */
   keptFromMs: number;
+}
+
+export interface RemotePart {
+  bytes: number;
+  fromMs: number;
+  isGuessed: boolean;
+  /** When the write arrived that has so many of those bytes after it. */
+  arrivalMs(laterBytes: number): number;
 }
 
 export interface Opening {
@@ -62,7 +68,7 @@ export interface Opening {
   overhangBytes?: number;
   bytes: number;
   /** Under tiering: what is older than those, and only in the remote store. It has no records. */
-  remote?: { bytes: number; fromMs: number; isGuessed: boolean };
+  remote?: RemotePart;
   /** Beside those: what is taken never to go by age. It has no records. */
   stayingBytes: number;
   /** Stated keys that it does not hold. Negative if it holds more. */
@@ -71,21 +77,14 @@ export interface Opening {
   guessedKeys: number;
 }
 
-export interface Openings {
-  /** For each partition that the stream ever has, the opening of its largest replica. */
-  largest: Opening[];
-  /** The opening of a replica that has a size of its own. */
-  sized(partition: number, bytes: number): Opening;
-}
-
 /** One partition, as it was written to before the run. */
 export interface Site {
   cohorts: Cohort[];
   past: EarlierWrites;
-  /** How far back its writers are stated to reach. Infinity if they are not. */
+  /** How far back it can reach, by when its writers started and what was deleted. Infinity if neither is stated. */
   statedMs: number;
-  /** How far back a remote part reaches if nothing else says. */
-  remoteMs: number;
+  /** See the stream's. */
+  worstPast: boolean;
   /** How far ahead of their arrival its records are stamped. */
   skewMs: number;
   settings: LogSettings;
@@ -99,90 +98,7 @@ export interface Origin {
   layOut(site: Site, bytes: number | undefined): Opening;
 }
 
-export function openingsOf(stream: Stream, settings: LogSettings, writes: StreamWrites, origin: Origin): Openings {
-  const { currentBytes, unexplainedStays } = stream;
-  const { fromMs: openMs, startedMs = openMs } = writes.span;
-  const pasts = writes.earlierWrites();
-  const skewMs = max(writes.flows, ({ writer }) => skewMsOf(writer, settings)) ?? 0;
-  const sites = writes.cohorts.map((all, partition) => ({
-    cohorts: all.filter((cohort) => cohort.fromMs < openMs),
-    past: pasts[partition],
-    statedMs: openMs - startedMs,
-    remoteMs: REMOTE_MS[stream.worstPast ? "worst" : "guessed"],
-    skewMs,
-    settings,
-    openMs,
-  }));
-  const sized = (partition: number, bytes?: number) => {
-    const whole = origin.layOut(sites[partition], bytes);
-    const stayingBytes = unexplainedStays && bytes ? Math.round(whole.overdueBytes) : 0;
-    const local = stayingBytes > 0 ? origin.layOut(sites[partition], whole.bytes - stayingBytes) : whole;
-    return { ...local, stayingBytes, ...(settings.tiering && bytes && remotePart(sites[partition], local)) };
-  };
-  const sizes = typeof currentBytes === "number" ? split(currentBytes, sites, origin) : currentBytes?.map(largestCopy);
-  return { sized, largest: sites.map((_, partition) => sized(partition, sizes && (sizes[partition] ?? 0))) };
-}
-
-/** A local part that has reached its bound is the newest of a longer log, which is taken to have reached its own. */
-export function remotePart(site: Site, local: Opening): Pick<Opening, "remote" | "removedUpToMs"> | undefined {
-  const { past, settings, openMs } = site;
-  const { boundMs, ceiling } = localBounds(settings);
-  const localMs = openMs - arrivalMs(local, local.fromMs);
-  if (localMs < NEARLY * keptMs(site, boundMs) && local.bytes < NEARLY * ceiling) return undefined;
-  const localBytes = past.bytesWithin(localMs);
-  const boundedMs = Math.min(keptMs(site), past.ageOf(localBytes + settings.byteCeiling - local.bytes));
-  const knownMs = site.statedMs > 0 ? Math.min(boundedMs, site.statedMs) : boundedMs;
-  const isGuessed = !Number.isFinite(knownMs);
-  const ageMs = isGuessed ? site.remoteMs : knownMs;
-  const bytes = Math.round(past.bytesWithin(ageMs) - localBytes);
-  const fromMs = openMs - ageMs;
-  return bytes > 0 ? { remote: { bytes, fromMs, isGuessed }, removedUpToMs: fromMs } : undefined;
-}
-
-export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].flat());
-
-/** One copy of a stream's stated size. */
-export const statedBytes = ({ currentBytes = 0 }: Stream) => sum([currentBytes].flat(), largestCopy);
-
-/** A whole stream's size goes first to the partitions' keys, and the rest follows the writes, as far as each one's bounds let it. */
-function split(bytes: number, sites: Site[], origin: Origin): number[] {
-  const stocks = sites.map((site) => origin.keysBytes(site));
-  const stocked = Math.min(bytes, sum(stocks));
-  const rates = sites.map(({ past }) => past.bytesPerMs);
-  const weights = sum(rates) > 0 ? rates : sites.map(({ cohorts }) => sum(cohorts, (cohort) => cohort.shares[0]));
-  // At its bound, each partition also holds part of a segment, which is no larger for being written faster.
-  const segments = sites.map(({ settings, past: { bytesPerMs } }) =>
-    settings.keyed ? 0 : Math.min(settings.segmentBytes, bytesPerMs && bytesPerMs * settings.segmentMs),
-  );
-  const bounds = sites.map(mostWrittenBytes);
-  const written = Math.min(bytes - stocked, sum(bounds));
-  const overhang = clamp(bytes - stocked - written, 0, sum(segments));
-  const [perStock, perSegment] = [stocked && stocked / sum(stocks), overhang && overhang / sum(segments)];
-  const perWeight = (bytes - stocked - written - overhang) / sum(weights);
-  return filled(rates, bounds, written).map(
-    (own, at) => own + stocks[at] * perStock + segments[at] * perSegment + weights[at] * perWeight,
-  );
-}
-
-function mostWrittenBytes(site: Site): number {
-  const { boundMs, ceiling } = localBounds(site.settings);
-  return Math.min(ceiling, site.past.bytesWithin(keptMs(site, boundMs)));
-}
-
-/** What each holds once they hold so much together, if each grows at its rate up to its bound. */
-function filled(rates: number[], bounds: number[], bytes: number): number[] {
-  const held = rates.map(() => 0);
-  let [leftBytes, leftRate] = [bytes, sum(rates)];
-  const growing = range(rates.length).filter((at) => rates[at] > 0);
-  for (const at of sort(growing, (one) => bounds[one] / rates[one])) {
-    held[at] = Math.min(bounds[at], (leftBytes * rates[at]) / Math.max(rates[at], leftRate));
-    leftBytes -= held[at];
-    leftRate -= rates[at];
-  }
-  return held;
-}
-
-export type Draft = Pick<Stock, "cohort" | "records" | "inPlay">;
+export type Draft = Pick<Stock, "cohort" | "records" | "inPlay" | "isFiller">;
 
 export function keyBytes({ space }: Cohort): number {
   const [{ writer, formatOverhead }] = space.flows;
@@ -220,7 +136,7 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
   const endless = cohorts.find(isUncounted);
   const filler = (settings.keyed && endless) || ((settings.keyed ? site.past.hasStopped : rate === 0) && cohorts[0]);
   if (filler && tailBytes > 0) {
-    drafts.push({ cohort: filler, records: tailBytes / keyBytes(filler), inPlay: false });
+    drafts.push({ cohort: filler, records: tailBytes / keyBytes(filler), inPlay: false, isFiller: true });
     tailBytes = 0;
   }
 

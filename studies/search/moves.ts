@@ -3,7 +3,7 @@
 import { least, max, range, sort, sum } from "d3-array";
 import { rackMates } from "../../scenarios/format/roster.js";
 import { type Scenario, settingsAt } from "../../sim/model/scenario.js";
-import { largestCopy } from "../../sim/writers/opening.js";
+import { largestCopy } from "../../sim/writers/openings.js";
 import { allChanges, bytesPerMs } from "../alone.js";
 import type { Plan } from "../planned.js";
 import { type Move, type Seat, seatsOf } from "./choice.js";

@@ -17,7 +17,8 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
   function twins({ stream, ...fields }) {
     const file = { engine, duration: "6d", horizon: "6d", ...fields };
     const history = run(oneStream({ ...file, stream, history: "20d" }));
-    return [run(oneStream({ ...file, stream: { ...stream, currentSize: at(history, "logBytes", 0) } })), history];
+    const currentSize = at(history, "logBytes", 0);
+    return [run(oneStream({ ...file, stream: { ...stream, currentSize }, history: "2d" })), history];
   }
 
   test.each([
@@ -107,6 +108,66 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
     expectNear(at(stated, "remoteBytes", HOUR / 2), at(history, "remoteBytes", HOUR / 2), 0.02);
     expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.02);
   });
+
+  test("of nothing on an idle tiered stream has all of its past remote", () => {
+    const [stated, history] = twins({
+      config: { ...TIERED, "retention.ms": "12d", "segment.ms": "6h" },
+      writers: [{ rate: "0.5/s", keys: FRESH, until: "-3d" }],
+      targets: KEEP_KEYS,
+    });
+    expect(at(stated, "logBytes", 0)).toBe(0);
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.03);
+  });
+
+  test("has a remote part that a ceiling cuts by when it was written", () => {
+    const rate = [0.05, 2, 0.05].map((each, step) => ({ at: ["-20d", "-5d", "-2d"][step], rate: `${each}/s` }));
+    const [stated, history] = twins({
+      config: { ...TIERED, "retention.ms": "30d" },
+      writers: [{ rate }],
+      changes: [{ at: "1h", config: { "retention.bytes": "100MB" } }],
+    });
+    expectNear(at(stated, "replayWindowMs", DAY), at(history, "replayWindowMs", DAY), 0.02);
+  });
+
+  test("has a slow reader that is as far behind in its remote part as it was left", () => {
+    const rate = [2, 0.2].map((each, step) => ({ at: ["-20d", "-4d"][step], rate: `${each}/s` }));
+    const [stated, history] = twins({
+      config: { ...TIERED, "retention.ms": "10d" },
+      writers: [{ rate }],
+      stream: { readers: [{ name: "r", rate: "0.4/s" }] },
+    });
+    expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.03);
+  });
+
+  test.each([
+    ["from its remote part", TIERED, { at: "1h", deleteRecordsBefore: "-3d" }],
+    ["before time zero", SEGMENTS, { at: "-1d", deleteRecordsBefore: "-1d" }],
+  ])("has lost the records that are deleted %s", (_name, config, deletion) => {
+    const [stated, history] = twins({
+      config: { ...config, "retention.ms": "14d" },
+      writers: [{ rate: "0.5/s", keys: FRESH }],
+      changes: [deletion],
+      targets: [{ stream: "s", replayAtLeast: "7d" }],
+    });
+    expect(stated.verdicts[0].status).toBe(history.verdicts[0].status);
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.01);
+  });
+
+  test.each([
+    ["moved", [[2]]],
+    ["added", [[1, 2]]],
+  ])("is on the replicas that were %s before time zero", (_name, placement) => {
+    const [stated, history] = twins({
+      cluster: { brokers: [1, 2] },
+      stream: { placement: [[1]] },
+      writers: [{ rate: "0.5/s" }],
+      changes: [{ at: "-2d", placement }],
+      targets: [1, 2].map((broker) => ({ scope: "broker", broker, measure: "log", under: "1GB" })),
+    });
+    for (const [index, { worst }] of history.verdicts.entries())
+      expect(Math.abs(stated.verdicts[index].worst - worst)).toBeLessThan(1e6);
+    expect(codes(stated.warnings)).not.toContain("size-unexplained");
+  });
 });
 
 describe("what a stated size leaves open", () => {
@@ -138,6 +199,40 @@ describe("what a stated size leaves open", () => {
       })[0].status;
     expect([-1, "20d", "2y"].map((bound) => statusOf(bound))).toEqual(["met", "relapses", "uncertain"]);
     expect(statusOf("2y", { from: "-100d" })).toBe("met");
+  });
+
+  test("a tiered size that is a little under its local bound may have a remote part", () => {
+    const statusOf = (writer) =>
+      verdictsOf("250MB", {
+        config: { ...TIERED, "retention.ms": "90d" },
+        writers: [{ keys: FRESH, ...writer }],
+        targets: KEEP_KEYS,
+      })[0].status;
+    expect([{}, { from: "-100d" }, { from: "-1d" }].map(statusOf)).toEqual(["uncertain", "relapses", "met"]);
+  });
+
+  test("values that added partitions left behind are tried at their most", () => {
+    const [{ status }] = verdictsOf("2.6GB", {
+      history: "2d",
+      config: { ...COMPACT, "segment.bytes": "1GiB" },
+      writers: [{ valueSize: "1KB", batch: 1, keys: { pattern: "uniform", count: "1M" } }],
+      changes: [{ at: "-2d", partitions: 2 }],
+      targets: [{ stream: "s", under: "4.5GB" }],
+    });
+    expect(status).toBe("uncertain");
+  });
+
+  test("short-lived keys beside fresh ones are not all taken to be live", () => {
+    const lifecycle = { pattern: "lifecycle", writes: 4, lifetime: "2h", deleted: 0.5 };
+    const [{ status }] = verdictsOf("34.7GB", {
+      config: { ...COMPACT, "segment.bytes": "50MB", "max.compaction.lag.ms": "1d" },
+      writers: [
+        { rate: "50/s", valueSize: "1KB", batch: 1, keys: lifecycle, from: "-60d", until: "-5h" },
+        { valueSize: "1KB", batch: 1, keys: FRESH, from: "-1d" },
+      ],
+      targets: eraseWithin("18h"),
+    });
+    expect(status).not.toBe("met");
   });
 
   test.each([
