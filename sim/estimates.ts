@@ -2,7 +2,7 @@
 import { max, sum } from "d3-array";
 import { type Layout, type LogSettings, type Scenario, type Stream, settingsOver } from "./model/scenario.js";
 import type { SyntheticWriter } from "./model/writer.js";
-import { retainedMs } from "./rules/bounds.js";
+import { checkWaitMs, retainedMs } from "./rules/bounds.js";
 import { segmentSpanMs } from "./rules/rolling.js";
 import { statedBytes } from "./writers/openings.js";
 import { steadyPace } from "./writers/pace.js";
@@ -46,8 +46,16 @@ function estimate(scenario: Sized, writes: Writes, rateSteps: number, { placemen
   const { records, batches, bytes, spanMs, fresh, keys } = writes;
   const freshShare = fresh / records;
   const pace = steadyPace(bytes / spanMs / placement.length);
+  // Records that are stamped as too old already go at every check, and their segment with them.
+  const lifeMs = (settings: LogSettings) =>
+    settings.ageBoundMs + writes.skewMs <= 0 && !settings.arrivalTimestamps
+      ? checkWaitMs(settings, scenario.cluster)
+      : Number.POSITIVE_INFINITY;
   const rolls = (settings: LogSettings) =>
-    Math.min(batches, (placement.length * spanMs) / segmentSpanMs(settings, pace, bytes / batches || 0));
+    Math.min(
+      batches,
+      (placement.length * spanMs) / Math.min(lifeMs(settings), segmentSpanMs(settings, pace, bytes / batches || 0)),
+    );
   // Of one copy, and only what is sure to stay: the run itself stops if there turn out to be more.
   const held = (settings: LogSettings) => {
     const { keyed } = settings;
@@ -106,7 +114,8 @@ function writesOf(scenario: Sized, stream: Stream) {
     shapes.set(shapeName(writer, span), Math.max(0, endMs - startMs) * stepsPerMs);
     if (writer.keys.pattern === "fresh") all.fresh += records;
   }
-  return { ...all, shapes };
+  const skewMs = max(writers, (writer) => (writer.kind === "synthetic" ? writer.clockSkewMs : 0)) ?? 0;
+  return { ...all, shapes, skewMs };
 }
 
 /** Roughly: each step of the rate is taken in a few slices, for its growth. */

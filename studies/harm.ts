@@ -37,15 +37,21 @@ const NOISE = 0.01;
 
 const isPlanned = ({ kind, atMs }: Change) => (kind === "settings" || kind === "delete-records") && atMs >= 0;
 
+/** A study's own end to a fault lets the bounds take all that it held up. */
+function isRelease(change: Change, own: Scenario): boolean {
+  const ends = (change.kind === "removal" && !change.stuck) || (change.kind === "uploads" && !change.stalled);
+  return ends && !allChanges(own).some((other) => dequal(other, change));
+}
+
 /** The streams whose settings change, or whose records are deleted, from time zero on. */
-export function changedStreams(scenario: Scenario): number[] {
-  const planned = allChanges(scenario).filter(isPlanned);
+export function changedStreams(scenario: Scenario, own = scenario): number[] {
+  const planned = allChanges(scenario).filter((change) => isPlanned(change) || isRelease(change, own));
   return [...new Set(planned.flatMap((change) => ("stream" in change ? change.stream : [])))].sort((a, b) => a - b);
 }
 
 /** Of the streams that are worse off. `own` has the user's own planned changes, where `changed` has a study's. */
 export function harmOf(changed: Scenario, own = changed): Harm[] {
-  return changedStreams(changed).flatMap((stream) => harmTo(changed, stream, own) ?? []);
+  return changedStreams(changed, own).flatMap((stream) => harmTo(changed, stream, own) ?? []);
 }
 
 /** What a run reports: there is harm to speak of only where something is planned. */
@@ -55,19 +61,21 @@ export function plannedHarm(scenario: Scenario): { harm?: Harm[] } {
 
 export function harmTo(changed: Scenario, stream: number, own = changed): Harm | undefined {
   const after = alone(changed, stream);
-  const meantCompacted = [settingsAt(after, 0, -1), ...plannedSettings(alone(own, stream))].some(({ keyed }) => keyed);
-  const harm = harmIn(after, meantCompacted);
+  const meant = alone(own, stream);
+  const harm = harmIn(after, meant);
   const writers = changed.keyLosingWriters?.[stream];
-  const slowest = writers && harmIn({ ...after, streams: [{ ...after.streams[0], writers }] }, meantCompacted);
+  const slowest = writers && harmIn({ ...after, streams: [{ ...after.streams[0], writers }] }, meant);
   if (!harm || !slowest) return harm ?? slowest;
   const unlisted = slowest.readers.filter(({ name }) => !harm.readers.some((reader) => reader.name === name));
   return { ...harm, lostKeys: Math.max(harm.lostKeys, slowest.lostKeys), readers: [...harm.readers, ...unlisted] };
 }
 
-/** `after` has one stream. */
-function harmIn(after: Scenario, meantCompacted: boolean): Harm | undefined {
-  const before = { ...after, changes: after.changes.filter((change) => !isPlanned(change)) };
+/** Both have one stream. `meant` has the user's own planned changes. */
+function harmIn(after: Scenario, meant: Scenario): Harm | undefined {
+  const releases = after.changes.filter((change) => isRelease(change, meant));
+  const before = { ...after, changes: after.changes.filter((one) => !isPlanned(one) && !releases.includes(one)) };
   const today = settingsAt(before, 0, -1);
+  const meantCompacted = [today, ...plannedSettings(meant)].some(({ keyed }) => keyed);
   const planned = plannedSettings(after).filter((settings) => !dequal(settings, today));
 
   const thinned = planned.some(({ keyed }) => keyed) && !meantCompacted;
@@ -76,7 +84,8 @@ function harmIn(after: Scenario, meantCompacted: boolean): Harm | undefined {
   const tightened = planned.some((settings) => isTighter(settings, today, writers)) || undeletedMs < today.ageBoundMs;
   // Smaller segments and earlier passes let a bound act sooner, on what it was free to take all along.
   // So does an end to compaction, as the log then grows into its ceiling.
-  const exposed = planned.some((one) => hasBound(one) && (readers.length > 0 || one.keyed || today.keyed));
+  const acting = releases.length > 0 ? [today, ...planned] : planned;
+  const exposed = acting.some((one) => hasBound(one) && (readers.length > 0 || one.keyed || today.keyed));
   if (!thinned && !tightened && !exposed) return undefined;
 
   const harm = { stream: name, compactedToday: today.keyed !== undefined };
@@ -93,7 +102,7 @@ function harmIn(after: Scenario, meantCompacted: boolean): Harm | undefined {
 
   const [was, is] = measured(before, after, { ...harm, keepsLess: thinned || tightened });
   const [from, to] = [windowMs(was), Math.min(windowMs(is), boundMs)];
-  const lostKeys = keysLost(was, is);
+  const lostKeys = keysLost(was, is, tightened);
   const missing = readersMissing(was, is, to);
   const compactedAsMeant = meantCompacted && planned.every(({ keyed }) => keyed);
   const shortened = (thinned || tightened) && !compactedAsMeant && to < (1 - NOISE) * from;
@@ -165,11 +174,12 @@ function measured(
   const keptMs = planned.map((settings) => retainedMs({ ...settings, tiering: undefined }, pace, true));
   const [nowPerMs, thenPerMs] = [lastMs, horizonMs].map((ms) => ongoingRatePerMs(writers, ms));
   const burstMs = max(writers, (one) => (one.kind === "synthetic" && one.burst ? one.burst.everyMs : 0)) ?? 0;
+  const gainsKeys = writers.some((one) => one.kind === "synthetic" && !("count" in one.keys));
   const goesOn =
     readers.some(({ recordsPerSecond }) => recordsPerSecond < 1000 * Math.max(nowPerMs, thenPerMs)) ||
     (thenPerMs > nowPerMs && planned.some(({ byteCeiling }) => byteCeiling < Infinity)) ||
     (keepsLess && compactedToday && thenPerMs < nowPerMs) ||
-    (keepsLess && compactedToday && writers.some((one) => one.kind === "synthetic" && !("count" in one.keys)));
+    (keepsLess && compactedToday && gainsKeys && !isBounded(settingsAt(before, 0, -1)));
   const actsMs = 2 * (max(keptMs.filter(Number.isFinite)) ?? after.durationMs / 2);
   const neededMs = goesOn ? horizonMs : Math.min(horizonMs, lastMs + burstMs + actsMs);
   const steps = forecastSteps({ ...after, durationMs: horizonMs });
@@ -195,9 +205,10 @@ function windowMs({ scenario, streams: [stream] }: Outcome): number {
 
 const lastSettings = ({ scenario }: Pick<Outcome, "scenario">) => settingsAt(scenario, 0, Infinity);
 
-function keysLost(was: Outcome, is: Outcome): number {
+/** What expires in any case over a long run must not hide what a tighter bound takes of the keys that are there. */
+function keysLost(was: Outcome, is: Outcome, tightened: boolean): number {
   const [before, after] = [was, is].map(({ streams }) => streams[0].lostKeys);
-  if (after > (1 + NOISE) * before) return after - before;
+  if (after - before > NOISE * (tightened ? Math.min(before, was.streams[0].liveKeys) : before)) return after - before;
   return meetsEveryTarget(was) && !meetsEveryTarget(is) ? NEGLIGIBLE_KEYS : 0;
 }
 

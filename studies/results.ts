@@ -104,6 +104,8 @@ export interface PlanStudy {
   fasterPlannedMoves?: number;
   /** From then on, the streams that it cuts can have today's settings again. */
   restorableMs?: number;
+  /** The run's verdicts, but for the first hour of a disk that is too full at the start. */
+  onceActed?: Verdict[];
   /** The faults that it counts on being ended by hand. */
   mends?: Mend[];
   /** The scenario's own planned changes that the plan counts on. Only a stream's plain settings have a command. */

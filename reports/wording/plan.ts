@@ -35,10 +35,10 @@ const CHANGE_COLUMNS: Record<string, (row: Shown) => string> = {
 const isOverAtFirst = ({ firstBreachMs }: Verdict) => firstBreachMs === 0;
 
 export function planHeadline(plan: PlanStudy): string {
-  const { obstacle, changes, moves, mends = [], planned, dropsPlanned, result } = plan;
+  const { obstacle, changes, moves, mends = [], planned, dropsPlanned, result, onceActed = [] } = plan;
   if (obstacle) return `No plan meets every target: ${obstacleText(plan, obstacle)}.`;
-  const statuses = result.verdicts.map(({ status }) => status);
-  const isFarOff = result.verdicts.some((one) => !holds(one) && !isOverAtFirst(one));
+  const statuses = [...result.verdicts, ...onceActed].map(({ status }) => status);
+  const isFarOff = !onceActed.every(holds);
   const once = result.verdicts.some(isOverAtFirst) ? ", except that a disk is full at the start" : "";
   const goal = `every target${isFarOff ? " for now" : ""}${once}${statuses.includes("uncertain") ? ", though that is in doubt" : ""}`;
   const steps = [
@@ -230,10 +230,10 @@ export function byHandSteps(plan: PlanStudy): string[] {
   ];
 }
 
-function againNotes({ result: { verdicts, scenario } }: PlanStudy): string[] {
-  const breaches = verdicts.flatMap(({ target, status, firstBreachMs, later }) => {
+function againNotes({ result: { scenario }, onceActed = [] }: PlanStudy): string[] {
+  const breaches = onceActed.flatMap(({ target, status, firstBreachMs, later }) => {
     const atMs = (status === "uncertain" ? null : firstBreachMs) ?? later?.atMs;
-    return !atMs ? [] : { name: target.name, atMs };
+    return atMs === undefined ? [] : { name: target.name, atMs };
   });
   const first = least(breaches, ({ atMs }) => atMs);
   if (!first) return [];

@@ -21,6 +21,7 @@ import { choiceText } from "../search/changes.js";
 import { editOf } from "../search/choice.js";
 import { ifAllowed } from "../search/if-allowed.js";
 import { type Found, type SearchOptions, search, toTheHorizon, trialCounter } from "../search/search.js";
+import { heldTo } from "../search/trials.js";
 import { draftText, draftWith, sourceOf } from "../written.js";
 import { accountOf, obstacleOf } from "./account.js";
 import { diskInstead } from "./disk-instead.js";
@@ -75,13 +76,14 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
     const written = draftWith(own, edit);
     const result = await runOf(new TypedScenario(written, host));
     const scenarioText = draftText(written, "Written by streamfit plan: the scenario with the plan's changes.");
-    return { ...common, ...accountOf(own, found, edit), scenarioText, result };
+    const graced = heldTo(result.scenario, { ...found.goal, untilMs: Infinity });
+    const { verdicts } = found.goal.graceMs.some(Boolean) ? await simulateInParts(graced, { workers }, host) : result;
+    return { ...common, ...accountOf(own, found, edit), scenarioText, result, onceActed: verdicts };
   };
 
   const made = near.trial.works ? await confirmed(near) : undefined;
-  const failing = made?.result.verdicts.filter((one, at) => !holds(one) && !near.goal.graceMs[at]);
-  if (made && failing?.length === 0) return made;
-  if (made && failing?.every(({ firstBreachMs }) => (firstBreachMs ?? 0) > near.goal.untilMs)) {
+  if (made?.onceActed.every(holds)) return made;
+  if (made?.onceActed.every((one) => holds(one) || (one.firstBreachMs ?? 0) > near.goal.untilMs)) {
     const far = await doing(toTheHorizon(near, own.scenario, means));
     return far === near ? made : confirmed(far);
   }

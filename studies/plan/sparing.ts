@@ -43,7 +43,7 @@ export function* restorableMs({ kind, plan, goal, start, trial }: Found): Simula
   const dueMs = max(start.failing, (target) => scenario.targets[target].byMs) ?? 0;
   for (const atMs of new Set([dueMs, passedMs].map((ms) => DAY_MS * Math.floor(ms / DAY_MS + 1)))) {
     const restoring = [...cut].map(
-      (stream): Change => ({ atMs, kind: "settings", stream, settings: settingsAt(plan.scenario, stream, atMs) }),
+      (stream): Change => ({ atMs, kind: "settings", stream, settings: settingsAt(plan.scenario, stream, -1) }),
     );
     const changes = [...allChanges(scenario), ...restoring].sort((a, b) => a.atMs - b.atMs);
     const restored = lasting({ ...scenario, changes, laterChanges: [] }, scenario.durationMs);

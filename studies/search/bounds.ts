@@ -73,7 +73,8 @@ function boundFor(
 
   // All that follows is in time. An idle or a compacted log is older than its size suggests.
   const [boundMs, oldestMs] = [Math.min(settings.ageBoundMs, ceilingMs), Math.max(scenario.historyMs, untilMs)];
-  const atZeroMs = copiesPerMs > 0 ? diskBytesAtZero / copiesPerMs : oldestMs;
+  const earlierPerMs = (bytesPerMs(scenario, stream, -1) || streamPerMs) * placement[0].length;
+  const atZeroMs = copiesPerMs > 0 ? diskBytesAtZero / Math.min(copiesPerMs, earlierPerMs) : oldestMs;
   const ageMs = (ms: number) => Math.min(boundMs, (settings.keyed ? Math.max(atZeroMs, oldestMs) : atZeroMs) + ms);
   const heldMs =
     settings.keyed && copiesPerMs > 0 ? Math.min(ageMs(untilMs), peakDiskBytes / copiesPerMs) : ageMs(untilMs);

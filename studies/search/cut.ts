@@ -58,7 +58,7 @@ export class Cutter {
     const spares = new Map<number, number>();
     const watched = new Set(limits.map(({ target }) => target));
     let seen = { limits, steps: bounds.map(() => 0) };
-    /** What earlier trials needed at times when other streams filled a place. */
+    /** What earlier trials lacked at times when other streams filled a place. */
     let others: (typeof seen)[] = [];
     let [last, best, bestCost]: [Trial | undefined, Trial | undefined, number] = [undefined, undefined, Infinity];
     let first: { trial: Trial; cost: number } | undefined;
@@ -83,9 +83,13 @@ export class Cutter {
       }
       if (trial.works && failures > 0) for (const [target, spare] of spares) spares.set(target, spare / 2);
       failures += Number(!trial.works);
+      const didWork = last?.works;
       last = trial;
       const now = [...watched].flatMap((target) => trial.limitsOf(target));
-      others = [seen, ...others].map((one) => ({ ...one, limits: one.limits.filter((old) => isDisplaced(old, now)) }));
+      others = (didWork ? others : [seen, ...others]).map((one) => ({
+        ...one,
+        limits: one.limits.filter((old) => isDisplaced(old, now)),
+      }));
       seen = { limits: now, steps };
       if (round === 0) first = { trial, cost };
     }

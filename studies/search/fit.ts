@@ -7,6 +7,7 @@ import { type Bound, type BoundKnob, boundsFor } from "./bounds.js";
 import { sameSetting, withTurns } from "./choice.js";
 import { Cutter, needsOf } from "./cut.js";
 import { type Guard, guardFor, shortestAllowedMs } from "./guards.js";
+import { mendsOf } from "./mends.js";
 import { refined } from "./refine.js";
 import { movedToFit, movesBesideCuts } from "./relocate.js";
 import { subjectsOf } from "./subjects.js";
@@ -47,8 +48,8 @@ export function* fit(trials: Trials, start: Trial, own: Scenario, means: Means):
   const guard = guardFor(trials, own, {});
   const dials: Dial[] = [];
   let besideCuts: Tuner["besideCuts"] = new Map();
-  function* tuned(from: Trial, thorough: boolean) {
-    const tuner = new Tuner(trials, from, guard, thorough);
+  function* tuned(from: Trial, thorough: boolean, guarded = guard) {
+    const tuner = new Tuner(trials, from, guarded, thorough);
     const trial = means.only ? from : yield* tuner.tuned();
     dials.push(...tuner.dials);
     if (from === start) besideCuts = tuner.besideCuts;
@@ -96,6 +97,10 @@ export function* fit(trials: Trials, start: Trial, own: Scenario, means: Means):
   const { allowNewBounds, allowKeyLoss, allowReaderLoss } = means;
   if (cut.trial.works || !(allowNewBounds || allowKeyLoss || allowReaderLoss))
     return { trial: cut.trial, kind: Kind.history };
+  const lifted = guardFor(trials, own, means);
+  // Ending a fault can be what a guard stood in the way of.
+  const mended = mendsOf(plan.scenario, goal.atMs, () => true).length > 0 ? yield* tuned(base, false, lifted) : base;
+  if (mended.works) return { trial: yield* refined(trials, mended, dials, []), kind: Kind.allowed };
   const freeSteps = new Map(cut.bounds.map(({ stream, costs }) => [stream, costs.length - 1]));
   const reluctant = () =>
     boundsWith(means)
@@ -104,7 +109,7 @@ export function* fit(trials: Trials, start: Trial, own: Scenario, means: Means):
         const free = freeSteps.get(bound.stream) ?? 0;
         return { ...bound, costs: bound.costs.map((cost, step) => (step > free ? RELUCTANCE * (1 + cost) : cost)) };
       });
-  return { trial: (yield* cutBy(reluctant, guardFor(trials, own, means))).trial, kind: Kind.allowed };
+  return { trial: (yield* cutBy(reluctant, lifted)).trial, kind: Kind.allowed };
 }
 
 function* cutWith(cutter: Cutter, trials: Trials, base: Trial, throttle: number | undefined): Simulation<Trial> {

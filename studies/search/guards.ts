@@ -1,5 +1,6 @@
 /** What a change to one stream may not take: see allowances.ts. A target on replay or kept keys guards its streams too. */
 
+import { isInternalTopic } from "../../scenarios/platforms/internal-topics.js";
 import { covers, type Reader, type Scenario, settingsAt } from "../../sim/model/scenario.js";
 import { judge } from "../../sim/simulate.js";
 import { ongoingRatePerMs } from "../../sim/writers/rate.js";
@@ -31,7 +32,9 @@ function isAllowed(changed: Scenario, stream: number, own: Scenario, allowances:
     untilMs: Math.min(target.untilMs, goal.untilMs),
   }));
   try {
-    const harm = harmTo(changed, stream, own);
+    const mayTakeAll = allowances.allowKeyLoss && allowances.allowReaderLoss === true;
+    const harm =
+      mayTakeAll && !isInternalTopic(changed.streams[stream].name) ? undefined : harmTo(changed, stream, own);
     if (harm && blocksOf([harm], allowances).length > 0) return false;
     const { keyed, byteCeiling, ageBoundMs } = settingsAt(changed, stream, Infinity);
     const isPlain = !keyed && byteCeiling === Infinity;

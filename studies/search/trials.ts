@@ -75,7 +75,7 @@ export function isRefusal(error: unknown): error is Error {
   return error instanceof InputError || error instanceof TooMuchWork;
 }
 
-function heldTo(scenario: Scenario, { graceMs, untilMs }: Goal): Scenario {
+export function heldTo(scenario: Scenario, { graceMs, untilMs }: Goal): Scenario {
   const targets = scenario.targets.map((one, at) => ({
     ...one,
     byMs: graceMs[at] ?? one.byMs,

@@ -7,7 +7,7 @@ import type { Guard } from "./guards.js";
 import { mendsOf } from "./mends.js";
 import { type Subject, subjectsOf, WORTHWHILE } from "./subjects.js";
 import { crowded, isDisplaced, isNearer, type Trial, type Trials } from "./trials.js";
-import { cleanerTunings, type Dial, restartTunings, type Tuning, tuningsOf, turnAt } from "./tunings.js";
+import { cleanerTunings, restartTunings, type Tuning, tuningsOf, turnAt } from "./tunings.js";
 
 /** Tunings that cannot be enough get this share of the trials. */
 const SHARE_OF_TRIALS = 0.3;
@@ -19,7 +19,7 @@ const STRONGER = 2.5;
 
 export class Tuner {
   /** All that it has tried. */
-  readonly dials: Dial[] = [];
+  readonly dials: Tuning[] = [];
   /** By stream: smaller segments, which free nothing in time unless its bound is lowered too. */
   readonly besideCuts = new Map<number | undefined, Turn[]>();
   private best: Trial;
@@ -45,12 +45,30 @@ export class Tuner {
     if (this.goesOn) yield* this.tuneCleaner();
     if (!this.best.works) yield* this.mend();
     for (const tuning of this.best.works ? [] : restartTunings(plan, this.best)) yield* this.tuneBrokers(tuning);
-    if (this.best === before) return before;
-    // A cleaner that has caught up makes use of settings that it could not before.
-    for (const [stream] of this.left)
-      if (this.best.choice.turns.every((turn) => turn.stream !== stream)) this.left.delete(stream);
-    yield* this.tuneStreams();
+    if (this.best !== before) {
+      // A cleaner that has caught up makes use of settings that it could not before.
+      for (const [stream] of this.left)
+        if (this.best.choice.turns.every((turn) => turn.stream !== stream)) this.left.delete(stream);
+      yield* this.tuneStreams();
+    }
+    if (this.thorough && !this.best.works) yield* this.tuneWithoutLags();
     return this.best;
+  }
+
+  /** A low ratio acts only on small segments. Unlike a maximum lag, the two do not bring all passes at once. */
+  private *tuneWithoutLags(): Simulation<void> {
+    const knobOf = ({ setting }: Omit<Turn, "value">) => setting.knob;
+    const streams = new Set(this.dials.flatMap((dial) => (knobOf(dial) === "dirtyRatio" ? [dial.stream] : [])));
+    const turns = this.dials
+      .filter((dial) => streams.has(dial.stream) && ["dirtyRatio", "segmentBytes"].includes(knobOf(dial)))
+      .map((dial) => turnAt(dial, dial.rungs[1] ?? dial.rungs[0]));
+    const others = this.best.choice.turns.filter(({ stream }) => !streams.has(stream));
+    const choice = withTurns(withTurns({ ...this.best.choice, turns: others }, this.start.choice.turns), [
+      ...new Map(turns.map((turn) => [`${turn.stream} ${knobOf(turn)}`, turn])).values(),
+    ]);
+    if (streams.size === 0 || ![...streams].every((stream = 0) => this.guard(choice, stream))) return;
+    const trial = yield* this.trials.of(choice);
+    if (trial?.works) this.best = trial;
   }
 
   private get goesOn(): boolean {
@@ -79,7 +97,10 @@ export class Tuner {
     const { plan, goal } = this.trials;
     const held = new Set(crowded(this.best).flatMap(({ streams }) => [...streams.keys()]));
     const mends = mendsOf(plan.scenario, goal.atMs, (stream) => held.has(stream) && plan.streams.includes(stream));
-    if (mends.length > 0) yield* this.tries({ ...this.best.choice, mends });
+    const all = { ...this.best.choice, mends };
+    const indexOf = (name: string) => plan.scenario.streams.findIndex((stream) => stream.name === name);
+    const allowed = mends.filter(({ stream }) => stream === undefined || this.guard(all, indexOf(stream)));
+    if (allowed.length > 0) yield* this.tries({ ...all, mends: allowed });
   }
 
   private *tuneCleaner(): Simulation<void> {

@@ -21,7 +21,8 @@ export interface Dial extends Omit<Turn, "value"> {
 }
 
 export interface Tuning extends Dial {
-  /** The rungs to try, each stricter than the last. */
+  /** The rungs to try, each stricter than the last, and those that are left of them. */
+  rungs: number[];
   tries: number[];
   /** Its gain may show only once a bound is lower, since the segments that are there keep their size. */
   helpsCuts?: boolean;
@@ -82,7 +83,8 @@ export function tuningsOf(plan: Plan, subject: Subject, { turns }: Choice): Tuni
           stream,
           setting,
           values,
-          tries,
+          rungs: tries,
+          tries: [...tries],
           spareBytes,
           isThreshold: knob !== "dirtyRatio" && knob !== "localAgeBoundMs",
           helpsCuts: !settings.keyed && knob.startsWith("segment"),
@@ -126,5 +128,6 @@ function ofBrokers({ platform }: Plan, knob: Knob, offered: Turn["value"][]): Tu
   const setting = settingFor(platform, knob);
   if (!setting || setting.fixed) return [];
   const values = offered.filter((value) => within(Number(value), setting));
-  return values.length > 0 ? [{ setting, values, tries: values.length > 1 ? [1, 0] : [0] }] : [];
+  const rungs = values.length > 1 ? [1, 0] : [0];
+  return values.length > 0 ? [{ setting, values, rungs, tries: [...rungs] }] : [];
 }

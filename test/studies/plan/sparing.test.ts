@@ -23,6 +23,14 @@ describe("a fault", () => {
     expect(planSummary(made).by_hand).toEqual([expect.stringMatching(step)]);
   });
 
+  test("that holds what a reader has yet to read is ended only if that reader may miss it", async () => {
+    const held = stream("held", 2, { readers: [{ name: "billing", lag: "6d", rate: "20GB/day" }] });
+    const file = cluster([held], "50GB", { changes: [{ at: "-6d", stream: "held", removal: "stuck" }] });
+    expect(said(await plan(file))).toMatch(/^No plan .* freeing the stuck removal on held. But it makes billing miss/);
+    const { mends, result } = await plan(file, { allowReaderLoss: true });
+    expect([mends.length, result.harm[0].readers[0].name]).toEqual([1, "billing"]);
+  });
+
   test("is left alone if it has ended, is not in the way, or is on a stream that is kept", async () => {
     const stuck = (name, at = "-6d", removal = "stuck") => ({ at, stream: name, removal });
     const streams = [stream("held", 1), stream("past", 1), stream("tiny", 1, { writer: { rate: "1MB/day" } })];
@@ -64,6 +72,11 @@ describe("a disk that is nearly full", () => {
     expect(said(made)).toMatch(/meets every target, except that a disk is full at the start/);
   });
 
+  test("is said to fill again where it will", async () => {
+    const made = await plan({ ...filled("100GB", "14.2GB/day"), growth: "10%/mo" });
+    expect(said(made)).toMatch(/every target for now, except that a disk is full at the start.* plan again after/);
+  });
+
   test("has its margin back once the plan has acted", async () => {
     const made = await plan(filled("99GB", "20.5GB/day"));
     const { changes } = parseDraft(made.scenarioText).data;
@@ -84,6 +97,23 @@ describe("a cut", () => {
     expect(made.restorableMs).toBe(2 * DAY_MS);
     expect(said(made)).toMatch(/after 2d, today's retention can be put back/);
     expect((await plan(cluster([stream("logs", 7)], "50GB"))).restorableMs).toBeUndefined();
+  });
+
+  test("is not said to be for a while where only the planned retention would do afterwards", async () => {
+    const logs = stream("logs", 14);
+    logs.writers.push({ ...logs.writers[0], rate: "60GB/day", from: "3d", until: "4d" });
+    const changes = [{ at: 0, stream: "logs", config: { "retention.ms": "7d" } }];
+    const made = await plan(
+      cluster([logs], "100GB", { duration: "20d", changes, targets: [{ under: "100GB", by: "1d" }] }),
+    );
+    expect([windows(made).logs < 7, made.restorableMs]).toEqual([true, undefined]);
+  });
+
+  test("does not take a stream for young because a backfill is under way at the deadline", async () => {
+    const audit = stream("audit", 10);
+    audit.writers.push({ ...audit.writers[0], rate: "200GB/day", from: "2d", until: "50h" });
+    const made = await plan(cluster([audit, stream("clicks", 7, { writer: { rate: "200GB/day" } })], "1450GB"));
+    expect(Object.keys(windows(made))).toEqual(["clicks"]);
   });
 
   test("for a planned move that may be slow names the throttle that would spare it", async () => {
@@ -157,4 +187,35 @@ test("a stream that starts only later is tuned, and not cut", async () => {
   const late = stream("late", 2, { config: { "segment.bytes": "1GiB" }, partitions: 12, writer: { from: "3d" } });
   const made = await plan(cluster([late], "24GB", { duration: "12d", targets: [{ under: "24GB", by: "1d" }] }));
   expect([pairs(made), made.result.harm]).toEqual([["late segment.bytes"], []]);
+});
+
+test("keys that expire in any case do not hide those that a shorter bound takes", async () => {
+  const state = stream("state", 3, { config: { "cleanup.policy": "compact,delete" }, writer: { keys: "fresh" } });
+  state.writers.push({ rate: "5/s", valueSize: "1KB", keys: { pattern: "cycle", count: 400_000 } });
+  const changes = [{ at: 0, stream: "state", config: { "retention.ms": "1h" } }];
+  const { harm } = await run(cluster([state], "80GB", { changes }));
+  expect(harm[0].lostKeys).toBeGreaterThan(380_000);
+});
+
+test("small segments with a low dirty ratio are tried before there is said to be no plan", async () => {
+  const compacted = (name, writer) => ({
+    name,
+    partitions: 3,
+    replicas: 3,
+    config: { "cleanup.policy": "compact" },
+    writers: [{ valueSize: "1KB", ...writer }],
+  });
+  const streams = [
+    compacted("accounts", { rate: "10GB/day", keys: { pattern: "uniform", count: "10M" }, growth: "20%/mo" }),
+    compacted("carts", { rate: "50GB/day", keys: { pattern: "uniform", count: "1M" }, from: "15d" }),
+  ];
+  const targets = [{ scope: "broker", by: "8d", under: "17GB" }];
+  const made = await plan({
+    history: "20d",
+    horizon: "40d",
+    cluster: { brokers: 3, cleanerSpeed: "50MB/s" },
+    streams,
+    targets,
+  });
+  expect([made.obstacle, made.result.harm]).toEqual([undefined, []]);
 });
