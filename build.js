@@ -1,5 +1,6 @@
 // Bundles the command, the library, the worker and the report page into dist/. One file loads several times faster
 // than the hundreds that the dependencies ship. `--clean` empties dist/ first.
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
@@ -30,22 +31,39 @@ const yamlOnDemand = {
   },
 };
 
+const forNode = {
+  ...common,
+  platform: "node",
+  target: "node20.19",
+  format: "esm",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // Every importer gets our version 4: later ones set up Intl when loaded, which takes longer than a small run.
+  alias: { "string-width": "string-width" },
+  plugins: [yamlOnDemand],
+};
+
 const bundles = await Promise.all([
+  build({ ...forNode, entryPoints: { cli: "cli/bin.ts", precompile: "cli/precompile.ts" } }),
+  // One function, since Node 20 can keep the bytecode of a script but not of a module. See cli/launch.ts.
   build({
-    ...common,
-    entryPoints: { cli: "cli/main.ts", index: "index.ts", worker: "host/worker.ts" },
-    platform: "node",
-    target: "node20.19",
-    format: "esm",
+    ...forNode,
+    entryPoints: { command: "cli/main.ts" },
+    format: "cjs",
+    // Only a live import needs these, and they are as large as all the rest.
+    external: ["kafka-ts", "node-forge"],
+    define: { "import.meta.url": "bundleUrl", "import.meta.resolve": "undefined" },
+    supported: { "dynamic-import": false },
+    banner: { js: '(function(require,bundleUrl){"use strict";' },
+    footer: { js: "})" },
+  }),
+  build({
+    ...forNode,
+    entryPoints: { index: "index.ts", worker: "host/worker.ts" },
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
-    minifyWhitespace: true,
-    minifySyntax: true,
-    // Every importer gets our version 4: later ones set up Intl when loaded, which takes longer than a small run.
-    alias: { "string-width": "string-width" },
     // For the CommonJS dependencies, which require Node's own modules.
     banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
-    plugins: [yamlOnDemand],
   }),
   build({
     ...common,
@@ -57,6 +75,10 @@ const bundles = await Promise.all([
     plugins: [leaveOut],
   }),
 ]);
+
+const sample = ["run", "shrink-by-friday", "--workers", "1", "--out", "dist/sample"];
+execFileSync(process.execPath, ["dist/precompile.js", ...sample]);
+for (const used of ["dist/precompile.js", "dist/sample"]) rmSync(used, { recursive: true });
 
 const { jsonSchema } = await import("./dist/index.js");
 writeFileSync("dist/scenario.schema.json", `${JSON.stringify(jsonSchema(), null, 2)}\n`);

@@ -1,13 +1,9 @@
-#!/usr/bin/env node
 import { InputError, TooMuchWork } from "../index.js";
 import { printable } from "../reports/index.js";
 import { problemText } from "../scenarios/values/errors.js";
 import { EXIT } from "./command.js";
 import { chooseWork } from "./parser.js";
 import { unprintedText } from "./print.js";
-import { tuneV8 } from "./v8-flags.js";
-
-tuneV8();
 
 // A reader such as `head` leaves early on purpose, so the command keeps its status.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -19,11 +15,15 @@ process.stderr.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") process.exit(EXIT.badInput);
 });
 
-try {
-  const work = chooseWork(process.argv.slice(2));
-  process.exitCode = await work();
-} catch (error) {
-  process.exitCode = report(error);
+void main();
+
+async function main(): Promise<void> {
+  try {
+    const work = chooseWork(process.argv.slice(2));
+    process.exitCode = await work();
+  } catch (error) {
+    process.exitCode = report(error);
+  }
 }
 
 function report(error: unknown): number {
