@@ -1,5 +1,4 @@
 import { hashShare } from "../engine/random.js";
-import type { OffsetSet } from "./tape.js";
 
 /** Where each key's latest record is. */
 export class KeyTable {
@@ -17,10 +16,13 @@ export class KeyTable {
   }
 
   /** Reading a batch's slots in a bare loop lets the processor wait for all their cache misses at once. */
-  prefetch(slots: Int32Array, count: number, superseded: OffsetSet): void {
+  prefetch(slots: Int32Array, count: number): void {
     const { latest } = this;
     let fetched = 0;
-    for (let i = 0; i < count; i++) if (slots[i] >= 0) fetched |= superseded.count(Math.max(0, latest[2 * slots[i]]));
+    for (let i = 0; i < count; i++) {
+      const slot = slots[i];
+      if (slot >= 0) fetched |= latest[slot << 1];
+    }
     this.fetched = fetched;
   }
 

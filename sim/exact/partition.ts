@@ -87,7 +87,7 @@ export class ExactPartition {
     const { encoded, endOffset, superseded } = this;
     const { words } = encoded;
     const { latest } = table;
-    table.prefetch(slots, count, superseded);
+    table.prefetch(slots, count);
     let bytes = 0;
     let tombstoneBytes = 0;
     let keylessBytes = 0;
