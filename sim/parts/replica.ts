@@ -117,7 +117,8 @@ export class Replica implements Owner, Served, Tiered {
 
   /** A fault has ended since then, or a reader that its segments wait for has been away. */
   wasHeldUpSince(ms: number): boolean {
-    return this.resumedMs > ms || holdersOf(this.log).some((reader) => reader.wasAwaySince(ms));
+    for (const reader of holdersOf(this.log)) if (reader.wasAwaySince(ms)) return true;
+    return this.resumedMs > ms;
   }
 
   get uploadsStalled(): boolean {

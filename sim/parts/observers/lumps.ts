@@ -27,8 +27,10 @@ interface Lumps {
 const known = new WeakMap<Written["writes"], Lumps>();
 
 export function lumpBytes({ writes }: Written): Lumps {
-  const found = known.get(writes);
-  if (found) return found;
+  return known.get(writes) ?? lumpsOf(writes);
+}
+
+function lumpsOf(writes: Written["writes"]): Lumps {
   const isSpread = writes.cohorts.length > 1;
   const lumpOf = ({ writer, recordBytes }: Flow, records: number) =>
     records * recordBytes +
