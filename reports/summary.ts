@@ -13,6 +13,7 @@ import type {
   Sweep,
   Uncertainty,
 } from "../studies/results.js";
+import { mendingStep } from "../studies/search/mends.js";
 import { monthlyCosts } from "./budget.js";
 import {
   costsOf,
@@ -61,7 +62,7 @@ export function comparisonSummary({ name, streams, rules, recommended, notes }: 
             guarantees: row.guarantees,
             recommended: row.rule === recommended,
             blocked_by: row.blocks.map(({ text }) => text),
-            ...(row.found && actionsSummary(row.found)),
+            ...(row.found && { ...actionsSummary(row.found), by_hand: row.found.mends.map(mendingStep) }),
           }
         : { rule: row.rule, offered: false as const, status: "not offered", reason: row.reason, targets: [] },
     ),

@@ -166,7 +166,7 @@ function* tryAtWorseEnds(judged: Judged, guesses: Guessed[], verdicts: Verdict[]
       doubt(
         verdict,
         "assumed-input",
-        `With ${which} at the worse end, ${outcomeText(there)}. ${named.map(({ message }) => message).join(" ")} To settle it, measure and state ${measure.join(" and ")}.`,
+        `With ${which} at the worse end, ${outcomeText(there)}. ${named.map(({ message }) => message).join(" ")} To settle it, measure and state ${measure.join(" and ")}.${named.some(({ guess }) => guess.isListed) ? " Then take it off the assumed list." : ""}`,
       );
     }
   }

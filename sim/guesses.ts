@@ -18,6 +18,7 @@ const REUSED_WITHIN_MS = 30 * DAY_MS;
 
 /** Ten times nothing is nothing, so a guess of none stands for this much. */
 const LEAST = { growthPerMs: Math.LN2 / WORSE / YEAR_MS, dailySwing: 0.05 };
+const REFILLED_WITHIN_MS = 30 * DAY_MS;
 const USUAL_AGE_BOUND_MS = 7 * DAY_MS;
 const NEVER_DIRTY: PassSchedule = { kind: "dirty-ratio", ratio: 1 };
 
@@ -64,7 +65,12 @@ export function atWorseEnds(scenario: Scenario, guesses: Guessed[], { lowSetting
         const own = worse.streams[stream];
         const writers = own.writers.map((one, at) =>
           at === writer && one.kind === "synthetic"
-            ? worseWriter(one, field, lowWriters, scenario.cluster.formatOverhead)
+            ? worseWriter(
+                field === "rate" ? woken(one, own, scenario) : one,
+                field,
+                lowWriters,
+                scenario.cluster.formatOverhead,
+              )
             : one,
         );
         worse.streams[stream] = { ...own, writers };
@@ -184,7 +190,9 @@ function worseWriter(writer: SyntheticWriter, field: string, low: boolean, forma
   const edits: Record<string, Partial<SyntheticWriter>> = {
     keys: { keys: low ? reused : fresh },
     "keys.count": { keys: moreKeys(keys) },
-    "keys.existing": { keys: { ...keys, existing: keys.existing && WORSE * keys.existing } },
+    "keys.existing": {
+      keys: low ? mostlyDormant(keys) : { ...keys, existing: keys.existing && WORSE * keys.existing },
+    },
     keySize: { keySize: keySize && resized(keySize, times) },
     valueSize: { valueSize: resized(valueSize, times) },
     headerSize: { headerSize: resized(headerSize, times) },
@@ -202,6 +210,14 @@ function worseWriter(writer: SyntheticWriter, field: string, low: boolean, forma
   return writer.ratedInBytes ? faster(worse, bytesEach(writer) / bytesEach(worse) || 1) : worse;
 }
 
+/** A writer that is only guessed to be idle. At its worse end it writes what its stream holds within a month, or its bound. */
+function woken(writer: SyntheticWriter, stream: Stream, { cluster }: Scenario): SyntheticWriter {
+  if (writer.rate.some(({ recordsPerSecond }) => recordsPerSecond > 0)) return writer;
+  const records = statedBytes(stream) / storedBytesPerRecord(writer, tombstoneShare(writer), cluster.formatOverhead);
+  const recordsPerSecond = (1000 * records) / Math.min(REFILLED_WITHIN_MS, stream.settings.ageBoundMs) / WORSE || 0;
+  return { ...writer, rate: writer.rate.map((step) => ({ ...step, recordsPerSecond })) };
+}
+
 function faster(writer: SyntheticWriter, times: number): SyntheticWriter {
   const scaled = <Rated extends { recordsPerSecond: number }>(rated: Rated) => ({
     ...rated,
@@ -211,6 +227,12 @@ function faster(writer: SyntheticWriter, times: number): SyntheticWriter {
 }
 
 const moreKeys = (keys: Keys): Keys => ("count" in keys ? { ...keys, count: WORSE * keys.count } : keys);
+
+function mostlyDormant(keys: Keys): Keys {
+  return "count" in keys
+    ? { ...keys, count: Math.ceil(keys.count / WORSE), existing: keys.existing ?? keys.count }
+    : keys;
+}
 
 function resized(size: Size, times: number): Size {
   const scaled = (bytes: number) => Math.ceil(times * bytes);

@@ -62,12 +62,17 @@ export function plannedHarm(scenario: Scenario): { harm?: Harm[] } {
 export function harmTo(changed: Scenario, stream: number, own = changed): Harm | undefined {
   const after = alone(changed, stream);
   const meant = alone(own, stream);
-  const harm = harmIn(after, meant);
-  const writers = changed.keyLosingWriters?.[stream];
-  const slowest = writers && harmIn({ ...after, streams: [{ ...after.streams[0], writers }] }, meant);
-  if (!harm || !slowest) return harm ?? slowest;
-  const unlisted = slowest.readers.filter(({ name }) => !harm.readers.some((reader) => reader.name === name));
-  return { ...harm, lostKeys: Math.max(harm.lostKeys, slowest.lostKeys), readers: [...harm.readers, ...unlisted] };
+  const [spec] = after.streams;
+  const others = (changed.rangedWriters ?? []).map((all) => all[stream]).filter((one) => !dequal(one, spec.writers));
+  return [spec.writers, ...others]
+    .map((writers) => harmIn({ ...after, streams: [{ ...spec, writers }] }, meant))
+    .reduce(worseOf);
+}
+
+function worseOf(harm: Harm | undefined, other: Harm | undefined): Harm | undefined {
+  if (!harm || !other) return harm ?? other;
+  const unlisted = other.readers.filter(({ name }) => !harm.readers.some((reader) => reader.name === name));
+  return { ...harm, lostKeys: Math.max(harm.lostKeys, other.lostKeys), readers: [...harm.readers, ...unlisted] };
 }
 
 /** Both have one stream. `meant` has the user's own planned changes. */

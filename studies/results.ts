@@ -170,7 +170,7 @@ export type ComparedRule = {
       /** What keeps it from being recommended, whatever its verdict. */
       blocks: Block[];
       /** For a row that the search of `plan` found. */
-      found?: { changes: SettingChange[]; moves: ReplicaMove[] };
+      found?: { changes: SettingChange[]; moves: ReplicaMove[]; mends: Mend[] };
     }
   /** `reason` says what the platform offers instead. */
   | { offered: false; reason: string }

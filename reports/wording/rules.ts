@@ -9,6 +9,7 @@ import { leverName } from "../../sim/verdict/settings-named.js";
 import { blocksText, harmsText } from "../../studies/harm-words.js";
 import type { ComparedRule, Comparison, Guarantee } from "../../studies/results.js";
 import { pairText } from "../../studies/search/changes.js";
+import { mendingText } from "../../studies/search/mends.js";
 import { tabledVerdict } from "../figures.js";
 import { failing, limitsDiffer, outcomeScopes, outcomeTable } from "./outcomes.js";
 import type { Section } from "./section.js";
@@ -65,14 +66,16 @@ export function comparisonHeadline(comparison: Comparison): string {
     return isChosen && keyed && Math.min(ageBoundMs, byteCeiling) === Infinity;
   });
   const caveat = restsOnPasses ? " The size that compaction leaves is a forecast, which no rule enforces." : "";
-  const steps = best.rule === "plan" ? ` (${namesText(stepsOf(best))})` : "";
+  const isUnnamed = best.rule === "plan" || (best.found?.mends.length && !best.rule.includes(stepsOf(best).join()));
+  const steps = isUnnamed ? ` (${namesText(stepsOf(best))})` : "";
   return `${count} Recommended: ${best.rule}${steps}. ${cost}${doubt}${caveat}`;
 }
 
 /** What a row that the search found changes. */
 function stepsOf({ found }: Extract<ComparedRule, { offered: true }>): string[] {
-  const { changes = [], moves = [] } = found ?? {};
+  const { changes = [], moves = [], mends = [] } = found ?? {};
   return [
+    ...mends.map(mendingText),
     ...changes.map((one) => `${pairText(one)} on ${one.stream ?? "the brokers"}`),
     ...(moves.length > 0 ? [`${countedText(moves.length, "replica")} moved`] : []),
   ];

@@ -43,6 +43,13 @@ export function resolveScenario(draft: Draft, options: ResolveOptions = {}): Sce
   return new TypedScenario(draft, options).resolved().scenario;
 }
 
+/** The ends that harm is measured at, beside the one that the run takes. Only writers are taken from there. */
+const ENDS: NonNullable<ResolveOptions["choose"]>[] = [
+  ({ worseForKeys }) => worseForKeys,
+  ({ place, low, high, worse, worseForKeys }) =>
+    place.includes("rate") && place.includes("writers") ? low + high - worseForKeys : worse,
+];
+
 /**
  * A draft whose text has been parsed and whose ranges are settled. It can be resolved with any edit: only the streams
  * that the edit bears on are checked again, and the others stay the very same objects.
@@ -51,7 +58,7 @@ export class TypedScenario {
   /** They hold stand-ins for what is wrong, so rely on them only once the scenario has resolved. */
   readonly fields: ScenarioFields & { changes: ChangeFields[] };
   private readonly reading: Reading;
-  private keyLosingWriters?: Scenario["keyLosingWriters"];
+  private rangedWriters?: Scenario["rangedWriters"];
   private readonly rewind: ReturnType<Reading["checkpoint"]>;
 
   constructor(
@@ -76,12 +83,11 @@ export class TypedScenario {
       return Object.is(now, valueAt(this.fields, place));
     });
     const resolved = { ...read(this.reading, fields), ranges: this.reading.ranges };
-    if (!this.options.choose && resolved.ranges.some(({ worse, worseForKeys }) => worse !== worseForKeys)) {
-      this.keyLosingWriters ??= resolveScenario(this.draft, {
-        ...this.options,
-        choose: ({ worseForKeys }) => worseForKeys,
-      }).streams.map(({ writers }) => writers);
-      resolved.scenario.keyLosingWriters = this.keyLosingWriters;
+    if (!this.options.choose && resolved.ranges.some(({ place }) => place.includes("writers"))) {
+      this.rangedWriters ??= ENDS.map((choose) =>
+        resolveScenario(this.draft, { ...this.options, choose }).streams.map(({ writers }) => writers),
+      );
+      resolved.scenario.rangedWriters = this.rangedWriters;
     }
     return resolved;
   }

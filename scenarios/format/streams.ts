@@ -58,6 +58,10 @@ export function readStream(
     );
   }
   assumeGuesses(reading, fields.assumed, streamSchema.shape, path, `The stream ${name}`);
+  if (fields.assumed?.includes("config") && !periods[0].sources.has("policy")) {
+    const message = `Nothing says whether ${name} is compacted. State its cleanup policy, as kafka-topics --describe shows it.`;
+    reading.assume([...path, "config"], message, true, undefined, { onlyFor: ["erase", "replay", "keep-keys"] });
+  }
 
   const writers = readWriters(reading, fields, path, context);
   checkNamesDiffer(reading, readers, [...path, "readers"]);

@@ -27,8 +27,8 @@ export interface Scenario {
   changes: Change[];
   /** Those between the run's end and the horizon. */
   laterChanges: Change[];
-  /** By stream: its writers with each range at the end that loses more keys, where that is another end. */
-  keyLosingWriters?: Writer[][];
+  /** Each stream's writers with every range at the end that loses more keys, and at the other, which tries its readers. */
+  rangedWriters?: Writer[][][];
   /** For a run that only checks another: a part that needs more steps is given up. */
   mostSteps?: number;
   /** With the always-on target of the brokers' disks last, if there is one. */
@@ -60,6 +60,8 @@ export interface Guess {
   writer?: number;
   /** A usual speed, which is known better than what a scenario marks as assumed. */
   isDefault?: boolean;
+  /** The scenario lists it under `assumed`. */
+  isListed?: boolean;
   /** What to measure, where that is not the guessed field itself. */
   settledBy?: string;
 }

@@ -15,6 +15,7 @@ import { NO_RULES } from "../rule-spec.js";
 import type { BoundKnob } from "../search/bounds.js";
 import { changesIn, moveOf, pairText } from "../search/changes.js";
 import { editOf, isEmpty } from "../search/choice.js";
+import { mendingText } from "../search/mends.js";
 import { search, toTheHorizon } from "../search/search.js";
 import { searchAlong } from "../solve/lever.js";
 import { settingLever } from "../solve/settings.js";
@@ -45,10 +46,11 @@ export function foundRows(plan: Plan, finding: Finding, allowances: Allowances, 
         : "No plan meets the targets; streamfit plan says why.",
     );
   if (!works || isEmpty(choice)) return [];
-  const found = { changes: changesIn(start, choice), moves: choice.moves.map((move) => moveOf(start, move)) };
+  const moves = choice.moves.map((move) => moveOf(start, move));
+  const found = { changes: changesIn(start, choice), moves, mends: choice.mends };
   const base = settingsAt(scenario, plan.streams[0], Infinity).keyed ? "keyed" : "as-is";
-  const isOneChange = found.changes.length === 1 && found.moves.length === 0;
-  const rule = lossless ? (isOneChange ? `${base}, ${pairText(found.changes[0])}` : `${base}, tuned`) : finding;
+  const steps = [...found.changes.map(pairText), ...choice.mends.map(mendingText)];
+  const rule = lossless ? `${base}, ${steps.length === 1 && moves.length === 0 ? steps[0] : "tuned"}` : finding;
   return [{ rule, edit: editOf(start, choice), found }];
 }
 

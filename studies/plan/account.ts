@@ -11,6 +11,7 @@ import { listText } from "../../scenarios/values/errors.js";
 import { holds, type Verdict } from "../../sim/model/result.js";
 import { covers, localBounds, settingsAt } from "../../sim/model/scenario.js";
 import { commandConfig, type Plan, settingsToday } from "../planned.js";
+import { remedyTexts } from "../remedies.js";
 import type { Obstacle, PlanStudy } from "../results.js";
 import { isBound } from "../search/bounds.js";
 import { changeOf, changesTo, moveOf } from "../search/changes.js";
@@ -115,19 +116,6 @@ function plannedOf(plan: Plan, left: ChangeFields[]): PlanStudy["planned"] {
       ...others.map((text) => ({ atMs: fields.at, text, changes: [], command: null })),
     ];
   });
-}
-
-function remedyTexts(
-  { placement, reassign, drain, purge, deleteRecordsBefore }: ChangeFields,
-  stream: string,
-): string[] {
-  return [
-    placement && `move the replicas of ${stream}`,
-    reassign !== undefined && `move replicas as in ${reassign}`,
-    drain !== undefined && `drain broker ${drain}`,
-    purge !== undefined && `purge keys of ${stream}`,
-    deleteRecordsBefore !== undefined && `delete old records of ${stream}`,
-  ].filter((text) => typeof text === "string");
 }
 
 /** The margin is counted only where it is what does not fit, so that the figure compares with that of a run. */

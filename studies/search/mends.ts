@@ -59,6 +59,10 @@ export function mendingChange({ fault, stream }: Mend, atMs: number): ChangeFiel
   return { at: atMs, ...(stream && { stream }), ...MENDS[fault].fields };
 }
 
+export function isMendedBy({ fault }: Mend, change: ChangeFields): boolean {
+  return change[fault] === MENDS[fault].fields[fault];
+}
+
 const onText = ({ stream }: Mend) => (stream ? ` on ${stream}` : "");
 
 export const mendingText = (mend: Mend) => `${MENDS[mend.fault].doing}${onText(mend)}`;

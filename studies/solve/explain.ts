@@ -4,8 +4,8 @@ import { max } from "d3-array";
 import { isBounded } from "../../scenarios/platforms/rules.js";
 import { listText } from "../../scenarios/values/errors.js";
 import { typedDuration } from "../../scenarios/values/units.js";
-import { holds, type Verdict } from "../../sim/model/result.js";
-import { settingsAt } from "../../sim/model/scenario.js";
+import { holds, type Outcome, type Verdict } from "../../sim/model/result.js";
+import { covers, settingsAt } from "../../sim/model/scenario.js";
 import { durationText, figureText, keysText } from "../../sim/model/words.js";
 import { blocksText } from "../harm-words.js";
 import {
@@ -48,6 +48,7 @@ export function answerSentences(plan: Plan, search: Search, result: RunStudy): s
   const failure = beyond && unmet(beyond.helped);
   return [
     headline(plan, search),
+    ...(trial.proposal.byHand ?? []).map(({ atMs, text }) => `It counts on this, ${whenText(atMs)}: ${text}.`),
     beyond && failure && `The next step, ${leverText(search, beyond)}, fails: ${verdictText(failure)}.`,
     !beyond &&
       trial.value === lever.values.at(-1) &&
@@ -110,12 +111,21 @@ export function failureSentences(search: Search, blocks: Block[]): string[] {
     const reasons = [lever.floor, why].filter((reason) => reason !== undefined);
     return [`${nothing}.`, `Even with ${choice}, ${verdictText(failed)}.`, ...reasons];
   }
+  const isOfPasses = isEndedByPasses(failed, trial.outcome);
   const conflict =
-    lever.name === DISK || !search.beyond
-      ? "No other value changes that."
+    lever.name === DISK || !search.beyond || isOfPasses
+      ? `No other value changes that.${isOfPasses ? ` ${why}` : ""}`
       : "A more generous value is too large, so the targets conflict: relax one of them.";
   const met = trial.helped.map(({ target }) => target.name);
   return [`${nothing}.`, `${capital(choice)} meets ${listText(met, "and")}, but ${verdictText(failed)}. ${conflict}`];
+}
+
+/** Under compaction only the minimum lag keeps a replay window. */
+function isEndedByPasses({ target }: Verdict, { scenario }: Outcome): boolean {
+  const lagMs = (stream: number) => settingsAt(scenario, stream, Infinity).keyed?.minLagMs ?? Infinity;
+  return (
+    target.kind === "replay" && scenario.streams.some((_, at) => covers(target, at) && lagMs(at) < target.atLeastMs)
+  );
 }
 
 export function unmet(verdicts: Verdict[]): Verdict | undefined {

@@ -4,8 +4,11 @@ import { InputError } from "../../scenarios/values/errors.js";
 import { isoTime } from "../../scenarios/values/times.js";
 import { typedDuration } from "../../scenarios/values/units.js";
 import { commandConfig, freesSpace, isPlannedConfig, type Plan, type WrittenChange } from "../planned.js";
+import { remedyTexts } from "../remedies.js";
+import type { Mend } from "../results.js";
 import { parseRuleSpec } from "../rule-spec.js";
 import { DURATION_STEPS_MS } from "../search/ladder.js";
+import { isMendedBy, mendingText, mendsOf } from "../search/mends.js";
 import type { Lever } from "./lever.js";
 import { type Proposal, propose } from "./proposal.js";
 
@@ -34,7 +37,7 @@ export function momentLever(plan: Plan, rule?: string): Lever {
 function mover(plan: Plan): (atMs: number) => Proposal {
   const { changes, streams } = plan;
   const moved = changes.filter(
-    (change) => isRemedy(change) && (change.stream === undefined || streams.includes(change.stream)),
+    (change) => isRemedy(change, plan) && (change.stream === undefined || streams.includes(change.stream)),
   );
   const firstMs = min(moved, ({ fields }) => fields.at);
   if (firstMs === undefined) {
@@ -53,13 +56,24 @@ function mover(plan: Plan): (atMs: number) => Proposal {
         ? []
         : [{ stream: change.stream, atMs: movedMs(change), config }];
     });
-    return { edit: { changes: all }, steps: steps.sort((a, b) => a.atMs - b.atMs), atMs };
+    const byHand = moved.flatMap((change) => {
+      const name = change.stream === undefined ? "the brokers" : plan.scenario.streams[change.stream].name;
+      const mend = mendIn(change, plan);
+      const texts = [...remedyTexts(change.fields, name), ...(mend ? [`finish ${mendingText(mend)}`] : [])];
+      return texts.map((text) => ({ atMs: movedMs(change), text }));
+    });
+    return { edit: { changes: all }, steps: steps.sort((a, b) => a.atMs - b.atMs), byHand, atMs };
   };
 }
 
 /** What an operator does, as against what befalls the cluster. */
-function isRemedy(change: WrittenChange): boolean {
-  const { at, cleaner, uploads, removal, transaction } = change.fields;
-  const mends = [cleaner, uploads, removal].includes("running") || transaction === "closed";
-  return isPlannedConfig(change) || freesSpace(change.fields) || (at >= 0 && mends);
+function isRemedy(change: WrittenChange, plan: Plan): boolean {
+  return isPlannedConfig(change) || freesSpace(change.fields) || mendIn(change, plan) !== undefined;
+}
+
+/** The end of a fault that has yet to start is part of that fault, and no remedy. */
+function mendIn({ fields, stream }: WrittenChange, { scenario }: Plan): Mend | undefined {
+  const underWay =
+    fields.at >= 0 ? mendsOf(scenario, Math.min(0, fields.at - 1), (one) => (stream ?? one) === one) : [];
+  return underWay.find((mend) => isMendedBy(mend, fields));
 }

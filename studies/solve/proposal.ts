@@ -26,6 +26,8 @@ export interface Proposal {
   edit: Edit;
   /** What to apply, in the platform's own names and units. */
   steps: { stream: number; atMs: number; config: Config }[];
+  /** What else it counts on being done, at another time than the scenario plans. */
+  byHand?: { atMs: number; text: string }[];
   atMs: number;
   /** The same with no setting in its steps that could be left out. */
   trimmed?(): Proposal;

@@ -22,7 +22,7 @@ export interface KeyGroup {
   /** Where the number of keys is settled. */
   count?: number;
   /** What is a guess, if not all of `keys`. */
-  guess?: "keys.count" | "deletes";
+  guess?: "keys.count" | "keys.existing" | "deletes";
   /** The keys that so many of its records have. */
   distinctIn(records: number): number;
   /** The share of its records that are tombstones. */
@@ -100,7 +100,7 @@ function unmeasuredGroups({ keyCount, shape, settings, current, written, rate }:
   const { deletes } = shape;
   if (keyCount !== undefined) {
     const group = poolGroup(1, deletes, even(keyCount), { comment: "--key-count; assumed: even, the most costly" });
-    return [withCount(group, keyCount)];
+    return [{ ...withCount(group, keyCount), guess: "keys.existing" }];
   }
   // New keys cannot have come faster than the log has kept them.
   const isWhole = settings.keyed && Math.min(settings.ageBoundMs, settings.byteCeiling) === Number.POSITIVE_INFINITY;

@@ -5,7 +5,7 @@ import { MINUTE_MS } from "../../../sim/engine/time.js";
 import { type Fact, type FactOf, factsOf, filesOf, type Pace } from "../facts.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
 import { byPartition, groupBy } from "./grouping.js";
-import { growthPerSecond, inOffsetOrder, inOrder } from "./snapshots.js";
+import { growthPerSecond, inOffsetOrder, inOrder, spanOf } from "./snapshots.js";
 
 export interface Offsets {
   pace?: Sourced<Pace>;
@@ -15,6 +15,10 @@ export interface Offsets {
   written?: Sourced<number[]>;
   /** Whether the earliest offsets on the broker are known, so that `written` is what an uncompacted log holds there. */
   fromEarliest: boolean;
+  /** Every earliest offset is 0, so nothing has ever expired. */
+  isWhole: boolean;
+  /** From the first snapshot to the last. */
+  countedMs: number;
 }
 
 type Latest = FactOf<"offset" | "commit">;
@@ -46,11 +50,11 @@ export function mergeOffsets(
     return figures.includes(undefined) ? assumed(value, `${files} lacks some partitions`) : { value, comment: files };
   }
 
+  let countedMs = 0;
   function rateOf(readings: Latest[]): number | undefined {
-    const rate = growthPerSecond(
-      readings.map((fact) => ({ ...fact, amount: fact.offset })),
-      intervalMs,
-    );
+    const offsets = readings.map((fact) => ({ ...fact, amount: fact.offset }));
+    const rate = growthPerSecond(offsets, intervalMs);
+    countedMs = Math.max(countedMs, spanOf(offsets, intervalMs));
     if (rate === undefined || rate >= 0) return rate;
     findings.note(
       `${readings[0].topic}: offsets fall between the snapshots, as when a topic is made anew: they give no rate.`,
@@ -79,7 +83,8 @@ export function mergeOffsets(
     },
     filesOf([...starts, ...latest]),
   );
-  return { pace, rates, written, fromEarliest: tiered ? byEnd.has("local") : earliest.size > 0 };
+  const isWhole = earliest.size > 0 && [...earliest.values()].every((offset) => offset === 0);
+  return { pace, rates, written, fromEarliest: tiered ? byEnd.has("local") : earliest.size > 0, isWhole, countedMs };
 }
 
 function measuredPace(facts: Fact[]): Sourced<Pace> | undefined {

@@ -11,6 +11,8 @@ import { assumed, type Sourced } from "./findings.js";
 /** A sample with less than this is too short to measure a rate. */
 const FEWEST_RECORDS = 100;
 const SHORTEST_MS = MINUTE_MS;
+/** A topic that is quiet for less than about a day may be written every night. */
+const QUIET_MS = 0.9 * DAY_MS;
 const GUESSED_AGE_MS = 7 * DAY_MS;
 const GUESSED_BYTES_PER_SECOND = 1e5;
 
@@ -33,6 +35,10 @@ export function mergeRate(evidence: Evidence, shape: Shape): Sourced<Rate> {
   // A disk that grew faster than the records explain has the last word.
   const netBytes = sum(evidence.growth?.value ?? []);
   const outgrown = grown && (recordBytes === undefined || netBytes > 1.1 * recordBytes * (counted?.value.amount ?? 0));
+  const isLull =
+    rates && !pace && sum(rates.value) === 0 && evidence.countedMs < QUIET_MS && sum(current?.value ?? []) > 0;
+  if (counted && isLull && !outgrown)
+    return assumed(counted.value, `${counted.comment} show no writes, but in less than a day`);
   if (counted && !counted.assumed && !outgrown) return counted;
   if (grown) return grown;
   if (counted && (rates || !current || (sample?.value.records ?? 0) >= FEWEST_RECORDS)) return counted;
@@ -43,7 +49,9 @@ export function mergeRate(evidence: Evidence, shape: Shape): Sourced<Rate> {
       "no file gives it",
     );
   const boundMs = purged ? evidence.checkEveryMs : localBounds(settings).boundMs;
-  const bounded = !settings.keyed && Number.isFinite(boundMs) && boundMs > 0;
+  // One from which nothing has expired is younger than its bound.
+  const isYoung = evidence.isWhole && boundMs > GUESSED_AGE_MS;
+  const bounded = !settings.keyed && Number.isFinite(boundMs) && boundMs > 0 && !isYoung;
   const ageMs = bounded ? boundMs : GUESSED_AGE_MS;
   return assumed(
     { amount: (1000 * sum(held.value)) / ageMs, unit: current ? "bytes" : "records" },
