@@ -54,6 +54,10 @@ const SUPPLIES = {
     "a measured rate, from a first and a second snapshot",
     () => [`${OFFSETS} > offsets-1.txt; sleep 3600; ${OFFSETS} > offsets-2.txt`],
   ],
+  quiet: [
+    "whether it is written at other hours, from snapshots a day apart",
+    () => [`${OFFSETS} > offsets-1.txt; sleep 86400; ${OFFSETS} > offsets-2.txt`],
+  ],
   records: ["record sizes, batches and key reuse, from a partition's newest segments (on a broker)", dumpCommands],
   batches: ["batch sizes and compression, which only a dump shows (on a broker)", dumpCommands],
   keyCount: [

@@ -69,7 +69,7 @@ export function measure(topic: Topic, { intervalMs, startMs, commits }: Common, 
   const { stuck, heldRate, changes } = unexplainedSizes(measured, shape, findings);
   const evidence = { ...measured, stuck };
   const rate = heldRate ?? mergeRate(evidence, shape);
-  if (rate.assumed) findings.lack("rate", name);
+  if (rate.assumed) findings.lack(evidence.rates && rate.value.amount === 0 ? "quiet" : "rate", name);
   if (evidence.sample?.value.batches.count === 0) findings.lack("batches", name);
   const { pace } = evidence;
   const paceTrend = pace?.value.trend ? { value: pace.value.trend, comment: pace.comment } : undefined;
