@@ -27,6 +27,8 @@ const EAGER_RATIO = 0.02;
 const EAGER_BYTES_PER_SECOND = 1e10;
 /** So many guesses are tried alone, to find those that decide a verdict. */
 const TRIED_ALONE = 4;
+/** Up to so many guessed fields of its streams are each tried alone for a target that is not a size. */
+const MOST_APART = 8;
 /** A worse end is given up once it takes so many steps, and so many times the work of the run. */
 const WORSE_STEPS = { least: 5e6, times: 50 };
 /** An independent chance of this share of the margin widens it by only 0.5%. */
@@ -126,6 +128,21 @@ function* tryGuesses(judged: Judged): Simulation<void> {
   const isApart = (verdict: Verdict) => guessesFor(verdict).some(({ onlyFor }) => onlyFor) && verdict.target.kind;
   for (const verdicts of group(metIn(judged), isApart).values())
     yield* tryAtWorseEnds(judged, [...union(...verdicts.map(guessesFor))], verdicts);
+  // More is not always worse for the other kinds, so there two guesses can cancel.
+  for (const verdict of metIn(judged).filter(({ target }) => target.kind !== "size")) {
+    const own = all.filter((one) => bearsOn(one, verdict.target, judged.scenario)).flatMap(byField);
+    for (const one of own.length > 1 && own.length <= MOST_APART ? own : [])
+      yield* tryAtWorseEnds(judged, [one], [verdict]);
+  }
+}
+
+function byField(guessed: Guessed): Guessed[] {
+  const { path, guess } = guessed;
+  return guess.fields.map((field) => ({
+    ...guessed,
+    path: path.replace(/assumed$/, field),
+    guess: { ...guess, fields: [field] },
+  }));
 }
 
 function* tryAtWorseEnds(judged: Judged, guesses: Guessed[], verdicts: Verdict[]): Simulation<void> {

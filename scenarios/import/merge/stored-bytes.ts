@@ -11,7 +11,8 @@ import { assumed, type Sourced } from "./findings.js";
 const OUTLIER = 3;
 /** Less than this is no record's size, but shows that passes have removed most of them. */
 const SMALLEST_BYTES = 30;
-const LEAST_UNSEEN_BYTES = 100;
+/** A value of about 100 bytes, in a batch of its own. */
+const LEAST_UNSEEN_BYTES = 190;
 const FEWEST_RECORDS = 100;
 const INTERNAL_BYTES = 100;
 

@@ -39,7 +39,7 @@ test("keys that are only counted may be dormant", async () => {
   const changes = [{ at: 0, stream: "t", config: { "cleanup.policy": "compact,delete", "retention.ms": "14d" } }];
   const snapshots = [offsets(0, 1e9), offsets(HOUR_S, 1e9 + 360_000)];
   const { statuses } = await statusesOf(
-    "cleanup.policy=compact",
+    "cleanup.policy=compact,segment.bytes=100000000",
     2e9,
     snapshots,
     { changes, targets: [{ stream: "t", keepAllKeys: true }] },
@@ -51,7 +51,7 @@ test("keys that are only counted may be dormant", async () => {
 test("a compacted topic's size over all of its offsets is no size of a record", async () => {
   const snapshots = [offsets(0, 6e7), offsets(HOUR_S, 6e7 + 36_000)];
   const { text } = await statusesOf("cleanup.policy=compact", 2e9, snapshots, {});
-  expect(parseDraft(text).data.streams[0].writers[0].valueSize).toMatch(/^[6-9]\dB$/);
+  expect(parseDraft(text).data.streams[0].writers[0].valueSize).toMatch(/^1\d\dB$/);
 });
 
 test("with no word of a topic's settings, only its size can be met", async () => {
