@@ -76,6 +76,8 @@ const bundles = await Promise.all([
   }),
 ]);
 
+// What another Node compiled is of an earlier bundle.
+for (const file of readdirSync("dist")) if (file.endsWith(".bytecode")) rmSync(path.join("dist", file));
 const sample = ["run", "shrink-by-friday", "--workers", "1", "--out", "dist/sample"];
 execFileSync(process.execPath, ["dist/precompile.js", ...sample]);
 for (const used of ["dist/precompile.js", "dist/sample"]) rmSync(used, { recursive: true });

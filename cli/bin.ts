@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { BYTECODE, launch } from "./launch.js";
 
-launch(readFileSync(BYTECODE));
+launch(existsSync(BYTECODE) ? readFileSync(BYTECODE) : undefined);

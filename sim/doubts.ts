@@ -1,6 +1,6 @@
 /** Tries a run's verdicts in other scenarios that could as well be the true one. */
 
-import { group, max, sort, union } from "d3-array";
+import { group, groups, max, range, sort, union } from "d3-array";
 import { atWorseEnds, endsOf, type Guessed } from "./guesses.js";
 import { type Horizon, statusesIn, toHorizon } from "./horizon.js";
 import { unluckyFor } from "./luck.js";
@@ -27,8 +27,6 @@ const EAGER_RATIO = 0.02;
 const EAGER_BYTES_PER_SECOND = 1e10;
 /** So many guesses are tried alone, to find those that decide a verdict. */
 const TRIED_ALONE = 4;
-/** Up to so many guessed fields of its streams are each tried alone for a target that is not a size. */
-const MOST_APART = 8;
 /** A worse end is given up once it takes so many steps, and so many times the work of the run. */
 const WORSE_STEPS = { least: 5e6, times: 50 };
 /** An independent chance of this share of the margin widens it by only 0.5%. */
@@ -79,8 +77,13 @@ function* failingIn(
 const outcomeText = (there: Verdict | undefined) =>
   there && !holds(there) ? `it comes to ${figureText(there.target, there.worst)}` : "it cannot be shown to hold";
 
-export function bearsOn({ path, stream, onlyFor }: Assumption, target: Target, { streams }: Scenario): boolean {
+export function bearsOn(
+  { path, stream, onlyFor, onlyUnderMs = Infinity }: Assumption,
+  target: Target,
+  { streams }: Scenario,
+): boolean {
   if (onlyFor && !onlyFor.includes(target.kind)) return false;
+  if (target.kind === "erase" && target.withinMs >= onlyUnderMs) return false;
   const measured = measuredStream(target);
   if (stream) return measured === undefined || stream === streams[measured].name;
   return path !== "cluster.otherBytes" || (target.kind === "size" && measured === undefined);
@@ -128,11 +131,17 @@ function* tryGuesses(judged: Judged): Simulation<void> {
   const isApart = (verdict: Verdict) => guessesFor(verdict).some(({ onlyFor }) => onlyFor) && verdict.target.kind;
   for (const verdicts of group(metIn(judged), isApart).values())
     yield* tryAtWorseEnds(judged, [...union(...verdicts.map(guessesFor))], verdicts);
-  // More is not always worse for the other kinds, so there two guesses can cancel.
-  for (const verdict of metIn(judged).filter(({ target }) => target.kind !== "size")) {
-    const own = all.filter((one) => bearsOn(one, verdict.target, judged.scenario)).flatMap(byField);
-    for (const one of own.length > 1 && own.length <= MOST_APART ? own : [])
-      yield* tryAtWorseEnds(judged, [one], [verdict]);
+  // More is not always worse for the other kinds, so there a stream's guesses can cancel. Each is tried without them.
+  for (const [kind, verdicts] of group(metIn(judged), ({ target }) => target.kind)) {
+    const own = all.filter((one) => verdicts.some(({ target }) => bearsOn(one, target, judged.scenario)));
+    const byStream = groups(own.flatMap(byField), ({ guess }) => guess.stream).map(([, fields]) => fields);
+    const several = kind === "size" ? [] : byStream.filter(({ length }) => length > 1);
+    for (const nth of range(max(several, ({ length }) => length) ?? 0))
+      yield* tryAtWorseEnds(
+        judged,
+        several.flatMap((fields) => fields[nth] ?? []),
+        verdicts,
+      );
   }
 }
 

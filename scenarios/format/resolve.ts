@@ -17,6 +17,7 @@ import { readFields } from "./fields.js";
 import { resolveMoves } from "./moves.js";
 import { type Path, valueAt } from "./paths.js";
 import { Dealer } from "./placement.js";
+import { rangedWriters } from "./ranged-writers.js";
 import { readConfig } from "./read-config.js";
 import { type Range, Reading, type ResolveOptions } from "./reading.js";
 import { Roster } from "./roster.js";
@@ -42,13 +43,6 @@ export interface Resolved {
 export function resolveScenario(draft: Draft, options: ResolveOptions = {}): Scenario {
   return new TypedScenario(draft, options).resolved().scenario;
 }
-
-/** The ends that harm is measured at, beside the one that the run takes. Only writers are taken from there. */
-const ENDS: NonNullable<ResolveOptions["choose"]>[] = [
-  ({ worseForKeys }) => worseForKeys,
-  ({ place, low, high, worse, worseForKeys }) =>
-    place.includes("rate") && place.includes("writers") ? low + high - worseForKeys : worse,
-];
 
 /**
  * A draft whose text has been parsed and whose ranges are settled. It can be resolved with any edit: only the streams
@@ -84,9 +78,7 @@ export class TypedScenario {
     });
     const resolved = { ...read(this.reading, fields), ranges: this.reading.ranges };
     if (!this.options.choose && resolved.ranges.some(({ place }) => place.includes("writers"))) {
-      this.rangedWriters ??= ENDS.map((choose) =>
-        resolveScenario(this.draft, { ...this.options, choose }).streams.map(({ writers }) => writers),
-      );
+      this.rangedWriters ??= rangedWriters((choose) => resolveScenario(this.draft, { ...this.options, choose }));
       resolved.scenario.rangedWriters = this.rangedWriters;
     }
     return resolved;

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { LARGEST_INT } from "../values/numbers.js";
-import { BOUND, BULK, LESS, MORE, PACKING, SKEW, WRITE_RATE, WRITING } from "../values/worse.js";
+import { BOUND, LESS, MORE, SKEW, WRITE_RATE, WRITING } from "../values/worse.js";
 import {
   count,
   duration,
@@ -87,12 +87,15 @@ export const writerSchema = z.strictObject({
   growth: optional(growth, "Compound growth of the rate, such as 4%/mo.", MORE),
   burst: optional(burst, "A load that repeats, such as a nightly one."),
   keys: optional(z.union([pattern, keys]), "How keys are reused. Required on a stream that is ever compacted."),
-  keySize: optional(sizes, "A size, { min, max } or { median, p99 }. Default 36B.", BULK),
-  valueSize: optional(sizes, "A size such as 800B, { min, max } (uniform) or { median, p99 } (log-normal).", BULK),
-  headerSize: optional(sizes, "All of a record's headers. Default 0.", BULK),
+  keySize: optional(sizes, "A size, { min, max } or { median, p99 }. Default 36B.", MORE),
+  valueSize: optional(sizes, "A size such as 800B, { min, max } (uniform) or { median, p99 } (log-normal).", {
+    ...MORE,
+    erasure: "low",
+  }),
+  headerSize: optional(sizes, "All of a record's headers. Default 0.", MORE),
   deletes: optional(share(), "The share of records that are tombstones. Default 0.", LESS),
-  batch: optional(real(1, 1e7), "Records in one batch of one partition. Default 1, the most costly.", PACKING),
-  compression: optional(real(1, 1e4), "The compression ratio at that batch size, such as 4. Default 1.", PACKING),
+  batch: optional(real(1, 1e7), "Records in one batch of one partition. Default 1, the most costly.", LESS),
+  compression: optional(real(1, 1e4), "The compression ratio at that batch size, such as 4. Default 1.", LESS),
   clockSkew: optional(offset, "Record timestamps minus arrival time. Default 0.", BOUND),
   idempotent: optional(flag, "Whether the producer is idempotent. Default false."),
   transactions: optional(transactions, "Makes the producer transactional."),

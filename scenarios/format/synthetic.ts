@@ -9,8 +9,8 @@ import { timeOfDayAtZero } from "../values/times.js";
 import { type Amount, typedDuration } from "../values/units.js";
 import { compacts } from "./config.js";
 import { keyFieldsOf, readKeys } from "./keys.js";
-import { type Path, valueAt } from "./paths.js";
-import { isRange } from "./ranges.js";
+import type { Path } from "./paths.js";
+import { tryShapeRanges } from "./ranged-writers.js";
 import type { Reading } from "./reading.js";
 import { readShape, readTransactions, USUAL_KEY_BYTES } from "./record-shape.js";
 import type { WriterFields } from "./stream-schema.js";
@@ -29,6 +29,7 @@ export function readSynthetic(
   const keys = readKeys(reading, keyFieldsOf(fields), [...path, "keys"], growthPerMs);
   checkFieldsAgree(reading, fields, path, context, keys.pattern);
 
+  tryShapeRanges(reading, path);
   const shape = readShape(reading, fields, path, periods, keys.pattern !== "none");
   const inRecords = ({ value, unit }: Amount<"records" | "bytes">) => {
     if (unit === "records") return value;
@@ -39,8 +40,6 @@ export function readSynthetic(
     return value / bytesEach;
   };
   const steps = readSteps(reading, fields, [...path, "rate"]);
-  const ratedInBytes = steps.some(({ rate }) => rate.unit === "bytes");
-  if (ratedInBytes && periods.some(({ knobs }) => compacts(knobs))) doubtSizeRanges(reading, path);
   if (fields.transactions) {
     // The slowest rate has the most markers for its records.
     const slowest = min(steps, ({ rate }) => inRecords(rate) || undefined) ?? 0;
@@ -51,7 +50,7 @@ export function readSynthetic(
     kind: "synthetic",
     ...shape,
     rate: steps.map(({ at, rate }) => ({ atMs: at, recordsPerSecond: inRecords(rate) })),
-    ...(ratedInBytes && { ratedInBytes }),
+    ...(steps.some(({ rate }) => rate.unit === "bytes") && { ratedInBytes: true }),
     fromMs: from,
     untilMs: until,
     dailySwing,
@@ -111,15 +110,6 @@ function readSteps(reading: Reading, { rate = { value: 0, unit: "records" } }: W
     reading.refuse(path, "two steps start at the same time; keep one");
   }
   return steps;
-}
-
-/** At so many bytes a second, larger records make a larger compacted log, which takes longer to get dirty. */
-function doubtSizeRanges(reading: Reading, path: Path): void {
-  for (const place of ["keySize", "valueSize", "headerSize"].map((size) => [...path, size])) {
-    if (reading.options.choose || !isRange(valueAt(reading.draft.data, place))) continue;
-    const message = `With a rate in bytes, either end of ${reading.field(place)} may be the worse one for erasure, so try --runs.`;
-    reading.assume(place, message, true, undefined, { onlyFor: ["erase"] });
-  }
 }
 
 /** The defaults that a writer was given, in words. Empty if there are none. */

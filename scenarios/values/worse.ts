@@ -4,9 +4,6 @@ export type WorseEnds = Partial<Record<"size" | "largestPartition" | "replay" | 
 /** More of it, or less of it, means more bytes. */
 export const MORE: WorseEnds = { size: "high" };
 export const LESS: WorseEnds = { size: "low" };
-/** It changes how fast bytes come, and fewer are slow to fill a segment. */
-export const BULK: WorseEnds = { ...MORE, erasure: "low" };
-export const PACKING: WorseEnds = { ...LESS, erasure: "high" };
 /** It puts removal off: more bytes, and more to replay. */
 export const DELAY: WorseEnds = { size: "high", replay: "low", erasure: "high" };
 /** It puts off a removal that takes live keys too. */

@@ -27,8 +27,8 @@ export interface Scenario {
   changes: Change[];
   /** Those between the run's end and the horizon. */
   laterChanges: Change[];
-  /** Each stream's writers with every range at the end that loses more keys, and at the other, which tries its readers. */
-  rangedWriters?: Writer[][][];
+  /** Each stream's writers, with their ranges at other ends than the run's. */
+  rangedWriters?: Record<"losingKeys" | "fastest" | "reshaped", Writer[][]>;
   /** For a run that only checks another: a part that needs more steps is given up. */
   mostSteps?: number;
   /** With the always-on target of the brokers' disks last, if there is one. */
@@ -51,6 +51,8 @@ export interface Assumption {
   guess?: Guess;
   /** The kinds of target that it bears on, if not all. */
   onlyFor?: Target["kind"][];
+  /** An erasure limit of at least this is met whatever it gets wrong. */
+  onlyUnderMs?: number;
 }
 
 /** The fields that are tried at their worse end: the cluster's, a stream's, or those of one of its writers. */

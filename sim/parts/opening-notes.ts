@@ -12,7 +12,13 @@ const LEEWAY = 0.1;
 export type Notes = Pick<StreamRecord, "assumptions" | "warnings">;
 
 /** What laying out a stream's existing data had to assume, and where the stated figures do not fit together. */
-export function openingNotes(index: number, spec: Stream, writes: StreamWrites, openings: Opening[]): Notes {
+export function openingNotes(
+  index: number,
+  spec: Stream,
+  writes: StreamWrites,
+  openings: Opening[],
+  agedOutMs: number,
+): Notes {
   const { name, settings, currentBytes } = spec;
   const notes: Notes = { assumptions: [], warnings: [] };
   if (currentBytes === undefined) return notes;
@@ -78,6 +84,7 @@ export function openingNotes(index: number, spec: Stream, writes: StreamWrites, 
       message: `What no writer of ${name} accounts for is taken to be live keys, though it may be superseded values. State keys.existing, or the rate and the until of what wrote it.`,
       unbounded: true,
       onlyFor: ["erase"],
+      ...(Number.isFinite(agedOutMs) && { onlyUnderMs: agedOutMs }),
     });
 
   const bytes = sum(openings, (opening) => opening.bytes + opening.stayingBytes);

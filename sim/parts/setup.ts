@@ -1,6 +1,8 @@
 import { Recent } from "../engine/recent.js";
 import { existingData } from "../forecast/existing-data.js";
 import { type Change, type LogSettings, type Scenario, type Stream, settingsOver } from "../model/scenario.js";
+import { agedOutMs } from "../rules/bounds.js";
+import { leadMs } from "../writers/clocks.js";
 import type { Openings } from "../writers/openings.js";
 import { type StreamWrites, spanOf } from "../writers/stream-writes.js";
 import { type Notes, openingNotes } from "./opening-notes.js";
@@ -52,7 +54,8 @@ export function setupOf(scenario: Scenario, story: StreamStory): StreamSetup {
     const { fromMs } = spanOf(scenario, stream);
     const earlier = changes.filter(({ kind, atMs }) => kind === "settings" && atMs < fromMs);
     const { writes, openings } = existingData(scenario, stream, changes, settings[earlier.length]);
-    return { writes, openings, notes: openingNotes(story.index, stream, writes, openings.largest) };
+    const goneMs = Math.max(...settings.map((one) => agedOutMs(one, scenario.cluster) + leadMs(stream.writers, one)));
+    return { writes, openings, notes: openingNotes(story.index, stream, writes, openings.largest, goneMs) };
   };
   const shared = name && (changes.length > 0 || story.compacted);
   // What is kept must not follow a caller's later edits.

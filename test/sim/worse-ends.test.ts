@@ -37,3 +37,27 @@ test.each([
     ).verdicts[0].status;
   expect([statusOf(false), statusOf(true)]).toEqual(["met", "uncertain"]);
 });
+
+test("guesses that cancel are tried apart on however many streams", () => {
+  const file = oneStream({
+    history: "8d",
+    config: { "segment.bytes": "256MiB", "retention.ms": "2d" },
+    writers: [{ rate: "10/s", valueSize: "2KB", compression: 10, batch: 100, assumed: ["rate", "compression"] }],
+    targets: [{ eraseWithin: "6d" }],
+  });
+  const streams = ["a", "b", "c", "d", "e"].map((name) => ({ ...file.streams[0], name }));
+  expect(run({ ...file, streams }).verdicts[0].status).toBe("uncertain");
+});
+
+test("what no writer accounts for is no doubt where the age bound takes it in time", () => {
+  const statusOf = (eraseWithin) =>
+    run(
+      oneStream({
+        config: { "cleanup.policy": "compact,delete", "retention.ms": "7d", "segment.ms": "1d" },
+        stream: { currentSize: "1GB" },
+        writers: [{ rate: "0/s" }],
+        targets: [{ eraseWithin }],
+      }),
+    ).verdicts[0].status;
+  expect(["5d", "90d"].map(statusOf)).toEqual(["uncertain", "met"]);
+});

@@ -11,8 +11,6 @@ import { assumed, type Sourced } from "./findings.js";
 const OUTLIER = 3;
 /** Less than this is no record's size, but shows that passes have removed most of them. */
 const SMALLEST_BYTES = 30;
-/** A value of about 100 bytes, in a batch of its own. */
-const LEAST_UNSEEN_BYTES = 190;
 const FEWEST_RECORDS = 100;
 const INTERNAL_BYTES = 100;
 
@@ -65,12 +63,10 @@ function compactedBytes(evidence: Evidence): Sourced<number> | undefined {
   const { topic, current, growth, rates } = evidence;
   const ratios = (bytes: number[] = [], records: number[] = [], fewest = 0) =>
     bytes.map((each, at) => (records[at] > fewest ? each / records[at] : 0));
-  const gained = max(ratios(growth?.value, rates?.value)) ?? 0;
-  const most = max([gained, ...ratios(current?.value, recordsHeld(evidence), FEWEST_RECORDS)]) ?? 0;
-  // Only a gain shows that records are small. Otherwise the guess's worse end must reach a usual size.
-  const least = gained >= SMALLEST_BYTES || isInternalTopic(topic) ? 0 : LEAST_UNSEEN_BYTES;
-  if (most >= SMALLEST_BYTES)
-    return assumed(Math.max(least, most), "no less than the most bytes for an offset that any partition shows");
+  const most =
+    max([...ratios(current?.value, recordsHeld(evidence), FEWEST_RECORDS), ...ratios(growth?.value, rates?.value)]) ??
+    0;
+  if (most >= SMALLEST_BYTES) return assumed(most, "the most bytes for an offset that any partition shows");
   return isInternalTopic(topic) ? assumed(INTERNAL_BYTES, "usual for Kafka's own topics") : undefined;
 }
 

@@ -1,6 +1,6 @@
 /** What import can only infer must be a guess, with a worse end that is worse. */
 import { expect, test } from "vitest";
-import { parseDraft, run } from "../../../index.js";
+import { run } from "../../../index.js";
 import { described, imported, logDirs, NOON_MS } from "./pastes.js";
 
 const [HOUR_S, DAY_S] = [3600, 86_400];
@@ -46,12 +46,6 @@ test("keys that are only counted may be dormant", async () => {
     { keyCount: { t: 1e6 } },
   );
   expect(statuses).toEqual(["uncertain"]);
-});
-
-test("a compacted topic's size over all of its offsets is no size of a record", async () => {
-  const snapshots = [offsets(0, 6e7), offsets(HOUR_S, 6e7 + 36_000)];
-  const { text } = await statusesOf("cleanup.policy=compact", 2e9, snapshots, {});
-  expect(parseDraft(text).data.streams[0].writers[0].valueSize).toMatch(/^1\d\dB$/);
 });
 
 test("with no word of a topic's settings, only its size can be met", async () => {

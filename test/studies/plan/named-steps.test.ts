@@ -54,7 +54,7 @@ test.each([
     { "retention.ms": "2d" },
     { rate: "10/s", batch: 10, compression: { low: 1, high: 6 } },
     "5d",
-    "missed",
+    "uncertain",
   ],
   [
     "record size",
@@ -68,4 +68,13 @@ test.each([
   const streams = [stream("a", 7, { config: { "segment.bytes": "1GiB", ...config }, writer })];
   const file = cluster(streams, "", { duration: "20d", targets: [{ stream: "a", eraseWithin }] });
   expect(statusesOf(await run(file))).toEqual([status]);
+});
+
+test("a narrow range of compression leaves roomy targets met", async () => {
+  const writer = { keys: { pattern: "uniform", count: "2M" }, compression: { low: 3, high: 4 } };
+  const targets = [
+    { stream: "a", under: "1TB" },
+    { stream: "a", eraseWithin: "90d" },
+  ];
+  expect(statusesOf(await run(cluster([stream("a", 3, { writer })], "", { targets })))).toEqual(["met", "met"]);
 });
