@@ -19,9 +19,9 @@ import type { PlanStudy, RunStudy } from "../results.js";
 import type { RunOptions } from "../run.js";
 import { choiceText } from "../search/changes.js";
 import { editOf } from "../search/choice.js";
+import { withGrace } from "../search/grace.js";
 import { ifAllowed } from "../search/if-allowed.js";
 import { type Found, type SearchOptions, search, toTheHorizon, trialCounter } from "../search/search.js";
-import { heldTo } from "../search/trials.js";
 import { draftText, draftWith, sourceOf } from "../written.js";
 import { accountOf, obstacleOf } from "./account.js";
 import { diskInstead } from "./disk-instead.js";
@@ -76,8 +76,8 @@ export async function plan(draft: Draft, options: PlanOptions = {}, host = bareH
     const written = draftWith(own, edit);
     const result = await runOf(new TypedScenario(written, host));
     const scenarioText = draftText(written, "Written by streamfit plan: the scenario with the plan's changes.");
-    const graced = heldTo(result.scenario, { ...found.goal, untilMs: Infinity });
-    const { verdicts } = found.goal.graceMs.some(Boolean) ? await simulateInParts(graced, { workers }, host) : result;
+    const graced = withGrace(result.scenario, found.goal.grace);
+    const { verdicts } = found.goal.grace.some(Boolean) ? await simulateInParts(graced, { workers }, host) : result;
     return { ...common, ...accountOf(own, found, edit), scenarioText, result, onceActed: verdicts };
   };
 

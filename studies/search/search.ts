@@ -1,7 +1,6 @@
 /** The one search for the least harmful changes that meet every target. `plan`, `solve` and `compare` all ask it. */
 
 import { max, sort } from "d3-array";
-import { HOUR_MS } from "../../sim/engine/time.js";
 import { holds, type Verdict } from "../../sim/model/result.js";
 import type { Scenario } from "../../sim/model/scenario.js";
 import type { Simulation } from "../../sim/simulation.js";
@@ -11,11 +10,10 @@ import { type Plan, withoutPlanned } from "../planned.js";
 import { wantsLess } from "../targets.js";
 import { isEmpty } from "./choice.js";
 import { type Fit, fit, Kind, type Means } from "./fit.js";
+import { actedMs, holdsAtFirst, isInDoubtBefore } from "./grace.js";
 import { crowded, type Goal, isNearer, isPastHelp, type Trial, Trials } from "./trials.js";
 
 const USUAL_TRIALS = 6;
-/** After the first check, a lower bound has freed its bytes within this. */
-const ACTS_WITHIN_MS = HOUR_MS;
 
 /** The number of trials is not known beforehand. */
 export function trialCounter(onProgress?: (share: number) => void): () => void {
@@ -43,7 +41,7 @@ export interface SearchOptions extends Means {
 export function* search(plan: Plan, options: SearchOptions): Simulation<Found> {
   const goal: Goal = {
     untilMs: options.untilMs ?? nearMs(plan),
-    graceMs: [],
+    grace: [],
     tolerated: plan.scenario.targets.map(() => ["assumed-input"]),
     atMs: options.atMs ?? 0,
   };
@@ -105,24 +103,20 @@ function* searchFrom(plan: Plan, own: Scenario, goal: Goal, options: SearchOptio
   const isInDoubtForGood = (verdict: Verdict) => holds(verdict) && isPastHelp(verdict, goal);
   if (start.failing.some((target) => isInDoubtForGood(start.verdicts[target])))
     return yield* searchFrom(plan, own, tolerating(goal, start.verdicts, isInDoubtForGood), options);
-  const actedMs = Math.min(own.durationMs, goal.atMs + own.cluster.checkEveryMs + ACTS_WITHIN_MS);
-  const graced = (targets: number[]) =>
-    searchFrom(
-      plan,
-      own,
-      { ...goal, graceMs: own.targets.map((_, at) => (targets.includes(at) ? actedMs : goal.graceMs[at])) },
-      options,
-    );
+  const graceMs = actedMs(own, goal.atMs);
+  const graced = (targets: number[]) => {
+    const grace = own.targets.map((_, at) => (targets.includes(at) ? graceMs : goal.grace[at]));
+    return searchFrom(plan, own, { ...goal, grace }, options);
+  };
+  // The target that the disks' sizes imply follows the stated ones.
   const disks = plan.typed.fields.targets?.length ?? 0;
   const isFull = start.failing.includes(disks) && isPastHelp(start.verdicts[disks], goal);
-  if (isFull && options.relievesFullDisks && goal.graceMs[disks] === undefined) return yield* graced([disks]);
+  if (isFull && options.relievesFullDisks && goal.grace[disks] === undefined) return yield* graced([disks]);
   const found = yield* fit(trials, start, own, options);
   const { verdicts, works, failing } = found.trial;
   if (works || !verdicts.every(holds)) return { ...found, plan, start, goal };
-  // A doubt about the first hour is no reason to go without a margin for good.
-  const early = failing.filter((at) => verdicts[at].size && verdicts[at].worstAtMs < actedMs && !goal.graceMs[at]);
+  const early = failing.filter((at) => isInDoubtBefore(verdicts[at], graceMs) && !goal.grace[at]);
   const sure = early.length > 0 ? yield* graced(early) : undefined;
-  const holdsAtFirst = ({ size, limit }: Verdict) => size !== undefined && size.peakBytes <= limit;
   if (sure?.trial.works && early.every((at) => holdsAtFirst(sure.trial.verdicts[at]))) return sure;
   return yield* searchFrom(plan, own, tolerating(goal, verdicts), options);
 }

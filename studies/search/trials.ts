@@ -16,6 +16,7 @@ import { roughCostMs } from "../host.js";
 import { type Plan, resolved } from "../planned.js";
 import { passes, wantsLess, worstWithMargin } from "../targets.js";
 import { type Choice, editOf, NO_CHOICE, nameOf } from "./choice.js";
+import { type Grace, withGrace } from "./grace.js";
 
 /** How many trials a search may have made and still refine its answer. It goes by cost, so that it is the same on any machine. */
 const TRIALS = { costMs: 2500, fewest: 3, most: 120 };
@@ -58,8 +59,7 @@ export interface Trial {
 export interface Goal {
   /** No target has to hold for longer. */
   untilMs: number;
-  /** By target: it is too near its limit at first for any change to help, and has to hold only from then on. */
-  graceMs: (number | undefined)[];
+  grace: Grace;
   /** By target: doubts that no change removes, so that nothing is given up for them. */
   tolerated: DoubtCode[][];
   /** When the settings are applied. */
@@ -75,13 +75,8 @@ export function isRefusal(error: unknown): error is Error {
   return error instanceof InputError || error instanceof TooMuchWork;
 }
 
-export function heldTo(scenario: Scenario, { graceMs, untilMs }: Goal): Scenario {
-  const targets = scenario.targets.map((one, at) => ({
-    ...one,
-    byMs: graceMs[at] ?? one.byMs,
-    untilMs: Math.min(one.untilMs, untilMs),
-  }));
-  return { ...scenario, targets };
+function heldUntil(scenario: Scenario, untilMs: number): Scenario {
+  return { ...scenario, targets: scenario.targets.map((one) => ({ ...one, untilMs: Math.min(one.untilMs, untilMs) })) };
 }
 
 export class Trials {
@@ -141,7 +136,8 @@ export class Trials {
   }
 
   private weighed(scenario: Scenario): Simulation<Judged> {
-    return weighing(byForecast(withSlowMoves(heldTo(scenario, this.goal))));
+    const { grace, untilMs } = this.goal;
+    return weighing(byForecast(withSlowMoves(heldUntil(withGrace(scenario, grace), untilMs))));
   }
 
   private *run(choice: Choice, scenario: Scenario): Simulation<Trial> {

@@ -5,6 +5,7 @@ import { type DoubtCode, holds, type Outcome, type Verdict } from "../../sim/mod
 import { weighing } from "../../sim/simulate.js";
 import type { Simulation } from "../../sim/simulation.js";
 import { type Plan, resolved } from "../planned.js";
+import { actedMs, type Grace, holdsAtFirst, isInDoubtBefore, withGrace } from "../search/grace.js";
 import { lastWorking } from "../search/last-working.js";
 import { isRefusal } from "../search/trials.js";
 import { passes, wantsLess, worstWithMargin } from "../targets.js";
@@ -51,14 +52,14 @@ export interface Search {
 }
 
 /** A doubt that even the strictest value leaves is not one to give anything up for, so the answer then has it too. */
-export function* searchAlong(plan: Plan, lever: Lever, onTrial?: () => void): Simulation<Search> {
+export function* searchAlong(plan: Plan, lever: Lever, onTrial?: () => void, grace: Grace = []): Simulation<Search> {
   const { values } = lever;
   const tried = new Map<number, Attempt | Error>();
   /** For each target that the lever helps. One target's doubt excuses no other's. */
   let lasting: DoubtCode[][] = [];
   function* trialAt(rung: number) {
     if (!tried.has(rung)) {
-      tried.set(rung, yield* attempt(plan, lever, values[rung]));
+      tried.set(rung, yield* attempt(plan, lever, values[rung], grace));
       onTrial?.();
     }
     return validTrial(tried.get(rung));
@@ -75,6 +76,14 @@ export function* searchAlong(plan: Plan, lever: Lever, onTrial?: () => void): Si
   const strictest = yield* trialAt(min(tried, ([at, made]) => (validTrial(made) ? at : undefined)) ?? guess);
   if (!strictest) throw [...tried.values()][0];
   if (rung < 0 && strictest.helped.every(holds)) {
+    const { outcome, proposal, helped } = strictest;
+    const graceMs = actedMs(outcome.scenario, proposal.atMs);
+    const early = outcome.verdicts.map((one) =>
+      helped.includes(one) && isInDoubtBefore(one, graceMs) ? graceMs : undefined,
+    );
+    const sure =
+      grace.length === 0 && early.some(Boolean) ? yield* searchAlong(plan, lever, onTrial, early) : undefined;
+    if (sure?.found && sure.trial.outcome.verdicts.every((one, at) => !early[at] || holdsAtFirst(one))) return sure;
     lasting = strictest.helped.map(({ doubts }) => doubts.map(({ code }) => code));
     rung = yield* lastWorking(values.length, works, guess, stride);
   }
@@ -98,10 +107,10 @@ function* firstGuess({ values, firstTry, rescale }: Lever, trialAt: (rung: numbe
 }
 
 /** A value that cannot be simulated cannot be recommended. */
-function* attempt(plan: Plan, lever: Lever, value: number): Simulation<Attempt | Error> {
+function* attempt(plan: Plan, lever: Lever, value: number, grace: Grace): Simulation<Attempt | Error> {
   try {
     const proposal = lever.propose(value);
-    const { scenario, verdicts, streams, warnings } = yield* weighing(resolved(plan, proposal.edit));
+    const { scenario, verdicts, streams, warnings } = yield* weighing(withGrace(resolved(plan, proposal.edit), grace));
     const helped = verdicts.filter(lever.helps ?? (({ target }) => wantsLess(target)));
     return { value, proposal, outcome: { scenario, verdicts, streams, warnings }, helped };
   } catch (error) {

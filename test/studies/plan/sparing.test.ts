@@ -82,6 +82,8 @@ describe("a disk that is nearly full", () => {
     const { changes } = parseDraft(made.scenarioText).data;
     const later = await run({ ...filled("99GB", "20.5GB/day"), changes, targets: [{ under: "100%", by: "1d" }] });
     expect(statusesOf(later)).toEqual(["met", "uncertain"]);
+    const { value } = await solve(filled("99GB", "20.5GB/day"), { for: "retention.ms" });
+    expect(value).toBe(made.changes.find(({ setting }) => setting === "retention.ms").to);
   });
 });
 
