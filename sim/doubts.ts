@@ -1,22 +1,15 @@
 /** Tries a run's verdicts in other scenarios that could as well be the true one. */
 
-import { group, groups, max, range, sort, union } from "d3-array";
-import { atWorseEnds, endsOf, type Guessed } from "./guesses.js";
-import { type Horizon, statusesIn, toHorizon } from "./horizon.js";
+import { group, max } from "d3-array";
+import { tryGuesses } from "./guess-doubts.js";
+import { type Horizon, toHorizon } from "./horizon.js";
 import { unluckyFor } from "./luck.js";
 import { withCleaner, withSettings } from "./model/edits.js";
-import { type DoubtCode, holds, type Verdict } from "./model/result.js";
-import {
-  type Assumption,
-  type LogSettings,
-  measuredStream,
-  type PassSchedule,
-  type Scenario,
-  settingsOver,
-  type Target,
-} from "./model/scenario.js";
-import { figureText, shareText } from "./model/words.js";
-import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+import { holds, type Verdict } from "./model/result.js";
+import { type LogSettings, measuredStream, type PassSchedule, type Scenario, settingsOver } from "./model/scenario.js";
+import { shareText } from "./model/words.js";
+import { bearsOn, doubt, failingIn, isMet, metIn, onlyWithinError, outcomeText } from "./retrial.js";
+import type { Judged, Simulation } from "./simulation.js";
 import { hasMovesAsStated, withSlowMoves } from "./slow-moves.js";
 import { redealtStreams, type Skewed, skewedStreams } from "./throws.js";
 import type { Judgement } from "./verdict/status.js";
@@ -25,10 +18,6 @@ import type { Judgement } from "./verdict/status.js";
 const EAGER_RATIO = 0.02;
 /** Fast, but not instant: an instant pass would hold a whole log twice for a moment. */
 const EAGER_BYTES_PER_SECOND = 1e10;
-/** So many guesses are tried alone, to find those that decide a verdict. */
-const TRIED_ALONE = 4;
-/** A worse end is given up once it takes so many steps, and so many times the work of the run. */
-const WORSE_STEPS = { least: 5e6, times: 50 };
 /** An independent chance of this share of the margin widens it by only 0.5%. */
 const LOST_IN_MARGIN = 0.1;
 
@@ -49,44 +38,6 @@ export function* tryAll(judged: Judged, options: Horizon): Simulation<void> {
   yield* tryLuck(judged, redealtStreams, "Adding partitions deals the keys out anew, so leave room for that.");
   yield* trySlowMoves(judged);
   if (!options.statusOnly) yield* tryGuesses(judged);
-}
-
-const isMet = ({ status }: Verdict) => status === "met";
-const onlyWithinError = (verdict: Verdict) =>
-  holds(verdict) && verdict.doubts.every(({ code }) => code === "within-error");
-const metIn = ({ verdicts }: Judged) => verdicts.filter(isMet);
-
-function doubt(verdict: Verdict, code: DoubtCode, message: string): void {
-  verdict.status = "uncertain";
-  verdict.doubts.push({ code, message });
-}
-
-/** Of some verdicts, each that does not hold in another scenario, with its verdict there if that could be run. */
-function* failingIn(
-  run: Judged,
-  other: Scenario,
-  verdicts: Verdict[],
-  passes = isMet,
-): Simulation<{ failing: Map<Verdict, Verdict | undefined>; judged?: Judged }> {
-  const only = verdicts.map((verdict) => run.verdicts.indexOf(verdict));
-  const judged = yield* ifAffordable(statusesIn(other, run, only));
-  const there = verdicts.map((verdict, at) => [verdict, judged?.verdicts[at]] as const);
-  return { judged, failing: new Map(there.filter(([, one]) => !one || !passes(one))) };
-}
-
-const outcomeText = (there: Verdict | undefined) =>
-  there && !holds(there) ? `it comes to ${figureText(there.target, there.worst)}` : "it cannot be shown to hold";
-
-export function bearsOn(
-  { path, stream, onlyFor, onlyUnderMs = Infinity }: Assumption,
-  target: Target,
-  { streams }: Scenario,
-): boolean {
-  if (onlyFor && !onlyFor.includes(target.kind)) return false;
-  if (target.kind === "erase" && target.withinMs >= onlyUnderMs) return false;
-  const measured = measuredStream(target);
-  if (stream) return measured === undefined || stream === streams[measured].name;
-  return path !== "cluster.otherBytes" || (target.kind === "size" && measured === undefined);
 }
 
 /** A store that schedules its passes unseen gives a band. The scenario as it stands is its top, "never compacted". */
@@ -121,81 +72,6 @@ function* tryCompacted({ scenario, verdicts, series }: Judged, { sampled }: Hori
         "no-control",
         "It depends on whether the store has just compacted, and the store alone decides when it does. Only an age bound, or room for all that is written, settles it.",
       );
-}
-
-function* tryGuesses(judged: Judged): Simulation<void> {
-  const all = judged.scenario.assumptions.filter((one): one is Guessed => one.guess !== undefined);
-  // A guess that is safe for one kind of target must not offset the others there.
-  const guessesFor = ({ target }: Verdict) =>
-    all.filter((one) => !one.onlyFor || bearsOn(one, target, judged.scenario));
-  const isApart = (verdict: Verdict) => guessesFor(verdict).some(({ onlyFor }) => onlyFor) && verdict.target.kind;
-  for (const verdicts of group(metIn(judged), isApart).values())
-    yield* tryAtWorseEnds(judged, [...union(...verdicts.map(guessesFor))], verdicts);
-  // More is not always worse for the other kinds, so there a stream's guesses can cancel. Each is tried without them.
-  for (const [kind, verdicts] of group(metIn(judged), ({ target }) => target.kind)) {
-    const own = all.filter((one) => verdicts.some(({ target }) => bearsOn(one, target, judged.scenario)));
-    const byStream = groups(own.flatMap(byField), ({ guess }) => guess.stream).map(([, fields]) => fields);
-    const several = kind === "size" ? [] : byStream.filter(({ length }) => length > 1);
-    for (const nth of range(max(several, ({ length }) => length) ?? 0))
-      yield* tryAtWorseEnds(
-        judged,
-        several.flatMap((fields) => fields[nth] ?? []),
-        verdicts,
-      );
-  }
-}
-
-function byField(guessed: Guessed): Guessed[] {
-  const { path, guess } = guessed;
-  return guess.fields.map((field) => ({
-    ...guessed,
-    path: path.replace(/assumed$/, field),
-    guess: { ...guess, fields: [field] },
-  }));
-}
-
-function* tryAtWorseEnds(judged: Judged, guesses: Guessed[], verdicts: Verdict[]): Simulation<void> {
-  const { scenario, streams } = judged;
-  if (guesses.length === 0) return;
-  const mostSteps = WORSE_STEPS.least + WORSE_STEPS.times * judged.workOf(() => true);
-  for (const ends of endsOf(guesses)) {
-    const low = ends.lowSettings || ends.lowWriters;
-    const met = verdicts.filter((one) => isMet(one) && (!low || one.target.kind !== "size"));
-    if (met.length === 0) continue;
-    // A worse end is an extreme already, and needs no margin on top.
-    const failingAt = (some: Guessed[], asked: Verdict[]) =>
-      failingIn(judged, { ...atWorseEnds(scenario, some, ends), mostSteps }, asked, onlyWithinError);
-    const { failing, judged: worse } = yield* failingAt(guesses, met);
-    if (failing.size === 0) continue;
-    // The streams that grow most at their worse end are the likeliest to decide it, after the cluster's own guesses.
-    const growthOf = ({ guess: { stream } }: Guessed) =>
-      stream === undefined
-        ? Number.MAX_VALUE
-        : (worse?.streams[stream]?.peakDiskBytes ?? 0) - streams[stream].peakDiskBytes;
-    const suspects = sort(guesses, (one) => -growthOf(one));
-    const deciding = new Map([...failing.keys()].map((verdict): [Verdict, Guessed[]] => [verdict, []]));
-    for (const suspect of guesses.length > 1 ? suspects.slice(0, TRIED_ALONE) : [])
-      for (const verdict of (yield* failingAt([suspect], [...failing.keys()])).failing.keys())
-        deciding.get(verdict)?.push(suspect);
-    for (const [verdict, there] of failing) {
-      const alone = deciding.get(verdict) ?? [];
-      const named =
-        alone.length > 0
-          ? alone
-          : suspects.filter((one) => bearsOn(one, verdict.target, scenario)).slice(0, TRIED_ALONE);
-      const which = guesses.length === 1 ? "a guess" : "the guesses";
-      const measure = named.map(
-        ({ path, guess }) =>
-          guess.settledBy ??
-          (guess.fields.length > 1 ? path.replace(/assumed$/, `{${guess.fields.join(", ")}}`) : path),
-      );
-      doubt(
-        verdict,
-        "assumed-input",
-        `With ${which} at the worse end, ${outcomeText(there)}. ${named.map(({ message }) => message).join(" ")} To settle it, measure and state ${measure.join(" and ")}.${named.some(({ guess }) => guess.isListed) ? " Then take it off the assumed list." : ""}`,
-      );
-    }
-  }
 }
 
 function* tryLuck(judged: Judged, skewedIn: (scenario: Scenario) => Skewed[], wayOn: string): Simulation<void> {

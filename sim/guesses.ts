@@ -2,23 +2,15 @@
 
 import { cross, sum } from "d3-array";
 import { dequal } from "dequal";
-import { DAY_MS, YEAR_MS } from "./engine/time.js";
+import { DAY_MS } from "./engine/time.js";
 import { withChanges, withCleaner, withThrottles } from "./model/edits.js";
 import type { Assumption, Guess, LogSettings, PassSchedule, Scenario, Speed, Stream } from "./model/scenario.js";
-import type { Keys, Size, SyntheticWriter } from "./model/writer.js";
+import { faster, moreKeys, WORSE, worseWriter } from "./worse-writers.js";
 import { statedBytes } from "./writers/openings.js";
-import { meanRatePerMs } from "./writers/rate.js";
-import { storedBytesPerRecord, tombstoneShare } from "./writers/record-bytes.js";
+import { storedBytesPerRecord } from "./writers/record-bytes.js";
 
-/** How many times worse a value that a scenario marks as assumed may be, and a default speed. */
-export const WORSE = 10;
+/** How many times slower a default speed may be. */
 const SLOWER = 4;
-/** Keys that are only assumed to be fresh may be written again about this often. */
-const REUSED_WITHIN_MS = 30 * DAY_MS;
-
-/** Ten times nothing is nothing, so a guess of none stands for this much. */
-const LEAST = { growthPerMs: Math.LN2 / WORSE / YEAR_MS, dailySwing: 0.05 };
-const REFILLED_WITHIN_MS = 30 * DAY_MS;
 const USUAL_AGE_BOUND_MS = 7 * DAY_MS;
 const NEVER_DIRTY: PassSchedule = { kind: "dirty-ratio", ratio: 1 };
 
@@ -65,12 +57,7 @@ export function atWorseEnds(scenario: Scenario, guesses: Guessed[], { lowSetting
         const own = worse.streams[stream];
         const writers = own.writers.map((one, at) =>
           at === writer && one.kind === "synthetic"
-            ? worseWriter(
-                field === "rate" ? woken(one, own, scenario) : one,
-                field,
-                lowWriters,
-                scenario.cluster.formatOverhead,
-              )
+            ? worseWriter(one, field, lowWriters, own, scenario.cluster.formatOverhead)
             : one,
         );
         worse.streams[stream] = { ...own, writers };
@@ -178,68 +165,6 @@ function worseStream(scenario: Scenario, index: number, field: string): Scenario
   );
   scenario.streams[index] = { ...stream, ...(edits[field] ?? { ...edits.currentSize, writers: busier }) };
   return scenario;
-}
-
-function worseWriter(writer: SyntheticWriter, field: string, low: boolean, formatOverhead: boolean): SyntheticWriter {
-  const { keys, keySize, valueSize, headerSize, batch, compression, deletes, growthPerMs } = writer;
-  const fresh: Keys = keys.pattern === "none" ? keys : { pattern: "fresh", existing: keys.existing };
-  // Fresh keys are the best case for erasure and replay.
-  const count = Math.ceil(meanRatePerMs(writer, 0) * REUSED_WITHIN_MS) + (keys.existing ?? 1);
-  const reused: Keys =
-    keys.pattern === "fresh" ? { pattern: "uniform", count, growthPerMs: 0, existing: keys.existing } : moreKeys(keys);
-  const times = low ? 1 / WORSE : WORSE;
-  const edits: Record<string, Partial<SyntheticWriter>> = {
-    keys: { keys: low ? reused : fresh },
-    "keys.count": { keys: moreKeys(keys) },
-    "keys.existing": {
-      keys: low ? mostlyDormant(keys) : { ...keys, existing: keys.existing && WORSE * keys.existing },
-    },
-    keySize: { keySize: keySize && resized(keySize, times) },
-    valueSize: { valueSize: resized(valueSize, times) },
-    headerSize: { headerSize: resized(headerSize, times) },
-    batch: { batch: Math.max(1, batch / WORSE) },
-    compression: { compression: Math.max(1, compression / WORSE) },
-    deletes: { deletes: deletes / WORSE },
-    dailySwing: { dailySwing: Math.min(1, WORSE * (writer.dailySwing || LEAST.dailySwing)) },
-    clockSkew: { clockSkewMs: WORSE * writer.clockSkewMs },
-    growth: { growthPerMs: Math.max(0, WORSE * (growthPerMs || LEAST.growthPerMs)) },
-  };
-  const edit = edits[field] ?? edits[field.split(".")[0]];
-  if (!edit) return faster(writer, times);
-  const worse = { ...writer, ...edit };
-  const bytesEach = (one: SyntheticWriter) => storedBytesPerRecord(one, tombstoneShare(one), formatOverhead);
-  return writer.ratedInBytes ? faster(worse, bytesEach(writer) / bytesEach(worse) || 1) : worse;
-}
-
-/** A writer that is only guessed to be idle. At its worse end it writes what its stream holds within a month, or its bound. */
-function woken(writer: SyntheticWriter, stream: Stream, { cluster }: Scenario): SyntheticWriter {
-  if (writer.rate.some(({ recordsPerSecond }) => recordsPerSecond > 0)) return writer;
-  const records = statedBytes(stream) / storedBytesPerRecord(writer, tombstoneShare(writer), cluster.formatOverhead);
-  const recordsPerSecond = (1000 * records) / Math.min(REFILLED_WITHIN_MS, stream.settings.ageBoundMs) / WORSE || 0;
-  return { ...writer, rate: writer.rate.map((step) => ({ ...step, recordsPerSecond })) };
-}
-
-function faster(writer: SyntheticWriter, times: number): SyntheticWriter {
-  const scaled = <Rated extends { recordsPerSecond: number }>(rated: Rated) => ({
-    ...rated,
-    recordsPerSecond: times * rated.recordsPerSecond,
-  });
-  return { ...writer, rate: writer.rate.map(scaled), burst: writer.burst && scaled(writer.burst) };
-}
-
-const moreKeys = (keys: Keys): Keys => ("count" in keys ? { ...keys, count: WORSE * keys.count } : keys);
-
-function mostlyDormant(keys: Keys): Keys {
-  return "count" in keys
-    ? { ...keys, count: Math.ceil(keys.count / WORSE), existing: keys.existing ?? keys.count }
-    : keys;
-}
-
-function resized(size: Size, times: number): Size {
-  const scaled = (bytes: number) => Math.ceil(times * bytes);
-  if (size.kind === "fixed") return { ...size, bytes: scaled(size.bytes) };
-  if (size.kind === "uniform") return { ...size, min: scaled(size.min), max: scaled(size.max) };
-  return { ...size, median: scaled(size.median), p99: scaled(size.p99) };
 }
 
 function statedKeysBytes({ writers }: Stream, { cluster }: Scenario): number {

@@ -1,6 +1,6 @@
-import { bearsOn } from "../../sim/doubts.js";
 import type { Outcome, Verdict } from "../../sim/model/result.js";
 import type { Assumption, Scenario, Warning } from "../../sim/model/scenario.js";
+import { bearsOn } from "../../sim/retrial.js";
 import type { RunStudy } from "../../studies/results.js";
 import { explainedVerdicts } from "../figures.js";
 import { causeSections } from "../wording/causes.js";

@@ -66,7 +66,7 @@ export function comparisonHeadline(comparison: Comparison): string {
     return isChosen && keyed && Math.min(ageBoundMs, byteCeiling) === Infinity;
   });
   const caveat = restsOnPasses ? " The size that compaction leaves is a forecast, which no rule enforces." : "";
-  const isUnnamed = best.rule === "plan" || (best.found?.mends.length && !best.rule.includes(stepsOf(best).join()));
+  const isUnnamed = best.rule === "plan" || best.found?.mends.some((mend) => !best.rule.includes(mendingText(mend)));
   const steps = isUnnamed ? ` (${namesText(stepsOf(best))})` : "";
   return `${count} Recommended: ${best.rule}${steps}. ${cost}${doubt}${caveat}`;
 }

@@ -52,7 +52,9 @@ export function openingNotes(
     });
 
   const isUnbounded = openings.some(({ remote }) => remote?.isGuessed);
-  if (isUnbounded || openings.some(({ settings, remote }) => settings.tiering && !remote))
+  const keepsMoreRemote = ({ settings }: Opening) =>
+    localBounds(settings).boundMs < settings.ageBoundMs || localBounds(settings).ceiling < settings.byteCeiling;
+  if (isUnbounded || openings.some((opening) => !opening.remote && keepsMoreRemote(opening)))
     notes.assumptions.push({
       path: `streams.${name}.writers.from`,
       stream: name,

@@ -40,6 +40,7 @@ export function* restorableMs({ kind, plan, goal, start, trial }: Found): Simula
   if (kind < Kind.history || !trial.works || !Number.isFinite(passedMs)) return undefined;
   const { scenario, choice } = trial;
   const cut = new Set(choice.turns.flatMap(({ stream, setting }) => (isBound(setting.knob) ? (stream ?? []) : [])));
+  if (cut.size === 0) return undefined;
   const dueMs = max(start.failing, (target) => scenario.targets[target].byMs) ?? 0;
   for (const atMs of new Set([dueMs, passedMs].map((ms) => DAY_MS * Math.floor(ms / DAY_MS + 1)))) {
     const restoring = [...cut].map(

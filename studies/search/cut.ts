@@ -14,6 +14,7 @@ const FIRST_SPARE = 0.001;
 const FIRST_DOUBTED_SPARE = 0.01;
 /** Another round is not worth less than this share of the harm. */
 const WORTH_A_ROUND = 0.01;
+/** A cut that takes so many times the harm of the first estimate was misjudged. */
 const FAR_OFF = 2;
 
 /** `steps` are those at which the limits were seen. */

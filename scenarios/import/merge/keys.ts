@@ -1,8 +1,8 @@
 /** Splits a topic's writes by how their keys are reused. Reuse that was not measured is taken to be none. */
 
 import { sum } from "d3-array";
-import { WORSE } from "../../../sim/guesses.js";
 import { countText, shareText } from "../../../sim/model/words.js";
+import { WORSE } from "../../../sim/worse-writers.js";
 import { isInternalTopic } from "../../platforms/internal-topics.js";
 import { InputError } from "../../values/errors.js";
 import { typedShare } from "../../values/units.js";

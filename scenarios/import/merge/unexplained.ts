@@ -1,9 +1,9 @@
 /** Partitions that hold more than their settings allow. What was measured is believed, and forecast to go on. */
 
 import { quantile, range, sum } from "d3-array";
-import { WORSE } from "../../../sim/guesses.js";
 import { localBounds } from "../../../sim/model/scenario.js";
 import { bytesText } from "../../../sim/model/words.js";
+import { WORSE } from "../../../sim/worse-writers.js";
 import { BATCH_HEADER_BYTES } from "../../../sim/writers/record-bytes.js";
 import { isInternalTopic } from "../../platforms/internal-topics.js";
 import type { Field } from "../print.js";

@@ -1,0 +1,43 @@
+import { statusesIn } from "./horizon.js";
+import { type DoubtCode, holds, type Verdict } from "./model/result.js";
+import { type Assumption, measuredStream, type Scenario, type Target } from "./model/scenario.js";
+import { figureText } from "./model/words.js";
+import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+
+export const isMet = ({ status }: Verdict) => status === "met";
+export const onlyWithinError = (verdict: Verdict) =>
+  holds(verdict) && verdict.doubts.every(({ code }) => code === "within-error");
+export const metIn = ({ verdicts }: Judged) => verdicts.filter(isMet);
+
+export function doubt(verdict: Verdict, code: DoubtCode, message: string): void {
+  verdict.status = "uncertain";
+  verdict.doubts.push({ code, message });
+}
+
+/** Of some verdicts, each that does not hold in another scenario, with its verdict there if that could be run. */
+export function* failingIn(
+  run: Judged,
+  other: Scenario,
+  verdicts: Verdict[],
+  passes = isMet,
+): Simulation<{ failing: Map<Verdict, Verdict | undefined>; judged?: Judged }> {
+  const only = verdicts.map((verdict) => run.verdicts.indexOf(verdict));
+  const judged = yield* ifAffordable(statusesIn(other, run, only));
+  const there = verdicts.map((verdict, at) => [verdict, judged?.verdicts[at]] as const);
+  return { judged, failing: new Map(there.filter(([, one]) => !one || !passes(one))) };
+}
+
+export const outcomeText = (there: Verdict | undefined) =>
+  there && !holds(there) ? `it comes to ${figureText(there.target, there.worst)}` : "it cannot be shown to hold";
+
+export function bearsOn(
+  { path, stream, onlyFor, onlyUnderMs = Infinity }: Assumption,
+  target: Target,
+  { streams }: Scenario,
+): boolean {
+  if (onlyFor && !onlyFor.includes(target.kind)) return false;
+  if (target.kind === "erase" && target.withinMs >= onlyUnderMs) return false;
+  const measured = measuredStream(target);
+  if (stream) return measured === undefined || stream === streams[measured].name;
+  return path !== "cluster.otherBytes" || (target.kind === "size" && measured === undefined);
+}
