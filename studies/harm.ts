@@ -63,10 +63,9 @@ export function harmTo(changed: Scenario, stream: number, own = changed): Harm |
   const after = alone(changed, stream);
   const meant = alone(own, stream);
   const [spec] = after.streams;
-  const others = Object.values(changed.rangedWriters ?? {})
-    .map((all) => all[stream])
-    .filter((one) => !dequal(one, spec.writers));
-  return [spec.writers, ...others]
+  const ends = [spec.writers, ...Object.values(changed.rangedWriters ?? {}).map((all) => all[stream])];
+  return ends
+    .filter((writers, at) => !ends.slice(0, at).some((earlier) => dequal(earlier, writers)))
     .map((writers) => harmIn({ ...after, streams: [{ ...spec, writers }] }, meant))
     .reduce(worseOf);
 }

@@ -26,9 +26,10 @@ export function* fasterThrottle(found: Found, throttle: number | undefined): Sim
 /** How many times their throttle the scenario's own moves would need. */
 export function* fasterPlannedMoves({ kind, plan, goal }: Found): Simulation<number | undefined> {
   if (kind < Kind.history || !hasMovesAsStated(plan.scenario)) return undefined;
+  const trials = new Trials(plan, goal);
   for (const times of TIMES) {
     const faster = withThrottles(plan.scenario, (one) => ({ ...one, bytesPerSecond: times * one.bytesPerSecond }));
-    if (yield* new Trials(plan, goal).isMetBy(faster)) return times;
+    if (yield* trials.isMetBy(faster)) return times;
   }
   return undefined;
 }
@@ -42,13 +43,14 @@ export function* restorableMs({ kind, plan, goal, start, trial }: Found): Simula
   const cut = new Set(choice.turns.flatMap(({ stream, setting }) => (isBound(setting.knob) ? (stream ?? []) : [])));
   if (cut.size === 0) return undefined;
   const dueMs = max(start.failing, (target) => scenario.targets[target].byMs) ?? 0;
+  const forGood = new Trials(plan, { ...goal, untilMs: Infinity });
   for (const atMs of new Set([dueMs, passedMs].map((ms) => DAY_MS * Math.floor(ms / DAY_MS + 1)))) {
     const restoring = [...cut].map(
       (stream): Change => ({ atMs, kind: "settings", stream, settings: settingsAt(plan.scenario, stream, -1) }),
     );
     const changes = [...allChanges(scenario), ...restoring].sort((a, b) => a.atMs - b.atMs);
     const restored = lasting({ ...scenario, changes, laterChanges: [] }, scenario.durationMs);
-    if (yield* new Trials(plan, { ...goal, untilMs: Infinity }).isMetBy(restored)) return atMs;
+    if (yield* forGood.isMetBy(restored)) return atMs;
   }
   return undefined;
 }
