@@ -115,7 +115,7 @@ function writesOf(scenario: Sized, stream: Stream) {
     if (writer.keys.pattern === "fresh") all.fresh += records;
   }
   const skewMs = max(writers, (writer) => (writer.kind === "synthetic" ? writer.clockSkewMs : 0)) ?? 0;
-  return { ...all, shapes, skewMs };
+  return { shapes, skewMs, ...all };
 }
 
 /** Roughly: each step of the rate is taken in a few slices, for its growth. */

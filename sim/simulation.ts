@@ -79,7 +79,7 @@ export function* simulation(scenario: Scenario, focus: Focus): Simulation<Judged
     const kept = whole
       ? { record, sampleEveryMs: scenario.sampleEveryMs }
       : { record: found[part], sampleEveryMs: undefined };
-    if (name) records.set(name, { ...kept, cells: tracked + (whole ? cells : 0) });
+    if (name) records.set(name, { cells: tracked + (whole ? cells : 0), ...kept });
   };
   const missing = [...parts.keys()].filter((part) => {
     if (!wanted(parts[part])) return false;

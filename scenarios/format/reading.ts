@@ -137,7 +137,7 @@ export class Reading {
     const known = this.memory.get(subject) ?? [];
     let found = known.find((one) => (one.by === this || one.ranges.length === 0) && dequal(one.inputs, inputs));
     if (!found) {
-      found = { ...this.apart(read), inputs, by: this };
+      found = { inputs, by: this, ...this.apart(read) };
       // The first is the scenario as it stands, which every search comes back to.
       if (this.problems.size === 0) this.memory.set(subject, [...known.slice(0, 1), found]);
     }

@@ -111,7 +111,7 @@ function read(reading: Reading, fields: ScenarioFields): Resolved {
   assumeBrokerDefaults(reading, platform, inForce(platform, broker), compacting);
   const streams = opening.streams.map(({ fields: stream, layout }, index) =>
     reading.remembered(stream, [index, periods[index], layout, shared], () =>
-      readStream(reading, stream, layout, ["streams", index], { ...shared, periods: periods[index] }),
+      readStream(reading, stream, layout, ["streams", index], { periods: periods[index], ...shared }),
     ),
   );
   const estate = { cluster, streams, historyMs: shared.historyMs };
@@ -164,7 +164,7 @@ function readOpening(reading: Reading, fields: ScenarioFields): { opening: Openi
       const configPath = ["streams", index, "config"];
       const stated = readConfig(reading, platform, "stream", stream.config, configPath);
       const layout = dealer.layout(index);
-      const first = { ...inForce(platform, broker, stated), fromMs: -Infinity, partitions: layout.placement.length };
+      const first = { fromMs: -Infinity, partitions: layout.placement.length, ...inForce(platform, broker, stated) };
       checkStreamSettings(reading, platform, first, configPath);
       return { fields: stream, stated, first, layout };
     });

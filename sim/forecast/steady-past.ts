@@ -69,7 +69,7 @@ function uncompacted(site: Site, bytes: number): Opening {
   const { fromMs } = (site.settings.tiering && remotePart(site, opening)) || opening;
   const leftOut = (cohort: Cohort) =>
     cohort.space.heldKeysIn(cohort) - outputOf([cohort], -fromMs).latest(fromMs, 0, 0).values;
-  return { ...opening, keysLeftOut: sum(site.cohorts.filter(isStated), leftOut) };
+  return Object.assign(opening, { keysLeftOut: sum(site.cohorts.filter(isStated), leftOut) });
 }
 
 /** A stock, with how many of its records are still live at time zero and how long those took to gather. */
@@ -150,8 +150,8 @@ class Past {
     const pace = steadyPace(past.bytesPerMs);
     const spanMs = segmentSpanMs(settings, pace);
     const cleaned = {
-      ...this.passesTo(-fit.dirtyMs),
       bytes: bytes - past.bytesWithin(fit.dirtyMs),
+      ...this.passesTo(-fit.dirtyMs),
       // Its first segment may go at once or only a segment later, so it is taken to be halfway.
       keptFromMs: spanMs / 2 - ageBoundMs,
     };

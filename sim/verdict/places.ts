@@ -50,8 +50,8 @@ export class Places {
       return place(phrase, phrase, otherBytes, { broker, ...(dir !== undefined && { dir }) });
     };
     this.streams = scenario.streams.map((_, stream) => ({
-      ...place(`stream ${stream}`, "over all replicas"),
       apart: true,
+      ...place(`stream ${stream}`, "over all replicas"),
     }));
     this.disks = brokers.map(({ id, disks }) => disks.map(({ dir, otherBytes }) => on(id, dir, otherBytes)));
     this.brokers = this.disks.map((disks, broker) =>

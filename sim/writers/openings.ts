@@ -47,7 +47,7 @@ export function openingsOf(
     const local = stayingBytes > 0 ? origin.layOut(site, whole.bytes - stayingBytes) : whole;
     const remote = settings.tiering && bytes !== undefined ? remotePart(site, local) : undefined;
     const removedUpToMs = remote?.fromMs ?? Math.max(local.removedUpToMs, deletedMs(partition));
-    return { ...local, stayingBytes, remote, removedUpToMs };
+    return Object.assign(local, { stayingBytes, remote, removedUpToMs });
   };
   // A total is of the replicas that there are by now.
   const copies = (earlier.findLast((change) => change.kind === "placement")?.placement ?? placement)[0].length;

@@ -1,3 +1,4 @@
+import { ZERO } from "../../engine/numbers.js";
 import type { Log } from "../../log/log.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
@@ -23,7 +24,7 @@ export class Peaks {
   delayed = false;
   /** The most that was closed when a pass started, and might have been had the pass come a segment later. */
   closedBytes = 0;
-  readonly ifLate: Record<CloseCall, number> = { byError: 0, likely: 0, byChance: 0 };
+  readonly ifLate: Record<CloseCall, number> = { byError: ZERO, likely: ZERO, byChance: ZERO };
   /** The most that a pass has written or would at the end, and the log's count of such bytes when the latest started. */
   outputBytes = 0;
   rewrittenBefore = Number.POSITIVE_INFINITY;
