@@ -75,15 +75,15 @@ function* runOn(first: Judged, matters: (target: number) => boolean): Simulation
       const [own, there] = [judgements[index], longer?.judgements[index]];
       own.open = undefined;
       if (!there || (kinder && (holds(there.verdict) || target.kind !== "size"))) {
-        leaveUnsettled(own.verdict, open, last.run.durationMs);
+        const repeated = open.repeats && last.run.durationMs >= REPEATED * scenario.durationMs;
+        if (!repeated) leaveUnsettled(own.verdict, open, last.run.durationMs);
         continue;
       }
       takeOver(own.verdict, there.verdict, open.repeats);
       own.loads.push(...there.loads);
       own.strain = Math.max(own.strain, there.strain);
       own.peak = Math.max(own.verdict.worst / own.verdict.limit, there.peak);
-      const repeated = there.open?.repeats && next?.spentAll && next.run.durationMs >= REPEATED * scenario.durationMs;
-      if (holds(there.verdict) && !repeated) own.open = there.open;
+      if (holds(there.verdict)) own.open = there.open;
     }
     if (!next) return;
     spent += next.judged.workOf(() => true);

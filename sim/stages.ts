@@ -66,8 +66,6 @@ export interface Stage {
   /** What was simulated, which may be coarser than what was stated. */
   run: Scenario;
   judged: Judged;
-  /** It went as far as could be afforded, and not as far as was needed. */
-  spentAll?: boolean;
 }
 
 interface Task {
@@ -94,7 +92,7 @@ export function* nextStage(task: Task, affordable: number, atOnce: boolean): Sim
   const run = { ...lengthened(task.run, fromMs, endMs), mostSteps: OVERRUN * affordable };
   const focus = { wanted: wantedBy(asked), stated: lengthened(stated, fromMs, endMs) };
   const judged = yield* ifAffordable(simulation(run, focus));
-  return judged && { run, judged, spentAll: work === affordable && endMs < neededMs };
+  return judged && { run, judged };
 }
 
 /** What running some parts up to a time will cost, going by what the last stage did. */

@@ -102,6 +102,21 @@ describe("the horizon", () => {
     expect(codes(verdictOf({ under: "4GB" }, growing).doubts)).toEqual(["run-too-short"]);
   });
 
+  test("a log that grew at first, and then repeats itself for several runs, is settled", () => {
+    const file = {
+      history: "74h",
+      duration: "7d",
+      cluster: { brokers: 3 },
+      stream: { partitions: 6, replicas: 2, currentSize: "433MB" },
+      config: { ...COMPACT, "min.cleanable.dirty.ratio": 0.1, "min.compaction.lag.ms": "6h" },
+      writers: [
+        { rate: "0.86/s", keys: { pattern: "hot", count: 77_400, hotKeys: 0.2, hotWrites: 0.8 }, valueSize: 2460 },
+      ],
+    };
+    expect(verdictOf({ under: "810MB" }, file)).toMatchObject({ status: "met", doubts: [] });
+    expect(verdictOf({ under: "810MB" }, { ...file, duration: "1y", sampleEvery: "7d" }).firstBreachMs).toBeNull();
+  });
+
   test("a deadline must hold for 30 days, or to its until", () => {
     const statusOf = (target) => verdictOf({ ...tenGb, by: "1d", ...target }, growing).status;
     expect([{}, { until: "34d" }, { until: "36d" }].map(statusOf)).toEqual(["met", "met", "relapses"]);
