@@ -58,6 +58,14 @@ export function missedStepBytes(log: Log, keyed: KeyedRetention): number {
   return Math.min(settings.segmentBytes, 2 * (dirty.newest?.bytes ?? 0), mostBytesIn(log, waitMs));
 }
 
+/** The run has seen the writes of that wait as well, so they add no more than the pass could remove. */
+export function addedIfLateBytes(log: Log, keyed: KeyedRetention, spare: number): number {
+  const { dirty, closed, active, census } = log;
+  const removableBytes = log.bytes * (1 - census.liveBytes() / (closed.recordBytes + active.recordBytes));
+  // A pass is late because the last one left more, which is then there as well.
+  return clamp(removableBytes, 0, missedStepBytes(log, keyed) + spare * dirty.cleanBytes);
+}
+
 /** Whether a log that was just cut could have been dirty enough before. Its dirty range is still as it was then. */
 export function wasNearlyDue({ dirty, active, stream, closed, lastCutBytes }: Log, keyed: KeyedRetention): boolean {
   const closedBytes = closed.bytes + lastCutBytes;

@@ -3,7 +3,7 @@ import type { Log } from "../../log/log.js";
 import { rollTimeMs } from "../../rules/rolling.js";
 import { dirtyEnoughBytes } from "../../rules/schedules.js";
 import type { Replica } from "../replica.js";
-import { type CloseCall, closeCalls, missedStepBytes, spareShare, wasNearlyDue } from "./close-calls.js";
+import { addedIfLateBytes, type CloseCall, closeCalls, spareShare, wasNearlyDue } from "./close-calls.js";
 import { mostBytesIn } from "./lumps.js";
 import type { Observer } from "./observers.js";
 import { comesByTheClock } from "./pass-times.js";
@@ -28,6 +28,8 @@ export class Peaks {
   /** The most that a pass has written or would at the end, and the log's count of such bytes when the latest started. */
   outputBytes = 0;
   rewrittenBefore = Number.POSITIVE_INFINITY;
+  /** The most that such a pass adds to the disk. */
+  addedBytes = ZERO;
   /** The most that a bound took when a pass was about to be due, which could as well have rewritten it first. */
   racedBytes = 0;
   /** It had a close call before the deadline, so that its teeth may since be anywhere. */
@@ -40,6 +42,10 @@ export class Peaks {
   upset = false;
 
   constructor(readonly log: Log) {}
+
+  noteLatestPass(): void {
+    if (this.passes > 0) this.addedBytes = Math.max(this.addedBytes, this.log.disk.addedByPassBytes);
+  }
 }
 
 /** What each log's peaks say, from a target's deadline to its `until`, about how differently they could have fallen. */
@@ -68,7 +74,10 @@ export class PeakHistory implements Observer<Replica> {
       peaks.upset = Number.isFinite(stream.paceChangedMs(this.deadlineMs));
       peaks.riseBytes = Math.max(0, log.bytes - peaks.topBytes);
       peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
-      peaks.outputBytes = Math.max(peaks.outputBytes, nextOutputBytes(log));
+      peaks.noteLatestPass();
+      const unmadeBytes = Math.max(0, nextOutputBytes(log) - peaks.outputBytes);
+      peaks.outputBytes += unmadeBytes;
+      peaks.addedBytes += unmadeBytes;
     }
   }
 
@@ -104,6 +113,7 @@ export class PeakHistory implements Observer<Replica> {
       peaks.outOfStep ||= calls.length > 0;
       return;
     }
+    peaks.noteLatestPass();
     peaks.passes++;
     peaks.inStep ||= comesByTheClock(log, keyed);
     peaks.timed ||= !(spare > 0) && cleanBytes > 0;
@@ -111,8 +121,7 @@ export class PeakHistory implements Observer<Replica> {
     peaks.rewrittenBefore = log.rewrittenBytes;
     peaks.closedBytes = Math.max(peaks.closedBytes, log.closed.bytes);
     if (calls.length === 0) return;
-    // A pass is late because the last one left more, which is then there as well.
-    const lateBytes = log.closed.bytes + missedStepBytes(log, keyed) + spare * cleanBytes;
+    const lateBytes = log.closed.bytes + addedIfLateBytes(log, keyed, spare);
     for (const call of calls) peaks.ifLate[call] = Math.max(peaks.ifLate[call], lateBytes);
   }
 
