@@ -64,7 +64,7 @@ export function checkStreamSettings(reading: Reading, platform: Platform, force:
     reading.assume(
       path,
       `${say("uploadLagMs")} is not modelled: uploads start at once, so the local disk may hold more.`,
-      true,
+      { unbounded: true },
     );
   }
 }

@@ -16,7 +16,7 @@ export function doubtUnconfirmed(
   const doubt = (period: Period, knob: Knob, why: string) => {
     if (doubted.has(knob)) return;
     doubted.add(knob);
-    reading.assume(path, `${name} counts on ${stating(platform, period, knob)}, but ${why}.`, true);
+    reading.assume(path, `${name} counts on ${stating(platform, period, knob)}, but ${why}.`, { unbounded: true });
   };
   const today = periods.findLast(({ fromMs }) => fromMs < 0) ?? periods[0];
   const stated = new Set([...today.sources.values()].map(({ setting }) => setting.name));
@@ -25,20 +25,21 @@ export function doubtUnconfirmed(
     reading.assume(
       [...path, "max.compaction.lag.ms"],
       `${platform.title} is taken to compact ${name} as soon as Kafka would.`,
-      true,
       {
-        fields: ["config.passes"],
-        stream,
-        settledBy: `a max.compaction.lag.ms or a retention.ms for ${name} that is within the limit`,
+        unbounded: true,
+        guess: {
+          fields: ["config.passes"],
+          stream,
+          settledBy: `a max.compaction.lag.ms or a retention.ms for ${name} that is within the limit`,
+        },
+        onlyFor: ["erase"],
       },
-      { onlyFor: ["erase"] },
     );
   for (const setting of platform.guessedDefaults?.filter((setting) => !stated.has(setting)) ?? [])
     reading.assume(
       [...path, setting],
       `${platform.title} does not publish its ${setting}, so ${name} has Kafka's default.`,
-      true,
-      { fields: [`config.${setting}`], stream },
+      { unbounded: true, guess: { fields: [`config.${setting}`], stream } },
     );
   for (const period of periodsDuring(periods, 0, Number.POSITIVE_INFINITY)) {
     const { knobs, sources } = period;

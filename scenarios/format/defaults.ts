@@ -19,9 +19,9 @@ export function assumeClusterDefaults(
   const brokers = all.length;
   const { cluster = {}, streams, history } = fields;
   const assume = (field: keyof typeof cluster, used: boolean, message: string) => {
-    const guess = field.endsWith("Speed") ? { fields: [field], isDefault: true } : undefined;
-    if (used && cluster[field] === undefined)
-      reading.assume(["cluster", field], message, undefined, guess, guess ? undefined : { kind: "default" });
+    if (!used || cluster[field] !== undefined) return;
+    const guess = { fields: [field], isDefault: true };
+    reading.assume(["cluster", field], message, field.endsWith("Speed") ? { guess } : { kind: "default" });
   };
   assume("brokers", true, `The cluster has ${countedText(brokers, "broker")}, as many as the replicas need.`);
   const statesOther = Array.isArray(cluster.brokers) && cluster.brokers.some(statesOtherBytes);

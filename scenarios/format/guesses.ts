@@ -25,6 +25,9 @@ export function assumeGuesses(
   const field = guesses.length === 1 ? guesses[0] : "assumed";
   const [stream, writer] = path.filter((step) => typeof step === "number");
   const known = stream !== undefined || guesses.every((guess) => WITH_A_WORSE_END.includes(guess));
-  const guess = known ? { fields: guesses, stream, writer, isListed: true } : undefined;
-  reading.assume([...path, field], `${subject} has a guess for ${listText(guesses, "and")}.`, true, guess);
+  const guess = { fields: guesses, stream, writer, isListed: true };
+  reading.assume([...path, field], `${subject} has a guess for ${listText(guesses, "and")}.`, {
+    unbounded: true,
+    ...(known && { guess }),
+  });
 }

@@ -130,11 +130,8 @@ function throttleOf(reading: Reading, { change, path, stream }: Move): Speed | u
     return Number.isFinite(throttle) ? { bytesPerSecond: throttle, assumed: false } : undefined;
   if (stream !== undefined && !placement) return undefined;
   const usual = typedRate(USUAL_THROTTLE_BYTES_PER_SECOND, "bytes");
-  reading.assume(
-    [...path, "throttle"],
-    `Moved replicas are copied at ${usual} into each broker (throttle).`,
-    undefined,
-    { fields: ["throttle"], isDefault: true },
-  );
+  reading.assume([...path, "throttle"], `Moved replicas are copied at ${usual} into each broker (throttle).`, {
+    guess: { fields: ["throttle"], isDefault: true },
+  });
   return { bytesPerSecond: USUAL_THROTTLE_BYTES_PER_SECOND, assumed: true };
 }

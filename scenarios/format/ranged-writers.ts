@@ -24,7 +24,5 @@ export function tryShapeRanges(reading: Reading, writer: Path): void {
   if (options.choose || !erases || ranged.length === 0) return;
   const names = ranged.map((field) => reading.field([...writer, field])).join(" and ");
   const guess = { fields: ["shapes"], stream: Number(writer[1]), settledBy: `one value of ${names}` };
-  reading.assume(writer, `For erasure, the other end of ${names} is tried too.`, undefined, guess, {
-    onlyFor: ["erase"],
-  });
+  reading.assume(writer, `For erasure, the other end of ${names} is tried too.`, { guess, onlyFor: ["erase"] });
 }

@@ -65,13 +65,10 @@ function settle(
   if (!choose) {
     const doubt = !sure && low.value < high.value;
     const why = doubt ? WHY.unsure : WHY.sure;
-    reading.assume(
-      path,
-      `${range.path} is ${shown(written[end])}, of the range ${text}: ${why}`,
-      doubt || undefined,
-      undefined,
-      { kind: "range" },
-    );
+    reading.assume(path, `${range.path} is ${shown(written[end])}, of the range ${text}: ${why}`, {
+      kind: "range",
+      ...(doubt && { unbounded: true }),
+    });
   }
   const chosen = choose ? choose(range) : range.worse;
   const value = kind.range === "whole" ? Math.round(chosen) : chosen;

@@ -1,5 +1,5 @@
 import { dequal } from "dequal";
-import type { Assumption, Guess, Warning } from "../../sim/model/scenario.js";
+import type { Assumption, Warning } from "../../sim/model/scenario.js";
 import { InputError, type Problem } from "../values/errors.js";
 import type { Start } from "../values/times.js";
 import { lineFinder } from "./document.js";
@@ -93,26 +93,13 @@ export class Reading {
     }
   }
 
-  assume(
-    path: Path,
-    message: string,
-    unbounded?: true,
-    guess?: Guess,
-    more?: Pick<Assumption, "kind" | "onlyFor">,
-  ): void {
+  assume(path: Path, message: string, traits: Pick<Assumption, "kind" | "unbounded" | "guess" | "onlyFor"> = {}): void {
     const stream = path[0] === "streams" ? this.field(path.slice(0, 2)).slice("streams.".length) : undefined;
-    this.assumptions.push({
-      path: this.field(path),
-      message,
-      ...(stream && { stream }),
-      ...(unbounded && { unbounded }),
-      ...(guess && { guess }),
-      ...more,
-    });
+    this.assumptions.push({ path: this.field(path), message, ...(stream && { stream }), ...traits });
   }
 
   assumeDefault(path: Path, message: string): void {
-    this.assume(path, message, undefined, undefined, { kind: "default" });
+    this.assume(path, message, { kind: "default" });
   }
 
   warn(code: string, path: Path, text: string): void {

@@ -71,6 +71,6 @@ export function checkWriter(
   }
   if (needsOlder) {
     const message = `By default Kafka takes timestamps ${durationText(writer.clockSkewMs)} ahead only before 4.0; state cluster.version, or ${topicSettingName("mostAheadMs")}.`;
-    reading.assume([...path, "clockSkew"], message, true);
+    reading.assume([...path, "clockSkew"], message, { unbounded: true });
   }
 }

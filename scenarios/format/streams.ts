@@ -54,13 +54,13 @@ export function readStream(
     reading.assume(
       [...path, "config"],
       `${name} preallocates segments, which is not modelled: each active one takes its full size.`,
-      true,
+      { unbounded: true },
     );
   }
   assumeGuesses(reading, fields.assumed, streamSchema.shape, path, `The stream ${name}`);
   if (fields.assumed?.includes("config") && !periods[0].sources.has("policy")) {
     const message = `Nothing says whether ${name} is compacted. State its cleanup policy, as kafka-topics --describe shows it.`;
-    reading.assume([...path, "config"], message, true, undefined, { onlyFor: ["erase", "replay", "keep-keys"] });
+    reading.assume([...path, "config"], message, { unbounded: true, onlyFor: ["erase", "replay", "keep-keys"] });
   }
 
   const writers = readWriters(reading, fields, path, context);

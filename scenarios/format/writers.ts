@@ -28,7 +28,8 @@ export function readWriters(
     if (fields.trace !== undefined) {
       checkTraceStandsAlone(reading, stream, fields, path);
       const trace = placer.read(fields.trace, [...path, "trace"]);
-      if (trace?.timeMs.length === 0) reading.assume([...path, "trace"], `${subject} has a trace with no rows.`, true);
+      if (trace?.timeMs.length === 0)
+        reading.assume([...path, "trace"], `${subject} has a trace with no rows.`, { unbounded: true });
       return trace ? [{ kind: "trace", name, trace }] : [];
     }
     const writer = { name, ...readSynthetic(reading, fields, path, context) };
