@@ -143,7 +143,6 @@ function worseStream(scenario: Scenario, index: number, field: string): Scenario
   const edits: Record<string, Partial<Stream>> = {
     unexplained: { unexplainedStays: true },
     past: { worstPast: true },
-    shapes: { writers: scenario.rangedWriters?.reshaped[index] ?? writers },
     // At most every key has left a value behind.
     movedKeys: {
       writers: writers.map((one) =>

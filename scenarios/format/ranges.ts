@@ -2,7 +2,7 @@ import { InputError } from "../values/errors.js";
 import type { Amount } from "../values/units.js";
 import type { WorseEnds } from "../values/worse.js";
 import { isFields, type Path } from "./paths.js";
-import type { Reading } from "./reading.js";
+import type { Range, Reading } from "./reading.js";
 import type { ValueKind } from "./values.js";
 import { worseEnd } from "./worse-end.js";
 
@@ -11,6 +11,8 @@ const WHY = { sure: "the worse end.", unsure: "either end may be the worse one, 
 export function isRange(written: unknown): written is { low?: unknown; high?: unknown } {
   return isFields(written) && (Object.hasOwn(written, "low") || Object.hasOwn(written, "high"));
 }
+
+export const otherEndOf = ({ low, high, worse }: Range) => (worse === low ? high : low);
 
 /** Parses one value, and settles it if it is a range. A bad one is reported, and gives the kind's stand-in. */
 export function readValue<Value>(
@@ -51,7 +53,7 @@ function settle(
   }
   if (low.value > high.value) throw new InputError(`the range ${text} runs backwards; swap low and high`);
 
-  const { end, sure } = worseEnd(reading, path, worse);
+  const { end, sure, isCertain } = worseEnd(reading, path, worse);
   const range = {
     path: reading.field(path),
     place: path,
@@ -59,6 +61,7 @@ function settle(
     high: high.value,
     worse: (end === "low" ? low : high).value,
     worseForKeys: ((worse.keys ?? end) === "low" ? low : high).value,
+    ...(isCertain && { isCertain }),
   };
   const { choose } = reading.options;
   reading.ranges.push(range);

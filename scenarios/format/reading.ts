@@ -16,6 +16,8 @@ export interface Range {
   /** The value that a plain run takes. */
   worse: number;
   worseForKeys: number;
+  /** No target can be worse off at the other end. */
+  isCertain?: boolean;
 }
 
 export interface ResolveOptions {

@@ -1,6 +1,7 @@
 /** From a draft to the simulator's scenario: every field checked, every default filled in and listed. */
 
 import * as path from "pathe";
+import type { OtherEnd, Ranged } from "../../sim/guess-doubts.js";
 import { refusals } from "../../sim/limits.js";
 import type { Cluster, Scenario } from "../../sim/model/scenario.js";
 import type { Knobs } from "../platforms/knobs.js";
@@ -15,6 +16,7 @@ import { assumeClusterDefaults, assumeOtherDefaults } from "./defaults.js";
 import type { Draft } from "./draft.js";
 import { readFields } from "./fields.js";
 import { resolveMoves } from "./moves.js";
+import { needsRun, otherEnds, rebased } from "./other-ends.js";
 import { type Path, valueAt } from "./paths.js";
 import { Dealer } from "./placement.js";
 import { rangedWriters } from "./ranged-writers.js";
@@ -77,11 +79,32 @@ export class TypedScenario {
       return Object.is(now, valueAt(this.fields, place));
     });
     const resolved = { ...read(this.reading, fields), ranges: this.reading.ranges };
-    if (!this.options.choose && resolved.ranges.some(({ place }) => place.includes("writers"))) {
-      this.rangedWriters ??= rangedWriters((choose) => resolveScenario(this.draft, { ...this.options, choose }));
-      resolved.scenario.rangedWriters = this.rangedWriters;
-    }
+    if (!this.options.choose) this.addOtherEnds(resolved.scenario, resolved.ranges, edit);
     return resolved;
+  }
+
+  private addOtherEnds(scenario: Ranged, ranges: Range[], edit: Edit): void {
+    const resolvedBy = (choose: ResolveOptions["choose"]) => {
+      const other = new TypedScenario(this.draft, { ...this.options, choose });
+      return other.resolved(rebased(edit, this.fields, other.fields)).scenario;
+    };
+    // Only a change can do harm.
+    if (scenario.changes.length + scenario.laterChanges.length > 0) {
+      this.rangedWriters ??= rangedWriters(scenario, ranges, (choose) =>
+        resolveScenario(this.draft, { ...this.options, choose }),
+      );
+      if (this.rangedWriters) scenario.rangedWriters = this.rangedWriters;
+    }
+    const doubted = ranges.filter(needsRun);
+    if (doubted.length === 0) return;
+    let all: OtherEnd[] | undefined;
+    scenario.otherEnds = {
+      // A search resolves many edits, and asks this of none but the last.
+      get all() {
+        all ??= otherEnds(doubted, resolvedBy);
+        return all;
+      },
+    };
   }
 }
 

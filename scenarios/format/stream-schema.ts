@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { LARGEST_INT } from "../values/numbers.js";
-import { BOUND, LESS, MORE, SKEW, WRITE_RATE, WRITING } from "../values/worse.js";
+import { BOUND, HELD_KEYS, LESS, MORE, SKEW, WRITE_RATE, WRITING } from "../values/worse.js";
 import {
   count,
   duration,
@@ -50,7 +50,7 @@ const keys = z.strictObject({
   writes: optional(count(1, 1e6), "For lifecycle: how many values each key gets.", LESS),
   lifetime: optional(duration(1), "For lifecycle: from a key's first value to its tombstone, such as 3d.", MORE),
   deleted: optional(share(), "For lifecycle: the share of keys that end with a tombstone. Default 0.", LESS),
-  existing: optional(count(0, MOST_KEYS), "How many keys the log already holds, dormant ones included.", MORE),
+  existing: optional(count(0, MOST_KEYS), "How many keys the log already holds, dormant ones included.", HELD_KEYS),
   growth: optional(growth, "Compound growth of count, such as 4%/mo.", MORE),
   space: optional(text, "Writers of a stream that name the same space write the same keys."),
 });

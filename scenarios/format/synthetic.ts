@@ -10,7 +10,6 @@ import { type Amount, typedDuration } from "../values/units.js";
 import { compacts } from "./config.js";
 import { keyFieldsOf, readKeys } from "./keys.js";
 import type { Path } from "./paths.js";
-import { tryShapeRanges } from "./ranged-writers.js";
 import type { Reading } from "./reading.js";
 import { readShape, readTransactions, USUAL_KEY_BYTES } from "./record-shape.js";
 import type { WriterFields } from "./stream-schema.js";
@@ -29,7 +28,6 @@ export function readSynthetic(
   const keys = readKeys(reading, keyFieldsOf(fields), [...path, "keys"], growthPerMs);
   checkFieldsAgree(reading, fields, path, context, keys.pattern);
 
-  tryShapeRanges(reading, path);
   const shape = readShape(reading, fields, path, periods, keys.pattern !== "none");
   const inRecords = ({ value, unit }: Amount<"records" | "bytes">) => {
     if (unit === "records") return value;

@@ -8,22 +8,24 @@ export function worseEnd(
   { draft, options }: Reading,
   path: Path,
   worse: WorseEnds,
-): { end: "low" | "high"; sure: boolean } {
+): { end: "low" | "high"; sure: boolean; isCertain?: boolean } {
   const { data } = draft;
   const isMomentOfChange = path.at(-3) === "changes" && path.at(-1) === "at";
   if (isMomentOfChange && startsTrouble(valueAt(data, path.slice(0, -1)))) return { end: "low", sure: false };
   const [targets, brokers] = [[data.targets].flat(), [valueAt(data, ["cluster", "brokers"])].flat()];
   const has = (list: unknown[], field: string) => list.some((item) => valueAt(item, [field]) !== undefined);
   const hasDisk = has([data.cluster], "diskPerBroker") || has(brokers, "disk") || has(brokers, "disks");
-  const votes = [
-    (has(targets, "under") || hasDisk || options.guardsSize) && worse.size,
+  const guarded = [
+    (has(targets, "under") || hasDisk || options.guardsSize === true) && worse.size,
     has(targets, "replayAtLeast") && worse.replay,
     has(targets, "keepAllKeys") && worse.keys,
     has(targets, "eraseWithin") && worse.erasure,
-    targets.some((target) => valueAt(target, ["scope"]) === "partition") && worse.largestPartition,
-  ].flatMap((vote) => vote || []);
+  ];
+  const hasPartitionScope = targets.some((target) => valueAt(target, ["scope"]) === "partition");
+  const votes = [...guarded, hasPartitionScope && worse.largestPartition].flatMap((vote) => vote || []);
   const end = votes[0] ?? worse.size ?? worse.replay;
-  return { end: end ?? "high", sure: end !== undefined && votes.every((vote) => vote === end) };
+  const sure = end !== undefined && votes.every((vote) => vote === end);
+  return { end: end ?? "high", sure, isCertain: worse.always && !guarded.includes(undefined) };
 }
 
 function startsTrouble(change: unknown): boolean {
