@@ -12,6 +12,10 @@ export const WORSE = 10;
 const REUSED_WITHIN_MS = 30 * DAY_MS;
 /** Ten times nothing is nothing, so a guess of none stands for this much. */
 const LEAST = { growthPerMs: Math.LN2 / WORSE / YEAR_MS, dailySwing: 0.05 };
+/** The guess that a rate measured over part of a day holds all day. */
+export const DAILY_MEAN = "rate.dailyMean";
+/** Such a rate may be the trough or the peak of a swing as wide as this. */
+const UNSEEN_SWING = WORSE * LEAST.dailySwing;
 const REFILLED_WITHIN_MS = 30 * DAY_MS;
 
 export function worseWriter(
@@ -21,6 +25,10 @@ export function worseWriter(
   stream: Stream,
   formatOverhead: boolean,
 ): SyntheticWriter {
+  if (field === DAILY_MEAN) {
+    const dailySwing = Math.max(writer.dailySwing, UNSEEN_SWING);
+    return faster({ ...writer, dailySwing }, 1 / (low ? 1 + UNSEEN_SWING : 1 - UNSEEN_SWING));
+  }
   const { keys, keySize, valueSize, headerSize, batch, compression, deletes, growthPerMs } = writer;
   const fresh: Keys = keys.pattern === "none" ? keys : { pattern: "fresh", existing: keys.existing };
   // Fresh keys are the best case for erasure and replay.

@@ -1,3 +1,4 @@
+import { DAILY_MEAN } from "../../sim/worse-writers.js";
 import { listText, quoted, suggestion } from "../values/errors.js";
 import type { Path } from "./paths.js";
 import type { Reading } from "./reading.js";
@@ -25,7 +26,8 @@ export function assumeGuesses(
   const field = guesses.length === 1 ? guesses[0] : "assumed";
   const [stream, writer] = path.filter((step) => typeof step === "number");
   const known = stream !== undefined || guesses.every((guess) => WITH_A_WORSE_END.includes(guess));
-  const guess = { fields: guesses, stream, writer, isListed: true };
+  const settled = field === DAILY_MEAN && { settledBy: `${reading.field([...path, "rate"])} over a whole day` };
+  const guess = { fields: guesses, stream, writer, isListed: true, ...settled };
   reading.assume([...path, field], `${subject} has a guess for ${listText(guesses, "and")}.`, {
     unbounded: true,
     ...(known && { guess }),

@@ -130,8 +130,8 @@ export type Statement =
 export interface Pace {
   /** Offsets a second, for each partition. */
   rates: number[];
-  /** What that was measured over. */
-  over: string;
+  /** What that was measured over, or 0 for an empty log. */
+  overMs: number;
   /** Why it cannot be relied on. */
   guess?: string;
   /** The writes stopped so long ago. */

@@ -2,7 +2,6 @@
 import { bisector, max, mean, min, range, sum } from "d3-array";
 import { DAY_MS, HOUR_MS, SECOND_MS } from "../../../sim/engine/time.js";
 import { localBounds } from "../../../sim/model/scenario.js";
-import { durationText } from "../../../sim/model/words.js";
 import type { Pace } from "../facts.js";
 import type { Mark } from "./client.js";
 import { filled, heldOffsets, type Log, roughBytes, type TopicLogs } from "./logs.js";
@@ -83,11 +82,11 @@ export function paceOf(topic: TopicLogs, nowMs: number, laterMs: number): Pace |
   if (isStale || sum(undated, gained) > 0 || roughBytes(undated) > roughBytes(logs) / 10) {
     const guess = "its timestamps do not follow the clock, so this is the rate while it was read";
     const rates = byPartition(topic, (log) => gained(log) / Math.max(1, laterMs - nowMs));
-    return sum(rates) > 0 ? { rates, over: durationText(laterMs - nowMs), guess } : undefined;
+    return sum(rates) > 0 ? { rates, overMs: Math.max(1, laterMs - nowMs), guess } : undefined;
   }
   if (logs.length === 0) return undefined;
   const guess = logs.length < partitions ? "some partitions gave no offsets" : undefined;
-  if (times.length === 0) return { rates: byPartition(topic, () => 0), over: "an empty log", guess };
+  if (times.length === 0) return { rates: byPartition(topic, () => 0), overMs: 0, guess };
   const span = { oldestMs, newestMs, nowMs, isWhole: logs.every(({ local }) => local === 0) };
   return { ...(isGoing(span, oldestMs) ? goingPace(topic, span) : pausedPace(topic, span)), guess };
 }
@@ -101,7 +100,7 @@ function pausedPace(topic: TopicLogs, { oldestMs, newestMs, nowMs, isWhole }: Sp
   const isAll = !hasStopped && !isWhole && !topic.settings.keyed && !Number.isFinite(ceiling) && boundMs <= WEEK_MS;
   const overMs = Math.max(SECOND_MS, activeMs, isAll ? boundMs : 0);
   const rates = byPartition(topic, (log) => heldOffsets(log) / overMs);
-  return { rates, over: durationText(overMs), ...(hasStopped && { idleMs }) };
+  return { rates, overMs, ...(hasStopped && { idleMs }) };
 }
 
 function goingPace(topic: TopicLogs, span: Span): Pace {
@@ -143,7 +142,7 @@ function goingPace(topic: TopicLogs, span: Span): Pace {
   const gain = grows ? 1 + (trend * (toMs - fromMs)) / 2 / (MONTH_DAYS * DAY_MS) : 1;
   return {
     rates: byPartition(topic, (log) => gain * rateOf(log, fromMs)),
-    over: durationText(toMs - fromMs),
+    overMs: Math.max(1, toMs - fromMs),
     ...(grows && { trend }),
     swing: swingOf(closely, Math.min(shapeDays, SWING.days), nowMs),
   };

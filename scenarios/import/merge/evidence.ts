@@ -1,5 +1,5 @@
 /** What was measured of one topic, and what is made of it step by step. */
-import type { LogSettings } from "../../../sim/model/scenario.js";
+import { type LogSettings, localBounds } from "../../../sim/model/scenario.js";
 import type { FactOf } from "../facts.js";
 import type { Field } from "../print.js";
 import type { Sample } from "../sample/sample.js";
@@ -31,6 +31,8 @@ export interface Rate {
   unit: "records" | "bytes";
   /** The writes stopped so long before time zero. */
   idleMs?: number;
+  /** The whole day's mean may be up to twice this. */
+  isRough?: boolean;
 }
 
 export interface Evidence extends Sizes, Offsets {
@@ -58,6 +60,15 @@ export interface Writes extends Evidence {
   committedKeys?: Sourced<number>;
   shape: Shape;
   rate: Sourced<Rate>;
+}
+
+export function segmentBytesAt(bytesPerSecond: number, { segmentBytes, segmentMs }: LogSettings): number {
+  return Math.min(segmentBytes, (bytesPerSecond * segmentMs) / 1000);
+}
+
+/** The most of a partition's size that can be past its age bound, in a segment that waits to go whole. */
+export function overhangBytes(bytes: number, settings: LogSettings): number {
+  return Math.min(settings.segmentBytes, bytes / (1 + localBounds(settings).boundMs / settings.segmentMs) || 0);
 }
 
 export function bytesPerMs({ rate: { value }, shape }: Writes): number {

@@ -49,13 +49,17 @@ const SUPPLIES = {
     () => [`kafka-configs.sh ${CONNECTION} --describe --all --entity-type brokers > brokers.txt`],
   ],
   size: ["today's size", () => [`(date -u; kafka-log-dirs.sh ${CONNECTION} --describe) > log-dirs.txt`]],
+  sizeLater: [
+    "whether anything is removed, from its size a day later",
+    () => [`sleep 86400; (date -u; kafka-log-dirs.sh ${CONNECTION} --describe) > log-dirs-later.txt`],
+  ],
   partitionSizes: ["the size of each partition (on a broker)", () => ["du -k $LOG_DIRS > du.txt"]],
   rate: [
     "a measured rate, from a first and a second snapshot",
     () => [`${OFFSETS} > offsets-1.txt; sleep 3600; ${OFFSETS} > offsets-2.txt`],
   ],
-  quiet: [
-    "whether it is written at other hours, from snapshots a day apart",
+  wholeDay: [
+    "how it is written at other hours, from snapshots a day apart",
     () => [`${OFFSETS} > offsets-1.txt; sleep 86400; ${OFFSETS} > offsets-2.txt`],
   ],
   records: ["record sizes, batches and key reuse, from a partition's newest segments (on a broker)", dumpCommands],

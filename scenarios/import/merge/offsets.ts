@@ -2,6 +2,7 @@
 
 import { mean } from "d3-array";
 import { MINUTE_MS } from "../../../sim/engine/time.js";
+import { durationText } from "../../../sim/model/words.js";
 import { type Fact, type FactOf, factsOf, filesOf, type Pace } from "../facts.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
 import { byPartition, groupBy } from "./grouping.js";
@@ -17,7 +18,7 @@ export interface Offsets {
   fromEarliest: boolean;
   /** Every earliest offset is 0, so nothing has ever expired. */
   isWhole: boolean;
-  /** From the first snapshot to the last. */
+  /** What the rates were measured over. */
   countedMs: number;
 }
 
@@ -83,6 +84,7 @@ export function mergeOffsets(
     },
     filesOf([...starts, ...latest]),
   );
+  if (pace && rates === paced) countedMs = pace.value.overMs;
   const isWhole = earliest.size > 0 && [...earliest.values()].every((offset) => offset === 0);
   return { pace, rates, written, fromEarliest: tiered ? byEnd.has("local") : earliest.size > 0, isWhole, countedMs };
 }
@@ -90,6 +92,6 @@ export function mergeOffsets(
 function measuredPace(facts: Fact[]): Sourced<Pace> | undefined {
   const [pace] = factsOf(facts, "pace");
   if (!pace) return undefined;
-  const comment = `${pace.source.file}, over ${pace.over}`;
+  const comment = `${pace.source.file}, over ${pace.overMs > 0 ? durationText(pace.overMs) : "an empty log"}`;
   return pace.guess ? assumed(pace, `${comment}; ${pace.guess}`) : { value: pace, comment };
 }

@@ -5,14 +5,13 @@ import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../sim/engine/time.js";
 import { localBounds } from "../../../sim/model/scenario.js";
 import { durationText } from "../../../sim/model/words.js";
 import type { Lane, Sample } from "../sample/sample.js";
-import type { Evidence, Rate, Shape } from "./evidence.js";
+import { ABOUT_A_DAY_MS, AGREES, isVouchedFor } from "./daily-mean.js";
+import { type Evidence, overhangBytes, type Rate, type Shape } from "./evidence.js";
 import { assumed, type Sourced } from "./findings.js";
 
 /** A sample with less than this is too short to measure a rate. */
 const FEWEST_RECORDS = 100;
 const SHORTEST_MS = MINUTE_MS;
-/** A topic that is quiet for less than about a day may be written every night. */
-const QUIET_MS = 0.9 * DAY_MS;
 const GUESSED_AGE_MS = 7 * DAY_MS;
 const GUESSED_BYTES_PER_SECOND = 1e5;
 
@@ -36,11 +35,16 @@ export function mergeRate(evidence: Evidence, shape: Shape): Sourced<Rate> {
   const netBytes = sum(evidence.growth?.value ?? []);
   const outgrown = grown && (recordBytes === undefined || netBytes > 1.1 * recordBytes * (counted?.value.amount ?? 0));
   const isLull =
-    rates && !pace && sum(rates.value) === 0 && evidence.countedMs < QUIET_MS && sum(current?.value ?? []) > 0;
+    rates && !pace && sum(rates.value) === 0 && evidence.countedMs < ABOUT_A_DAY_MS && sum(current?.value ?? []) > 0;
   if (counted && isLull && !outgrown)
     return assumed(counted.value, `${counted.comment} show no writes, but in less than a day`);
-  if (counted && !counted.assumed && !outgrown) return counted;
-  if (grown) return grown;
+  const measuredOver = (spanMs: number, rate: Sourced<Rate>): Sourced<Rate> =>
+    spanMs >= ABOUT_A_DAY_MS || rate.value.amount === 0 || isVouchedFor(rate.value, evidence, shape)
+      ? rate
+      : { ...rate, value: { ...rate.value, isRough: true } };
+  if (counted && !counted.assumed && !outgrown)
+    return measuredOver(rates ? evidence.countedMs : spanMsOf([...(sample?.value.lanes.values() ?? [])]), counted);
+  if (grown) return measuredOver(evidence.watchedMs ?? 0, grown);
   if (counted && (rates || !current || (sample?.value.records ?? 0) >= FEWEST_RECORDS)) return counted;
   const held = current ?? written;
   if (!held)
@@ -92,8 +96,21 @@ function growthRate(evidence: Evidence): Sourced<Rate> | undefined {
   if (hidden)
     return low > 0 ? assumed(rate, `growth in ${growth.comment}; what was removed meanwhile is not known`) : undefined;
   if (aged === 0) return { ...growth, value: rate };
+  const likely = sum(agedEach, (each, at) => likelyRate(evidence, at, each));
+  if (likely < (1 - AGREES) * rate.amount) {
+    const value: Rate = { amount: likely, unit: "bytes", isRough: true };
+    return { ...growth, value, comment: `${growth.comment}: the growth, in which no removal need lie` };
+  }
   const comment = `${growth.comment}: the growth, up to that plus what retention.ms may have removed`;
   return { ...growth, value: { ...rate, low }, comment };
+}
+
+/** Segments go whole, so a partition that gained may have lost a segment less than its age bound takes on average. */
+function likelyRate({ growth, current, settings, watchedMs = 0 }: Evidence, partition: number, aged: number): number {
+  const [gained, bytes] = [growth?.value[partition] ?? 0, current?.value[partition] ?? 0];
+  if (gained <= 0 || bytes === 0) return aged;
+  const segment = overhangBytes(bytes, settings);
+  return Math.max(aged * (1 - segment / bytes), gained + Math.max(0, aged - (1000 * segment) / watchedMs));
 }
 
 /** Where a history's step is too short to hide a removal, the rises between its falls are the writes. */

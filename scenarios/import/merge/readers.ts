@@ -1,6 +1,7 @@
 /** A topic's readers: the consumer groups that have committed on it, and the application that purges it. */
 
-import { group, rollup, sum } from "d3-array";
+import { group, max, rollup, sum } from "d3-array";
+import { MINUTE_MS } from "../../../sim/engine/time.js";
 import { bytesText } from "../../../sim/model/words.js";
 import { isRepartitionTopic } from "../../platforms/internal-topics.js";
 import { typedRate } from "../../values/units.js";
@@ -8,10 +9,11 @@ import { type Fact, type FactOf, factsOf, filesOf } from "../facts.js";
 import type { Field } from "../print.js";
 import type { Evidence } from "./evidence.js";
 import type { Findings, Sourced } from "./findings.js";
-import { growthPerSecond, inOffsetOrder } from "./snapshots.js";
+import { growthPerSecond, inOffsetOrder, spanOf } from "./snapshots.js";
 
-/** A group that reads within this share of the writes keeps up. */
+/** A group that reads within this share of the writes keeps up, unless it loses more time than lies between commits. */
 const IN_STEP = 0.1;
+const BETWEEN_COMMITS_MS = MINUTE_MS;
 /** With no rate to go by, a purged partition holds no more than this many segments. */
 const MOST_SEGMENTS = 20;
 const [SMALL_RECORD_BYTES, LARGE_RECORD_BYTES] = [30, 2000];
@@ -33,7 +35,9 @@ export function mergeReaders(facts: Fact[], { purged }: Evidence, intervalMs?: n
       ),
     );
     const lag = sum(partitions, (own) => Math.max(0, own[own.length - 1].offset - own[own.length - 1].read));
-    const isOutOfStep = lag > 0 && reads >= 0 && Math.abs(reads - writes) > IN_STEP * writes;
+    const lostMs = (1 - reads / writes) * (max(partitions, (own) => spanOf(own, intervalMs)) ?? 0);
+    const isOutOfStep =
+      lag > 0 && reads >= 0 && (Math.abs(reads - writes) > IN_STEP * writes || lostMs > BETWEEN_COMMITS_MS);
     const hasStopped = reads === 0 && commits.some(({ stopped }) => stopped);
     return [
       { name: "name", value: name, comment },

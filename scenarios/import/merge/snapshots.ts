@@ -19,7 +19,7 @@ export function inOffsetOrder<Item extends { offset: number; takenAtMs?: number 
 }
 
 /** From the first reading to the last. `intervalMs` lies between each undated one and the next. */
-export function spanOf(readings: Reading[], intervalMs = 0): number {
+export function spanOf(readings: Pick<Reading, "takenAtMs">[], intervalMs = 0): number {
   const datedMs = (readings.at(-1)?.takenAtMs ?? Number.NaN) - (readings[0]?.takenAtMs ?? Number.NaN);
   return datedMs > 0 ? datedMs : intervalMs * Math.max(0, readings.length - 1);
 }

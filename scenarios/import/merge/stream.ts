@@ -18,6 +18,9 @@ import { mergeSizes, sizesByReplica } from "./sizes.js";
 import { uncleanedPartitions, unexplainedSizes } from "./unexplained.js";
 import { mergeWriters } from "./writers.js";
 
+/** At the worse end of this guess, no rule removes anything. */
+const NOTHING_REMOVED = "config.cleanup.policy";
+
 export interface Topic {
   name: string;
   nameFrom: string;
@@ -36,6 +39,7 @@ interface Measured {
   keys: Keys;
   /** What must happen at time zero for it to go on as it was seen to. */
   changes: Field[][];
+  mayBeStuck?: boolean;
 }
 
 /** What the streams have in common. */
@@ -66,22 +70,23 @@ export function measure(topic: Topic, { intervalMs, startMs, commits }: Common, 
   };
   measured.purged = isPurged(measured, findings);
   const shape = mergeShape(measured);
-  const { stuck, heldRate, changes } = unexplainedSizes(measured, shape, findings);
+  const { stuck, heldRate, changes, mayBeStuck } = unexplainedSizes(measured, shape, findings);
   const evidence = { ...measured, stuck };
   const rate = heldRate ?? mergeRate(evidence, shape);
-  if (rate.assumed) findings.lack(evidence.rates && rate.value.amount === 0 ? "quiet" : "rate", name);
+  if (rate.assumed) findings.lack(evidence.rates && rate.value.amount === 0 ? "wholeDay" : "rate", name);
+  else if (rate.value.isRough) findings.lack("wholeDay", name);
   if (evidence.sample?.value.batches.count === 0) findings.lack("batches", name);
   const { pace } = evidence;
   const paceTrend = pace?.value.trend ? { value: pace.value.trend, comment: pace.comment } : undefined;
   const trend = paceTrend ?? (stuck.size > 0 ? undefined : evidence.trend);
   const writes = { ...evidence, trend, keyCount, shape, rate, committedKeys: committedKeys(name, commits) };
   const keys = mergeKeys(writes, findings);
-  return { writes, keys, changes: [...changes, ...uncleanedPartitions(writes, keys, findings)] };
+  return { writes, keys, mayBeStuck, changes: [...changes, ...uncleanedPartitions(writes, keys, findings)] };
 }
 
 export function mergeStream(topic: Topic, common: Common, findings: Findings) {
   const { name, facts, layout, config } = topic;
-  const { writes, keys, changes } = measure(topic, common, findings);
+  const { writes, keys, changes, mayBeStuck } = measure(topic, common, findings);
   const { current, shape } = writes;
   const currentBytes = sizesByReplica(current?.value ?? [], topic.copies, topic.placement?.value ?? []);
   const stated: Record<string, Sourced<Value> | undefined> = {
@@ -100,7 +105,7 @@ export function mergeStream(topic: Topic, common: Common, findings: Findings) {
     ...Object.entries(stated).flatMap(([field, sourced]) => (sourced ? { name: field, ...sourced } : [])),
     { name: "config", fields: [...config.fields, ...roomForBatches(config, shape)] },
     ...inheritedField(config),
-    ...guessesField([...guesses, ...config.guesses]),
+    ...guessesField([...new Set([...guesses, ...config.guesses, ...(mayBeStuck ? [NOTHING_REMOVED] : [])])]),
     { name: "writers", items: mergeWriters(writes, keys, findings) },
     { name: "readers", items: mergeReaders(facts, writes, common.intervalMs) },
   ];

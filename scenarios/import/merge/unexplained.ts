@@ -7,7 +7,7 @@ import { WORSE } from "../../../sim/worse-writers.js";
 import { BATCH_HEADER_BYTES } from "../../../sim/writers/record-bytes.js";
 import { isInternalTopic } from "../../platforms/internal-topics.js";
 import type { Field } from "../print.js";
-import { bytesPerMs, type Evidence, type Rate, type Shape, type Writes } from "./evidence.js";
+import { bytesPerMs, type Evidence, type Rate, type Shape, segmentBytesAt, type Writes } from "./evidence.js";
 import { assumed, changeAtZero, type Findings, namesText, type Sourced } from "./findings.js";
 import type { Keys } from "./keys.js";
 import { listedWeights } from "./rate.js";
@@ -29,6 +29,8 @@ interface Unexplained {
   changes: Field[][];
   /** For a topic that holds its size although its measured rate would not. */
   heldRate?: Sourced<Rate>;
+  /** It kept all that was written, but was not watched for long enough to see a segment go. */
+  mayBeStuck?: boolean;
 }
 
 /** For a topic that is not compacted. */
@@ -41,22 +43,30 @@ export function unexplainedSizes(evidence: Evidence, shape: Shape, findings: Fin
   const usual = (1000 * (quantile(sizes, 0.25) ?? 0)) / boundMs;
   const written = sizes.map((_, at) => (rates ? rates.value[at] * shape.recordBytes : usual));
   const explained = written.map((perSecond) => {
-    const segment = Math.min(settings.segmentBytes, (perSecond * settings.segmentMs) / 1000);
+    const segment = segmentBytesAt(perSecond, settings);
     const aged = perSecond > 0 ? (perSecond * boundMs) / 1000 + segment : Number.POSITIVE_INFINITY;
     return Math.min(aged, ceiling + settings.segmentBytes) + (perSecond * checkEveryMs) / 1000;
   });
   const isOverCeiling = (at: number) => sizes[at] > OVER * (ceiling + settings.segmentBytes);
   const over = range(sizes.length).filter((at) => sizes[at] > OVER * explained[at]);
   const areAllOver = over.length >= written.filter((perSecond) => perSecond > 0).length;
-  const isStuck = (at: number) => {
+  const seemsStuck = (at: number) => {
     const gained = growth?.value[at];
     if (gained === undefined) return !!rates && !areAllOver && sizes[at] > 2 * OVER * explained[at];
     if (rates || isOverCeiling(at)) return gained > KEPT * (rates ? written[at] : 0);
     return watchedMs >= boundMs && gained > KEPT * usual && gained < usual / KEPT;
   };
-  const stuck = over.filter(isStuck);
+  // A healthy log gains too, until its next segment goes. Only its peers or its ceiling can then tell the two apart.
+  const isProven = (at: number, gained = growth?.value[at] ?? 0) =>
+    (rates && !areAllOver) ||
+    isOverCeiling(at) ||
+    (gained * (watchedMs - checkEveryMs)) / 1000 > segmentBytesAt(gained, settings);
+  const suspects = over.filter(seemsStuck);
+  const stuck = suspects.some((at) => isProven(at)) ? suspects : [];
+  const mayBeStuck = stuck.length < suspects.length;
+  if (mayBeStuck) findings.lack("sizeLater", topic);
   const named = stuck.length > 0 ? stuck : over.filter((at) => rates || isOverCeiling(at));
-  if (named.length === 0) return { stuck: new Set(), changes: [] };
+  if (named.length === 0) return { stuck: new Set(), changes: [], mayBeStuck };
 
   const causes = [
     ...(settings.tiering ? [CAUSES.tiered] : named.some(isOverCeiling) ? [] : [CAUSES.aged]),
@@ -70,7 +80,7 @@ export function unexplainedSizes(evidence: Evidence, shape: Shape, findings: Fin
     stuck.length > 0
       ? 'Nothing is forecast to be removed there: remove that entry of "changes" to see it mended.'
       : holds
-        ? "It was not seen to fall, so it is forecast to hold its size."
+        ? `It was not seen to fall, so it is forecast to hold its size${mayBeStuck ? ", and a verdict allows for nothing being removed" : ""}.`
         : "It is forecast to fall, and a verdict allows for its staying. Two snapshots of sizes tell which.";
   findings.note(
     `${sizesText(topic, named, sizes)}, where its writes and settings explain ${bytesText(sum(named, (at) => explained[at]))}. Likely causes: ${causes.join("; ")}. ${forecast}`,
@@ -85,6 +95,7 @@ export function unexplainedSizes(evidence: Evidence, shape: Shape, findings: Fin
       fault,
       `assumed: it holds far more than its settings keep, in ${current.comment}`,
     ),
+    mayBeStuck,
     heldRate: holds ? assumed({ amount, unit: "bytes" }, `what holds the size in ${growth.comment}`) : undefined,
   };
 }

@@ -2,6 +2,7 @@
 
 import { sum } from "d3-array";
 import { bytesText, shareText } from "../../../sim/model/words.js";
+import { DAILY_MEAN } from "../../../sim/worse-writers.js";
 import { utcText } from "../../values/times.js";
 import { typedDuration, typedRate, typedShare, typedSize } from "../../values/units.js";
 import type { Field } from "../print.js";
@@ -37,6 +38,7 @@ export function mergeWriters(writes: Writes, keys: Keys, findings: Findings): Fi
     // Without compaction only the bytes a second matter.
     const guessed = {
       rate: rate.assumed,
+      [DAILY_MEAN]: rate.value.isRough && !rate.assumed,
       keys: settings.keyed && (group.keys.assumed || unexplained),
       ...(group.guess && { [group.guess]: settings.keyed }),
       valueSize: !shape.measured && (settings.keyed || rate.value.unit === "records"),

@@ -67,7 +67,10 @@ test("the same passes from every replica's cleaner count once", async () => {
 
 test("what passes cannot tell from fresh keys has its likeliest count, as a guess", async () => {
   const { data } = await imported(compactedLog(PAST, PATTERNS.zipf()));
-  expect(data.streams[0].writers.at(-1)).toMatchObject({ name: "perhaps-fresh-keys", assumed: ["keys"] });
+  expect(data.streams[0].writers.at(-1)).toMatchObject({
+    name: "perhaps-fresh-keys",
+    assumed: ["rate.dailyMean", "keys"],
+  });
 });
 
 /** Against the truth, so many records ahead. `worse` takes guessed keys as fresh, as a verdict does. */
@@ -129,7 +132,7 @@ test("with no sample, a compacted topic's records are sized by its offsets", asy
   const { cleaner, sample, ...files } = compactedLog(PAST, (offset) => offset);
   const result = await imported(files);
   expect(storedBytesPerRecord(result.writer, 0, true)).toBeCloseTo(RECORD_BYTES, -1);
-  expect([result.writer.keys.pattern, guessesOf(result)]).toEqual(["fresh", ["keys", "valueSize"]]);
+  expect([result.writer.keys.pattern, guessesOf(result)]).toEqual(["fresh", ["rate.dailyMean", "keys", "valueSize"]]);
 });
 
 test("with no sample, new keys come no faster than the log has kept them", async () => {
@@ -162,7 +165,10 @@ test("fresh keys that began after the last pass are believed over it", async () 
 test("keys that only passes have counted may be dormant, so an age bound is not called harmless", async () => {
   const { sample, ...files } = compactedLog(PAST, PATTERNS.cycle());
   const result = await imported(files);
-  expect([result.writer.keys, guessesOf(result)]).toMatchObject([{ count: 1000, existing: 5000 }, ["keys.count"]]);
+  expect([result.writer.keys, guessesOf(result)]).toMatchObject([
+    { count: 1000, existing: 5000 },
+    ["rate.dailyMean", "keys.count"],
+  ]);
 });
 
 test("a later cleaned segment, from another replica, does not raise the share of tombstones", async () => {

@@ -81,7 +81,7 @@ test("with a measured rate and no sample, a record's size is guessed from what t
   };
   const result = await imported(files, { intervalMs: 1000 });
   expect(bytesPerSecond(result) / 50_000).toBeCloseTo(1, 2);
-  expect(guessesOf(result)).toEqual(["valueSize"]);
+  expect(guessesOf(result)).toEqual(["rate.dailyMean", "valueSize"]);
 });
 
 test("undated snapshots need an interval", async () => {
@@ -109,7 +109,13 @@ test("growth between sizes is the rate, plus at worst what aged out meanwhile", 
     NOON_MS,
   ]);
   const aged = await imported({ ...sizes, topics: described("a", [[1]], "retention.ms=20000000") });
-  expect(aged.data.streams[0].writers[0].rate).toEqual({ low: "1MB/s", high: "1.5MB/s" });
+  // What aged out is half a segment, so none need have gone.
+  expect([aged.data.streams[0].writers[0].rate, guessesOf(aged)]).toEqual(["1MB/s", ["rate.dailyMean"]]);
+  const fine = await imported({
+    ...sizes,
+    topics: described("a", [[1]], "retention.ms=20000000,segment.bytes=10000000"),
+  });
+  expect(fine.data.streams[0].writers[0].rate).toEqual({ low: "1MB/s", high: "1.5MB/s" });
 });
 
 test("two du files are two brokers, unless an interval makes them snapshots", async () => {
