@@ -145,7 +145,7 @@ export class ReaderCursor {
       this.read = this.oldestPlace(Math.min(openMs, records.timeAt(this.placeAtZero())));
       this.fallTo(this.oldestPlace(openMs), openMs - 1);
     } else if (reader.fromMs >= openMs)
-      this.read = records.at(Math.max(laidOutMs(opening, removedUpToMs), opening.fromMs - 1));
+      this.read = Math.max(this.placeOf(removedUpToMs), records.at(opening.remote?.fromMs ?? opening.fromMs - 1));
     // With no lag to say otherwise, being unread is what keeps existing data under acknowledgement.
     else if (stream.settings.removeAcknowledged) this.read = records.at(opening.remote?.fromMs ?? opening.fromMs);
     else if (stream.writes.span.reachesBack && fromMs === openMs) this.readThePast();
@@ -170,9 +170,12 @@ export class ReaderCursor {
 
   /** Where the log started at a time up to its opening. */
   private oldestPlace(ms: number): number {
-    const { fromMs, openMs, edgeMs, settings, guessedKeys, remote } = this.log.opening;
+    const { fromMs, openMs, edgeMs, settings, guessedKeys, remote, removedUpToMs } = this.log.opening;
     // A stated size is only the local part of a tiered log.
     if (remote) return this.records.at(remote.fromMs + ms - openMs);
+    // No rule is at work on it, so a deletion or a lull has left it short.
+    if (edgeMs === undefined && !settings.keyed && Number.isFinite(removedUpToMs))
+      return this.records.at(removedUpToMs + ms - openMs);
     if (settings.tiering) return this.records.at(Math.min(fromMs, ms - Math.min(settings.ageBoundMs, YEAR_MS)));
     if (edgeMs === undefined) return this.records.at(fromMs);
     // With no count of its keys, a compacted log is laid out as long as it can be, and may as well end at its bound.
@@ -187,7 +190,10 @@ export class ReaderCursor {
   }
 
   private placeOf(arrivedMs: number): number {
-    return this.records.at(laidOutMs(this.log.opening, arrivedMs));
+    const { opening } = this.log;
+    // Only the local part's ages are squeezed.
+    const isRemote = opening.remote && arrivedMs < arrivalMs(opening, opening.fromMs);
+    return this.records.at(isRemote ? arrivedMs : laidOutMs(opening, arrivedMs));
   }
 
   private get peaksFromMs(): number {

@@ -54,13 +54,13 @@ export function openingNotes(
   const isUnbounded = openings.some(({ remote }) => remote?.isGuessed);
   const keepsMoreRemote = ({ settings }: Opening) =>
     localBounds(settings).boundMs < settings.ageBoundMs || localBounds(settings).ceiling < settings.byteCeiling;
-  if (isUnbounded || openings.some((opening) => !opening.remote && keepsMoreRemote(opening)))
+  if (isUnbounded || openings.some(keepsMoreRemote))
     notes.assumptions.push({
       path: `streams.${name}.writers.from`,
       stream: name,
       message: isUnbounded
         ? `Nothing bounds the remote part of ${name}, so it is taken to reach back ${durationText(REMOTE_MS.guessed)}.`
-        : `${name} is under its local bound, so nothing older is taken to be remote.`,
+        : `The remote part of ${name} is taken to reach no further back than its size and its bounds show.`,
       unbounded: isUnbounded,
       onlyFor: ["erase", "keep-keys"],
       guess: { fields: ["past"], stream: index },

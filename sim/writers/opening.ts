@@ -146,8 +146,7 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
   const msPerByte = (past.ageOf(bytes) - past.ageOf(tailBytes)) / (bytes - tailBytes);
   const { stocks, fromMs } = stocksBefore(tailFromMs, drafts, (draft) => stockBytes([draft]) * msPerByte || 0);
   const withinBytes = past.bytesWithin(boundMs);
-  const lingersMs =
-    rate > 0 ? Math.min(boundMs + settings.segmentMs, past.ageOf(withinBytes + settings.segmentBytes)) : boundMs;
+  const lingersMs = lingeringMs(site, boundMs);
   const squeeze = openMs - fromMs > lingersMs ? boundMs / (openMs - fromMs) : 1;
   const guessed = stocks.filter(({ cohort }) => settings.keyed && cohort.space.existing === undefined);
   const heldMs = (openMs - fromMs) * squeeze;
@@ -161,7 +160,7 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
     settings,
     rolledFromMs: Number.POSITIVE_INFINITY,
     edgeMs: bounded ? openMs - heldMs : undefined,
-    removedUpToMs: cleanMs ?? (bounded ? openMs - assuredMs(site, heldMs) : Number.NEGATIVE_INFINITY),
+    removedUpToMs: cleanMs ?? (bounded ? openMs - assuredMs(site, heldMs) : emptiedUpToMs(site, size)),
     squeeze,
     overdueBytes: squeeze < 1 ? Math.max(0, bytes - withinBytes) : 0,
     overhangBytes: past.bytesWithin(lingersMs) - withinBytes || 0,
@@ -170,6 +169,12 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
     keysLeftOut,
     guessedKeys: sum(guessed, ({ records }) => records),
   };
+}
+
+/** A log that is stated to be empty has lost all that was written before a lull as long as its bound. */
+function emptiedUpToMs(site: Site, size: number | undefined): number {
+  const lullMs = size === 0 && site.past.bytesPerMs > 0 ? site.past.ageOf(0) : 0;
+  return lullMs >= keptMs(site) ? site.openMs - lullMs : Number.NEGATIVE_INFINITY;
 }
 
 /** A partition that no writer accounts for is taken to have filled lately, within its bound. */
@@ -197,6 +202,12 @@ export function stocksBefore<Kind extends Draft>(
 /** How long after its arrival an age bound keeps a record. */
 export function keptMs({ settings, skewMs }: Site, boundMs = settings.ageBoundMs): number {
   return Math.max(1, boundMs + skewMs);
+}
+
+/** How old a log that is bounded at an age can be, since its oldest segment waits to go whole. */
+export function lingeringMs({ past, settings }: Site, boundMs: number): number {
+  if (past.bytesPerMs === 0) return boundMs;
+  return Math.min(boundMs + settings.segmentMs, past.ageOf(past.bytesWithin(boundMs) + settings.segmentBytes));
 }
 
 /** Whether a rule must already be at work on a log that holds so much. */

@@ -1,7 +1,7 @@
 /** What a tiered log's stated size leaves out: all that is older, and only in the remote store. */
 import { YEAR_MS } from "../engine/time.js";
 import { localBounds } from "../model/scenario.js";
-import { arrivalMs, keptMs, NEARLY, type Opening, type RemotePart, type Site } from "./opening.js";
+import { arrivalMs, keptMs, lingeringMs, NEARLY, type Opening, type RemotePart, type Site } from "./opening.js";
 
 /** How far back it is taken to reach if nothing bounds it, and at worst. */
 export const REMOTE_MS = { guessed: YEAR_MS, worst: 10 * YEAR_MS };
@@ -14,7 +14,10 @@ export function remotePart(site: Site, local: Opening): RemotePart | undefined {
   const isFull = local.bytes >= NEARLY * Math.min(ceiling, past.bytesWithin(keptMs(site, boundMs)));
   if (!isFull && !Number.isFinite(statedMs) && !worstPast) return undefined;
   const localBytes = past.bytesWithin(openMs - arrivalMs(local, local.fromMs));
-  const knownMs = Math.min(keptMs(site), past.ageOf(localBytes + settings.byteCeiling - local.bytes), statedMs);
+  const boundedMs = Math.min(keptMs(site), past.ageOf(localBytes + settings.byteCeiling - local.bytes));
+  // At worst a segment that reaches into the bound holds older writes too.
+  const lingers = worstPast && past.bytesWithin(boundedMs) > 0;
+  const knownMs = Math.min(lingers ? lingeringMs(site, boundedMs) : boundedMs, statedMs);
   const isGuessed = !Number.isFinite(knownMs);
   const ageMs = isGuessed ? REMOTE_MS[worstPast ? "worst" : "guessed"] : knownMs;
   const bytes = Math.round(past.bytesWithin(ageMs) - localBytes);

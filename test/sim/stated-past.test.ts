@@ -139,6 +139,65 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
     expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.03);
   });
 
+  test("may have a remote segment past its ceiling, with values that are still to be erased", () => {
+    const file = {
+      engine,
+      duration: "6d",
+      horizon: "6d",
+      config: {
+        ...TIERED,
+        "segment.bytes": "60MB",
+        "segment.ms": "30d",
+        "retention.ms": -1,
+        "retention.bytes": "60MB",
+      },
+      writers: [{ rate: "0.29/s", keys: UNIFORM, from: "-14d" }],
+      changes: [{ at: "1h", config: { "retention.ms": "3d", "segment.ms": "1h" } }],
+      targets: eraseWithin("11d"),
+    };
+    const history = run(oneStream({ ...file, history: "20d" }));
+    const stated = run(oneStream({ ...file, stream: { currentSize: at(history, "logBytes", 0) } }));
+    expect([stated, history].map(({ verdicts }) => verdicts[0].status)).toEqual(["uncertain", "late"]);
+  });
+
+  test("of nothing after a lull has lost what came before it", () => {
+    const [stated, history] = twins({
+      config: { ...SEGMENTS, "retention.ms": "3d" },
+      writers: [{ rate: "0.5/s", keys: FRESH, until: "-4d" }],
+      targets: [{ stream: "s", replayAtLeast: "5d" }],
+    });
+    expect(stated.verdicts[0].status).toBe("late");
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.01);
+  });
+
+  test.each([
+    ["on its brokers", SEGMENTS],
+    ["that is tiered", TIERED],
+  ])("%s has lost to a deletion what a lagging reader had not reached", (_name, config) => {
+    const [stated, history] = twins({
+      config: { ...config, "retention.ms": "14d" },
+      writers: [{ rate: "0.5/s", keys: FRESH }],
+      stream: { readers: [{ name: "r", lag: "10d" }] },
+      changes: [{ at: "-5h", deleteRecordsBefore: "-5h" }],
+    });
+    expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.03);
+  });
+
+  test.each([
+    ["joins later, at the start of its remote part", { from: "1h", rate: "0.25/s" }, undefined],
+    ["is slow, though its local part is more than its rate explains", { rate: "0.1/s" }, "60MB"],
+  ])("has a reader fall off that %s", (_name, reader, currentSize) => {
+    const fields = {
+      config: { ...TIERED, "retention.ms": "10d" },
+      writers: [{ rate: "0.5/s", from: "-20d" }],
+      stream: { readers: [{ name: "r", ...reader }] },
+    };
+    const [twin, history] = twins(fields);
+    const larger = { ...fields, engine, duration: "6d", stream: { ...fields.stream, currentSize } };
+    const stated = currentSize ? run(oneStream(larger)) : twin;
+    expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.05);
+  });
+
   test.each([
     ["from its remote part", TIERED, { at: "1h", deleteRecordsBefore: "-3d" }],
     ["before time zero", SEGMENTS, { at: "-1d", deleteRecordsBefore: "-1d" }],
