@@ -170,12 +170,10 @@ export class ReaderCursor {
 
   /** Where the log started at a time up to its opening. */
   private oldestPlace(ms: number): number {
-    const { fromMs, openMs, edgeMs, settings, guessedKeys, remote, removedUpToMs } = this.log.opening;
+    const { fromMs, openMs, edgeMs, settings, guessedKeys, remote, cutUpToMs = -Infinity } = this.log.opening;
     // A stated size is only the local part of a tiered log.
     if (remote) return this.records.at(remote.fromMs + ms - openMs);
-    // No rule is at work on it, so a deletion or a lull has left it short.
-    if (edgeMs === undefined && !settings.keyed && Number.isFinite(removedUpToMs))
-      return this.records.at(removedUpToMs + ms - openMs);
+    if (edgeMs === undefined && Number.isFinite(cutUpToMs)) return this.records.at(cutUpToMs + ms - openMs);
     if (settings.tiering) return this.records.at(Math.min(fromMs, ms - Math.min(settings.ageBoundMs, YEAR_MS)));
     if (edgeMs === undefined) return this.records.at(fromMs);
     // With no count of its keys, a compacted log is laid out as long as it can be, and may as well end at its bound.

@@ -2,12 +2,9 @@ import { sum } from "d3-array";
 import type { StreamRecord } from "../model/part.js";
 import { localBounds, type Stream } from "../model/scenario.js";
 import { bytesText, countText, durationText } from "../model/words.js";
-import type { Opening } from "../writers/opening.js";
+import { LEEWAY, type Opening } from "../writers/opening.js";
 import { REMOTE_MS } from "../writers/remote-part.js";
 import type { StreamWrites } from "../writers/stream-writes.js";
-
-/** A stated size may be off by this much before it is called unexplained. */
-const LEEWAY = 0.1;
 
 export type Notes = Pick<StreamRecord, "assumptions" | "warnings">;
 

@@ -15,6 +15,8 @@ import { batchedBytesPerRecord } from "./record-bytes.js";
 const IDLE_FILL_MS = DAY_MS;
 /** Stated figures are rounded, so a log that holds this share of a bound has reached it. */
 export const NEARLY = 0.97;
+/** A stated size may be off by this much before it is called unexplained. */
+export const LEEWAY = 0.1;
 
 export interface Stock {
   cohort: Cohort;
@@ -61,6 +63,8 @@ export interface Opening {
   edgeMs?: number;
   /** When the newest write that can no longer be read arrived. */
   removedUpToMs: number;
+  /** The same for what a deletion or a lull has taken from its start. */
+  cutUpToMs?: number;
   /** At most 1. Ages are scaled by it where rate x bound cannot explain the size, so that the data is not just dropped. */
   squeeze: number;
   /** What is then beyond the bound, and how much of that a segment that waits to go whole explains. */
@@ -160,7 +164,7 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
     settings,
     rolledFromMs: Number.POSITIVE_INFINITY,
     edgeMs: bounded ? openMs - heldMs : undefined,
-    removedUpToMs: cleanMs ?? (bounded ? openMs - assuredMs(site, heldMs) : emptiedUpToMs(site, size)),
+    removedUpToMs: cleanMs ?? (bounded ? openMs - assuredMs(site, heldMs) : Number.NEGATIVE_INFINITY),
     squeeze,
     overdueBytes: squeeze < 1 ? Math.max(0, bytes - withinBytes) : 0,
     overhangBytes: past.bytesWithin(lingersMs) - withinBytes || 0,
@@ -169,12 +173,6 @@ export function afterLoading(site: Site, size: number | undefined, wanted: Draft
     keysLeftOut,
     guessedKeys: sum(guessed, ({ records }) => records),
   };
-}
-
-/** A log that is stated to be empty has lost all that was written before a lull as long as its bound. */
-function emptiedUpToMs(site: Site, size: number | undefined): number {
-  const lullMs = size === 0 && site.past.bytesPerMs > 0 ? site.past.ageOf(0) : 0;
-  return lullMs >= keptMs(site) ? site.openMs - lullMs : Number.NEGATIVE_INFINITY;
 }
 
 /** A partition that no writer accounts for is taken to have filled lately, within its bound. */

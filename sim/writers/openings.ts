@@ -3,7 +3,7 @@ import { max, range, sort, sum } from "d3-array";
 import { clamp } from "../engine/numbers.js";
 import { type Change, type LogSettings, localBounds, type Stream } from "../model/scenario.js";
 import { skewMsOf } from "./clocks.js";
-import { keptMs, type Opening, type Origin, type Site } from "./opening.js";
+import { keptMs, LEEWAY, type Opening, type Origin, type Site } from "./opening.js";
 import { remotePart } from "./remote-part.js";
 import type { StreamWrites } from "./stream-writes.js";
 
@@ -43,11 +43,16 @@ export function openingsOf(
   const sized = (partition: number, bytes?: number): Opening => {
     const site = sites[partition];
     const whole = origin.layOut(site, bytes);
-    const stayingBytes = unexplainedStays && bytes ? Math.round(whole.overdueBytes) : 0;
+    const stayingBytes =
+      whole.squeeze < 1 && bytes && (unexplainedStays || tipsOverALull(whole))
+        ? Math.min(bytes, Math.floor(whole.overdueBytes) + 1)
+        : 0;
     const local = stayingBytes > 0 ? origin.layOut(site, whole.bytes - stayingBytes) : whole;
     const remote = settings.tiering && bytes !== undefined ? remotePart(site, local) : undefined;
-    const removedUpToMs = remote?.fromMs ?? Math.max(local.removedUpToMs, deletedMs(partition));
-    return Object.assign(local, { stayingBytes, remote, removedUpToMs });
+    const cutUpToMs = Math.max(deletedMs(partition), bytes === 0 ? emptiedUpToMs(site) : Number.NEGATIVE_INFINITY);
+    const removedUpToMs = remote?.fromMs ?? Math.max(local.removedUpToMs, cutUpToMs);
+    // A spread would give each opening a shape of its own in V8.
+    return Object.assign(local, { stayingBytes, remote, removedUpToMs, cutUpToMs });
   };
   // A total is of the replicas that there are by now.
   const copies = (earlier.findLast((change) => change.kind === "placement")?.placement ?? placement)[0].length;
@@ -56,6 +61,16 @@ export function openingsOf(
       ? split(currentBytes * (placement[0].length / copies), sites, origin)
       : currentBytes?.map(largestCopy);
   return { sized, largest: sites.map((_, partition) => sized(partition, sizes && (sizes[partition] ?? 0))) };
+}
+
+/** A little more than its bound explains may reach back over a lull. That must not make all the rest far younger. */
+const tipsOverALull = ({ bytes, overdueBytes, squeeze }: Opening) =>
+  overdueBytes <= LEEWAY * bytes && squeeze < 1 - 2 * LEEWAY;
+
+/** An empty log has lost all that was written before a lull as long as its bound. */
+function emptiedUpToMs(site: Site): number {
+  const lullMs = site.past.bytesPerMs > 0 ? site.past.ageOf(0) : 0;
+  return lullMs >= keptMs(site) ? site.openMs - lullMs : Number.NEGATIVE_INFINITY;
 }
 
 export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].flat());

@@ -160,6 +160,23 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
     expect([stated, history].map(({ verdicts }) => verdicts[0].status)).toEqual(["uncertain", "late"]);
   });
 
+  test("that is a little over what was written since a lull keeps its ages", () => {
+    const file = {
+      engine,
+      duration: "6d",
+      horizon: "6d",
+      config: { ...SEGMENTS, "retention.ms": "3d" },
+      writers: [
+        { rate: [0.5, 0, 0.5].map((each, step) => ({ at: ["-20d", "-15d", "-3d"][step], rate: `${each}/s` })) },
+      ],
+      targets: [{ stream: "s", under: "1TB" }],
+    };
+    const history = run(oneStream({ ...file, history: "20d" }));
+    const stated = run(oneStream({ ...file, stream: { currentSize: Math.round(1.02 * at(history, "logBytes", 0)) } }));
+    expectNear(at(stated, "oldestRecordMs", DAY), at(history, "oldestRecordMs", DAY), 0.05);
+    expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.05);
+  });
+
   test("of nothing after a lull has lost what came before it", () => {
     const [stated, history] = twins({
       config: { ...SEGMENTS, "retention.ms": "3d" },
@@ -173,6 +190,7 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
   test.each([
     ["on its brokers", SEGMENTS],
     ["that is tiered", TIERED],
+    ["that is compacted", { ...SEGMENTS, "cleanup.policy": "compact,delete" }],
   ])("%s has lost to a deletion what a lagging reader had not reached", (_name, config) => {
     const [stated, history] = twins({
       config: { ...config, "retention.ms": "14d" },
