@@ -29,6 +29,10 @@ export function readStreamEvents(
   if (purge !== undefined && !timeline.opening.streams[stream].fields.writers.some(mayWriteKeys)) {
     reading.refuse([...path, "purge"], "a purge deletes keys, and no writer of this stream has any; give one keys");
   }
+  if (purge && atMs < 0 && timeline.opening.streams[stream].fields.currentSize !== undefined) {
+    const message = "A currentSize does not show what an earlier purge has left. Give a history in its place.";
+    reading.assume(["streams", stream, "currentSize"], message, { unbounded: true, onlyFor: ["erase", "replay"] });
+  }
   if (deleteRecordsBefore !== undefined) {
     changes.push({ kind: "delete-records", ...where, beforeMs: deleteRecordsBefore });
     const refusal = "the broker refuses this under plain compaction; change the policy to compact,delete first";

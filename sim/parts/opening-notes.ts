@@ -64,11 +64,12 @@ export function openingNotes(
     });
 
   const gainedPartitions = writes.epochs[0].partitions > spec.placement.length;
-  if (gainedPartitions && guessed > 0 && writes.spaces.some(({ classes }) => classes))
+  if (gainedPartitions && writes.spaces.some(({ classes, existing }) => classes && existing === undefined))
     notes.assumptions.push({
       path: `streams.${name}.writers.keys.existing`,
       stream: name,
       message: `Values that were left behind when ${name} gained partitions are not counted among its keys.`,
+      ...(guessed === 0 && { onlyFor: ["keep-keys"] }),
       guess: { fields: ["movedKeys"], stream: index },
     });
 
@@ -76,7 +77,10 @@ export function openingNotes(
     ({ writer, lastingKeysPerRecord }) => writer.keys.pattern !== "none" && lastingKeysPerRecord < 1 - writer.deletes,
   );
   const isCounted = writes.spaces.every(({ existing }) => existing !== undefined);
-  if (supersedes && !isCounted && openings.some(({ stocks }) => stocks.some(({ isFiller }) => isFiller)))
+  // Where no pass was fitted to the size, nothing shows that its stocks of keys are clean.
+  const isTakenAsLive = ({ stocks, cleaned, settings }: Opening) =>
+    stocks.some(({ isFiller }) => isFiller || (settings.keyed && !cleaned));
+  if (supersedes && !isCounted && openings.some(isTakenAsLive))
     notes.assumptions.push({
       path: `streams.${name}.currentSize`,
       stream: name,

@@ -299,6 +299,37 @@ describe("what a stated size leaves open", () => {
     expect(status).toBe("uncertain");
   });
 
+  test.each([
+    [
+      "values that added partitions left behind",
+      "6GB",
+      { config: { "retention.ms": "7d" }, changes: [{ at: "-1d", partitions: 2 }], targets: KEEP_KEYS },
+      { rate: "30/s" },
+    ],
+    [
+      "what an earlier purge has left",
+      "20GB",
+      { config: COMPACT, changes: [{ at: "-1d", purge: "30%" }], targets: eraseWithin("20d") },
+      { keys: FRESH },
+    ],
+    [
+      "what no pass had taken when its writer stopped",
+      "5GB",
+      { config: { "cleanup.policy": "compact,delete", "retention.ms": "30d" }, targets: eraseWithin("20d") },
+      {
+        rate: "5/s",
+        valueSize: "1KB",
+        keys: { pattern: "zipf", count: "20M", exponent: 1 },
+        from: "-60d",
+        until: "-6d",
+      },
+    ],
+  ])("a size does not show %s", (_name, size, fields, writer) => {
+    const config = { "segment.bytes": "50MB", "segment.ms": "1d", ...fields.config };
+    const [{ status, doubts }] = verdictsOf(size, { ...fields, config, history: "2d", writers: [writer] });
+    expect([status, codes(doubts)]).toEqual(["uncertain", ["assumed-input"]]);
+  });
+
   test("short-lived keys beside fresh ones are not all taken to be live", () => {
     const lifecycle = { pattern: "lifecycle", writes: 4, lifetime: "2h", deleted: 0.5 };
     const [{ status }] = verdictsOf("34.7GB", {
