@@ -8,7 +8,7 @@ import { withCleaner, withSettings } from "./model/edits.js";
 import { holds, type Verdict } from "./model/result.js";
 import { type LogSettings, measuredStream, type PassSchedule, type Scenario, settingsOver } from "./model/scenario.js";
 import { shareText } from "./model/words.js";
-import { bearsOn, doubt, failingIn, isMet, metIn, onlyWithinError, outcomeText } from "./retrial.js";
+import { bearsOn, doubt, failingIn, isMet, judgementOf, metIn, onlyWithinError, outcomeText } from "./retrial.js";
 import type { Judged, Simulation } from "./simulation.js";
 import { hasMovesAsStated, withSlowMoves } from "./slow-moves.js";
 import { redealtStreams, type Skewed, skewedStreams } from "./throws.js";
@@ -82,8 +82,7 @@ function* tryLuck(judged: Judged, skewedIn: (scenario: Scenario) => Skewed[], wa
     ({ target }) =>
       `${target.kind} ${measuredStream(target)} ${target.kind === "size" && [target.scope, target.broker]}`,
   );
-  const judgementOf = (verdict: Verdict) => judged.judgements[judged.verdicts.indexOf(verdict)];
-  const strainOf = (verdict: Verdict) => judgementOf(verdict).strain;
+  const strainOf = (verdict: Verdict) => judgementOf(judged, verdict).strain;
   const tries = [...alike.values()].flatMap((same) =>
     unluckyFor(same[0].target, skewed, judged, 1 / (max(same, strainOf) ?? 1)).map((unlucky) => ({ same, unlucky })),
   );
@@ -95,7 +94,7 @@ function* tryLuck(judged: Judged, skewedIn: (scenario: Scenario) => Skewed[], wa
       if (atRisk.length === 0) break;
       const { failing, judged: other } = yield* failingIn(judged, scenario, atRisk);
       for (const [verdict, there] of failing)
-        if (milder || !bearsBoth(judgementOf(verdict), other?.judgements[atRisk.indexOf(verdict)]))
+        if (milder || !bearsBoth(judgementOf(judged, verdict), other?.judgements[atRisk.indexOf(verdict)]))
           doubt(
             verdict,
             "within-error",

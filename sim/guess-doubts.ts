@@ -1,12 +1,13 @@
 /** Tries the verdicts that are met at the other end of each range and the worse end of each guess, and names what decides them. */
 
 import { group, groups, max, range, sort, union } from "d3-array";
-import { atWorseEnds, endsOf, type Guessed } from "./guesses.js";
+import { atWorseEnds, type Ends, endsOf, type Guessed } from "./guesses.js";
 import { toHorizon } from "./horizon.js";
 import type { Verdict } from "./model/result.js";
 import type { Scenario } from "./model/scenario.js";
-import { bearsOn, doubt, failingIn, isMet, metIn, onlyWithinError, outcomeText } from "./retrial.js";
+import { bearsOn, doubt, failingIn, isMet, judgementOf, metIn, onlyWithinError, outcomeText } from "./retrial.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+import type { Judgement } from "./verdict/status.js";
 
 /** So many guesses are tried alone, to find those that decide a verdict. */
 const TRIED_ALONE = 4;
@@ -82,13 +83,17 @@ function byField(guessed: Guessed): Guessed[] {
   }));
 }
 
+function canFailAt({ lowSettings, lowWriters, faster }: Ends, { verdict, peak, pacedOutput }: Judgement): boolean {
+  if (faster) return pacedOutput > 0 && peak + faster * pacedOutput >= 1;
+  return verdict.target.kind !== "size" || !(lowSettings || lowWriters);
+}
+
 function* tryAtWorseEnds(judged: Judged, guesses: Guessed[], verdicts: Verdict[]): Simulation<void> {
   const { scenario, streams } = judged;
   if (guesses.length === 0) return;
   const mostSteps = mostStepsBeside(judged);
   for (const ends of endsOf(guesses)) {
-    const low = ends.lowSettings || ends.lowWriters;
-    const met = verdicts.filter((one) => isMet(one) && (!low || one.target.kind !== "size"));
+    const met = verdicts.filter((one) => isMet(one) && canFailAt(ends, judgementOf(judged, one)));
     if (met.length === 0) continue;
     // A worse end is an extreme already, and needs no margin on top.
     const failingAt = (some: Guessed[], asked: Verdict[]) =>

@@ -1,6 +1,6 @@
 /** Each guess at its worse end. A guess raises a doubt only if a target fails there. */
 
-import { cross, sum } from "d3-array";
+import { cross, max, sum } from "d3-array";
 import { dequal } from "dequal";
 import { DAY_MS } from "./engine/time.js";
 import { withChanges, withCleaner, withThrottles } from "./model/edits.js";
@@ -9,8 +9,8 @@ import { faster, moreKeys, WORSE, worseWriter } from "./worse-writers.js";
 import { statedBytes } from "./writers/openings.js";
 import { storedBytesPerRecord } from "./writers/record-bytes.js";
 
-/** How many times slower a default speed may be. */
-const SLOWER = 4;
+/** How many times slower or faster a default speed may be. */
+const DEFAULT_SPEED_OFF = 4;
 const USUAL_AGE_BOUND_MS = 7 * DAY_MS;
 const NEVER_DIRTY: PassSchedule = { kind: "dirty-ratio", ratio: 1 };
 
@@ -27,28 +27,34 @@ export type Guessed = Assumption & { guess: Guess };
 export interface Ends {
   lowSettings: boolean;
   lowWriters: boolean;
+  /** How many times faster the cleaner is instead of slower. More of its output then lies beside the old files. */
+  faster?: number;
 }
 
+const timesOff = ({ isDefault }: Guess) => (isDefault ? DEFAULT_SPEED_OFF : WORSE);
 const isSetting = (field: string) => field.split(".")[0] === "config";
 
 /** The high ends first. A ceiling and a rate that are both too high would cancel, so they go apart too. */
 export function endsOf(guesses: Guessed[]): Ends[] {
   const either = (some: (guess: Guess) => boolean) =>
     guesses.some(({ guess }) => some(guess)) ? [false, true] : [false];
-  return cross(
+  const ends = cross(
     either(({ stream, writer, fields }) => stream !== undefined && writer === undefined && fields.some(isSetting)),
     either(({ writer }) => writer !== undefined),
     (lowSettings, lowWriters) => ({ lowSettings, lowWriters }),
   );
+  const faster = max(guesses, ({ guess }) => (guess.fields.includes("cleanerSpeed") ? timesOff(guess) : undefined));
+  return faster ? [...ends, { faster, ...ends[0] }] : ends;
 }
 
-export function atWorseEnds(scenario: Scenario, guesses: Guessed[], { lowSettings, lowWriters }: Ends): Scenario {
+export function atWorseEnds(scenario: Scenario, guesses: Guessed[], ends: Ends): Scenario {
+  const { lowSettings, lowWriters } = ends;
   let worse = { ...scenario, streams: [...scenario.streams] };
   // Every move with no throttle has the same guess.
   for (const { guess } of new Map(guesses.map((one) => [JSON.stringify(one.guess), one])).values())
     for (const field of guess.fields) {
       const { stream, writer } = guess;
-      if (stream === undefined) worse = worseCluster(worse, field, guess.isDefault ? SLOWER : WORSE);
+      if (stream === undefined) worse = worseCluster(worse, field, timesOff(guess), ends);
       else if (writer === undefined)
         worse = isSetting(field)
           ? worseSettings(worse, stream, field, lowSettings ? 1 / WORSE : WORSE)
@@ -66,13 +72,13 @@ export function atWorseEnds(scenario: Scenario, guesses: Guessed[], { lowSetting
   return worse;
 }
 
-function worseCluster(scenario: Scenario, field: string, times: number): Scenario {
+function worseCluster(scenario: Scenario, field: string, times: number, { faster }: Ends): Scenario {
   const { cluster } = scenario;
   const slowed = (speed: Speed) => ({ ...speed, bytesPerSecond: speed.bytesPerSecond / times });
   if (field === "cleanerSpeed")
     return withCleaner(scenario, (cleaner) =>
       cleaner.speedAssumed || times === WORSE
-        ? { ...cleaner, bytesPerSecond: cleaner.bytesPerSecond / times }
+        ? { ...cleaner, bytesPerSecond: cleaner.bytesPerSecond * (faster ? times : 1 / times) }
         : cleaner,
     );
   if (field === "uploadSpeed")

@@ -29,7 +29,7 @@ export function* toHorizon(scenario: Scenario, { sampled, statusOnly }: Horizon)
   );
   const first = yield* simulation({ ...scenario, targets: [...targets, ...sequels] }, { sampled });
   const { verdicts } = first;
-  yield* runOn(first, (index) => {
+  yield* runOn(first, AFFORDABLE.repeating, (index) => {
     const { status } = verdicts[index < targets.length ? index : ending[index - targets.length]];
     if (index >= targets.length && !holds(verdicts[index])) return false;
     return status === "met" || (!statusOnly && (status === "uncertain" || status === "late"));
@@ -44,11 +44,12 @@ export function* toHorizon(scenario: Scenario, { sampled, statusOnly }: Horizon)
 /** The statuses that some of a run's targets have in another scenario. Its parts watch them all, to be the run's own where they can. */
 export function* statusesIn(other: Scenario, { watched }: Judged, only: number[]): Simulation<Judged> {
   const first = yield* simulation({ ...other, targets: watched }, { only });
-  yield* runOn(first, (index) => first.verdicts[index].status === "met");
+  // How peaks fall together in the long run has been seen in the run itself.
+  yield* runOn(first, 0, (index) => first.verdicts[index].status === "met");
   return first;
 }
 
-function* runOn(first: Judged, matters: (target: number) => boolean): Simulation<void> {
+function* runOn(first: Judged, forRepeats: number, matters: (target: number) => boolean): Simulation<void> {
   const { judgements, scenario } = first;
   const pending = () =>
     judgements.flatMap(({ verdict, open }, index) =>
@@ -63,7 +64,7 @@ function* runOn(first: Judged, matters: (target: number) => boolean): Simulation
     const most = AFFORDABLE.changing + ofRun;
     // What repeats gets less, unless more would settle it.
     const settling = SPARE * workEstimate(coarse, asked, last)(REPEATED * scenario.durationMs) + spent;
-    const affordable = repeating ? Math.max(AFFORDABLE.repeating + ofRun, settling <= most ? settling : 0) : most;
+    const affordable = repeating ? Math.max(forRepeats + ofRun, settling <= most ? settling : 0) : most;
     const next = yield* nextStage({ stated: scenario, run: coarse, asked, last }, affordable - spent, repeating);
     // A key map that never fills saves many passes and leaves no more, so a size that fails with one fails in any case.
     const kinder =

@@ -8,6 +8,8 @@ export const isMet = ({ status }: Verdict) => status === "met";
 export const onlyWithinError = (verdict: Verdict) =>
   holds(verdict) && verdict.doubts.every(({ code }) => code === "within-error");
 export const metIn = ({ verdicts }: Judged) => verdicts.filter(isMet);
+export const judgementOf = ({ judgements, verdicts }: Judged, verdict: Verdict) =>
+  judgements[verdicts.indexOf(verdict)];
 
 export function doubt(verdict: Verdict, code: DoubtCode, message: string): void {
   verdict.status = "uncertain";

@@ -186,6 +186,8 @@ export interface Outlook {
   passes: Passes[];
   /** The most output of passes that its cleaner can have pending. */
   mostPendingBytes: number;
+  /** A round of that cleaner's passes can take longer than a released file stays. */
+  outlastsUnlinks: boolean;
   /** The most that the rules let its logs hold by the horizon, and that their indexes and released files then take. */
   highestBytes: number;
   mostExtraBytes: number;

@@ -43,6 +43,11 @@ function passesByPartition(endings: Ending[]): PartitionPasses[] {
   return [...partitions.values()];
 }
 
+/** Where a cleaner's passes outlast the wait for an unlink, a faster one has more of their output pending. */
+export function pacedOutputBytes(endings: Ending[]): number {
+  return mostOutputBytes(endings.filter(({ outlook }) => outlook.outlastsUnlinks));
+}
+
 /** The output of passes that can be pending at once: all of it, as far as each cleaner can write it in the time. */
 export function mostOutputBytes(endings: Ending[], outputOf = (outlook: Outlook) => outlook.mostOutputBytes): number {
   const cleaners = new Map<number, { writable: number; output: number }>();

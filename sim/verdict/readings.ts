@@ -47,6 +47,7 @@ export function judgeReadings(scenario: Scenario, target: Exclude<Target, SizeTa
     verdict,
     margin: marginOf(verdict, readings),
     peak: 0,
+    pacedOutput: 0,
     loads: [],
     open: goesOn && !settled ? open : undefined,
     strain,

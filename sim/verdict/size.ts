@@ -11,6 +11,7 @@ import { fillersOf } from "./fillers.js";
 import { floorAt, PlaceHolding } from "./holding.js";
 import { loadOf } from "./loads.js";
 import { marginBytes } from "./margin.js";
+import { pacedOutputBytes } from "./overlap.js";
 import { type Limited, totalIn } from "./places.js";
 import { type Reach, reachOf } from "./reach.js";
 import { type Judgement, type Open, standingOf } from "./status.js";
@@ -139,6 +140,7 @@ export class SizeJudge {
       margin: likelyBytes - course.worstBytes,
       strain,
       peak,
+      pacedOutput: max(wholeDisk ? ended : [], (one) => strainOf(pacedOutputBytes(one.endings), one)) ?? 0,
       loads: [loads],
       open: goesOn ? this.open(reaches) : undefined,
     };

@@ -60,6 +60,8 @@ export interface Judgement {
   strain: number;
   /** For a size: the most that it is expected to come to by its `until`, as a share of the limit. */
   peak: number;
+  /** For a disk: the pending output that only the cleaners' speed keeps from being more, as a share of the limit. */
+  pacedOutput: number;
   /** For a size: each of its places, in the run and in each longer one that followed it. */
   loads: (() => Load[])[];
 }

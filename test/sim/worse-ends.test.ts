@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
-import { COMPACT, oneStream, run } from "./support.js";
+import { describe, expect, test } from "vitest";
+import { judge } from "../../sim/simulate.js";
+import { COMPACT, oneStream, run, scenarioOf } from "./support.js";
 
 const SEGMENTS = { "segment.bytes": "64MiB" };
 const AGED = { ...SEGMENTS, "retention.ms": "2d" };
@@ -60,4 +61,34 @@ test("what no writer accounts for is no doubt where the age bound takes it in ti
       }),
     ).verdicts[0].status;
   expect(["5d", "90d"].map(statusOf)).toEqual(["uncertain", "met"]);
+});
+
+describe("a cleaner whose speed is not stated may be faster, and then has more output beside the old files", () => {
+  const verdictAt = (cleanerSpeed, target) =>
+    judge(
+      scenarioOf(
+        oneStream({
+          history: "10d",
+          duration: "14d",
+          cluster: { cleanerSpeed },
+          config: { "cleanup.policy": "compact", "segment.bytes": "1GiB" },
+          writers: [{ rate: "100/s", keys: { pattern: "uniform", count: 2e7 }, valueSize: "1KB" }],
+          targets: [{ scope: "broker", ...target }],
+        }),
+      ),
+    ).verdicts[0];
+
+  test("so a disk that only the usual speed fits is in doubt, until the speed is stated", () => {
+    const under = verdictAt("200MB/s", { under: 1 }).worst - 1;
+    expect(verdictAt(undefined, { under }).doubts).toEqual([
+      { code: "assumed-input", message: expect.stringMatching(/state cluster\.cleanerSpeed/) },
+    ]);
+    expect(verdictAt("50MB/s", { under }).status).toBe("met");
+  });
+
+  test("but not one with room for that, nor the size of the log", () => {
+    const { worst } = verdictAt("200MB/s", { under: 1 });
+    expect(verdictAt(undefined, { under: Math.ceil(1.01 * worst) }).status).toBe("met");
+    expect(verdictAt(undefined, { under: worst - 1, measure: "log" }).status).toBe("met");
+  });
 });

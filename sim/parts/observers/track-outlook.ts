@@ -62,6 +62,7 @@ export function outlooksOf(
     teeth: [],
     passes: [],
     mostPendingBytes: replicas[0]?.cleaner?.mostPendingBytes(settings) ?? 0,
+    outlastsUnlinks: replicas.some((one) => prospects.waits(one).passMs > settings.unlinkDelayMs),
     highestBytes: 0,
     mostExtraBytes: 0,
     mostOutputBytes: 0,
