@@ -15,17 +15,18 @@ export function worseEnd(
   const [targets, brokers] = [[data.targets].flat(), [valueAt(data, ["cluster", "brokers"])].flat()];
   const has = (list: unknown[], field: string) => list.some((item) => valueAt(item, [field]) !== undefined);
   const hasDisk = has([data.cluster], "diskPerBroker") || has(brokers, "disk") || has(brokers, "disks");
-  const guarded = [
-    (has(targets, "under") || hasDisk || options.guardsSize === true) && worse.size,
+  const votes = [
+    (has(targets, "under") || hasDisk || options.guardsSize) && worse.size,
     has(targets, "replayAtLeast") && worse.replay,
     has(targets, "keepAllKeys") && worse.keys,
     has(targets, "eraseWithin") && worse.erasure,
-  ];
-  const hasPartitionScope = targets.some((target) => valueAt(target, ["scope"]) === "partition");
-  const votes = [...guarded, hasPartitionScope && worse.largestPartition].flatMap((vote) => vote || []);
+    targets.some((target) => valueAt(target, ["scope"]) === "partition") && worse.largestPartition,
+  ].flatMap((vote) => vote || []);
   const end = votes[0] ?? worse.size ?? worse.replay;
   const sure = end !== undefined && votes.every((vote) => vote === end);
-  return { end: end ?? "high", sure, isCertain: worse.always && !guarded.includes(undefined) };
+  // Whether a value is superseded or lost in time can go either way on any field.
+  const isCertain = worse.always && !has(targets, "keepAllKeys") && !has(targets, "eraseWithin");
+  return { end: end ?? "high", sure, isCertain };
 }
 
 function startsTrouble(change: unknown): boolean {

@@ -2,7 +2,7 @@ type Guarded = "size" | "largestPartition" | "replay" | "keys" | "erasure";
 
 /** Which end of a range is usually the worse one, for each thing that a target can guard. */
 export interface WorseEnds extends Partial<Record<Guarded, "low" | "high">> {
-  /** Where it names an end, the other needs no run. */
+  /** For a size or a replay window, the other end needs no run. */
   always?: true;
 }
 
@@ -16,8 +16,7 @@ export const BOUND: WorseEnds = { ...DELAY, keys: "low" };
 /** A slow writer leaves a key unwritten for longer, and is slow to roll and to dirty its log. */
 export const WRITING: WorseEnds = { size: "high", keys: "low", erasure: "low" };
 export const WRITE_RATE: WorseEnds = { ...WRITING, replay: "high", always: true };
-/** Keys that are there already only take room, but may put a pass off or bring it on. */
-export const HELD_KEYS: WorseEnds = { size: "high", replay: "high", keys: "high", always: true };
+export const HELD_KEYS: WorseEnds = { ...MORE, always: true };
 export const CLEANING: WorseEnds = { size: "low", replay: "high", erasure: "low" };
 /** A skewed writer has fewer keys in all, but a larger largest partition. */
 export const SKEW: WorseEnds = { size: "low", largestPartition: "high", keys: "high" };

@@ -68,6 +68,17 @@ test.each([
       }),
   ],
   [
+    "rate",
+    "2/s",
+    "10/s",
+    (rate) => ({
+      ...SPAN,
+      config: { "segment.bytes": "500MB", "retention.ms": "10d" },
+      writers: [{ ...SLOW, rate, keys: { pattern: "cycle", count: "2M" } }],
+      targets: [{ stream: "s", eraseWithin: "7d", by: "1d" }],
+    }),
+  ],
+  [
     "by",
     "1d",
     "20d",
@@ -80,7 +91,7 @@ test.each([
   ],
 ])("a target that fails at one end of %s is not met", (field, low, high, fields) => {
   const [atLow, atHigh, ranged] = [low, high, { low, high }].map((value) => run(oneStream(fields(value))).verdicts[0]);
-  expect([atLow.status, atHigh.status].sort()).toEqual(["met", "relapses"]);
+  expect([atLow.status, atHigh.status].sort()).toEqual(["met", expect.stringMatching(/relapses|missed/)]);
   expect(ranged.status).toBe("uncertain");
   expect(ranged.doubts[0].message).toMatch(new RegExp(`other end of \\S*${field}, it comes to`));
 });
