@@ -3,7 +3,7 @@ import { max, range, sort, sum } from "d3-array";
 import { clamp } from "../engine/numbers.js";
 import { type Change, type LogSettings, localBounds, type Stream } from "../model/scenario.js";
 import { skewMsOf } from "./clocks.js";
-import { keptMs, LEEWAY, type Opening, type Origin, type Site } from "./opening.js";
+import { keptMs, LEEWAY, NEARLY, type Opening, type Origin, type Site } from "./opening.js";
 import { remotePart } from "./remote-part.js";
 import type { StreamWrites } from "./stream-writes.js";
 
@@ -49,7 +49,7 @@ export function openingsOf(
         : 0;
     const local = stayingBytes > 0 ? origin.layOut(site, whole.bytes - stayingBytes) : whole;
     const remote = settings.tiering && bytes !== undefined ? remotePart(site, local) : undefined;
-    const cutUpToMs = Math.max(deletedMs(partition), bytes === 0 ? emptiedUpToMs(site) : Number.NEGATIVE_INFINITY);
+    const cutUpToMs = Math.max(deletedMs(partition), agedUpToMs(site, bytes && bytes - stayingBytes));
     const removedUpToMs = remote?.fromMs ?? Math.max(local.removedUpToMs, cutUpToMs);
     // A spread would give each opening a shape of its own in V8.
     return Object.assign(local, { stayingBytes, remote, removedUpToMs, cutUpToMs });
@@ -67,10 +67,12 @@ export function openingsOf(
 const tipsOverALull = ({ bytes, overdueBytes, squeeze }: Opening) =>
   overdueBytes <= LEEWAY * bytes && squeeze < 1 - 2 * LEEWAY;
 
-/** An empty log has lost all that was written before a lull as long as its bound. */
-function emptiedUpToMs(site: Site): number {
-  const lullMs = site.past.bytesPerMs > 0 ? site.past.ageOf(0) : 0;
-  return lullMs >= keptMs(site) ? site.openMs - lullMs : Number.NEGATIVE_INFINITY;
+/** A log that holds just the writes within its age bound has lost the earlier ones, even across a lull. */
+function agedUpToMs(site: Site, bytes = Number.NaN): number {
+  if (site.settings.ageBoundMs === Infinity) return -Infinity;
+  const withinBytes = site.past.bytesWithin(keptMs(site));
+  const holdsThose = site.past.bytesPerMs > 0 && bytes >= NEARLY * withinBytes && NEARLY * bytes <= withinBytes;
+  return holdsThose ? site.openMs - site.past.ageOf(withinBytes) : Number.NEGATIVE_INFINITY;
 }
 
 export const largestCopy = (bytes: number | number[]) => Math.max(0, ...[bytes].flat());

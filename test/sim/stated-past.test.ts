@@ -177,13 +177,16 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
     expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.05);
   });
 
-  test("of nothing after a lull has lost what came before it", () => {
+  test.each([
+    ["nothing", [], "late"],
+    ["a day's writes", [{ rate: "0.5/s", keys: FRESH, from: "-1d" }], "missed"],
+  ])("of %s after a lull has lost what came before it", (_name, since, status) => {
     const [stated, history] = twins({
       config: { ...SEGMENTS, "retention.ms": "3d" },
-      writers: [{ rate: "0.5/s", keys: FRESH, until: "-4d" }],
+      writers: [{ rate: "0.5/s", keys: FRESH, until: "-4d" }, ...since],
       targets: [{ stream: "s", replayAtLeast: "5d" }],
     });
-    expect(stated.verdicts[0].status).toBe("late");
+    expect([stated, history].map(({ verdicts }) => verdicts[0].status)).toEqual([status, status]);
     expectNear(stated.verdicts[0].worst, history.verdicts[0].worst, 0.01);
   });
 
