@@ -8,7 +8,8 @@ import { withCleaner, withSettings } from "./model/edits.js";
 import { holds, type Verdict } from "./model/result.js";
 import { type LogSettings, measuredStream, type PassSchedule, type Scenario, settingsOver } from "./model/scenario.js";
 import { shareText } from "./model/words.js";
-import { bearsOn, doubt, failingIn, isMet, judgementOf, metIn, onlyWithinError, outcomeText } from "./retrial.js";
+import { tryOtherEnds } from "./range-doubts.js";
+import { doubt, failingIn, isMet, judgementOf, metIn, onlyWithinError, outcomeText, unknownsFor } from "./retrial.js";
 import type { Judged, Simulation } from "./simulation.js";
 import { hasMovesAsStated, withSlowMoves } from "./slow-moves.js";
 import { redealtStreams, type Skewed, skewedStreams } from "./throws.js";
@@ -24,9 +25,7 @@ const LOST_IN_MARGIN = 0.1;
 export function* tryAll(judged: Judged, options: Horizon): Simulation<void> {
   yield* tryCompacted(judged, options);
   for (const verdict of judged.verdicts) {
-    const unknown = judged.scenario.assumptions.filter(
-      (one) => one.unbounded && !one.guess && bearsOn(one, verdict.target, judged.scenario),
-    );
+    const unknown = unknownsFor(verdict, judged.scenario);
     if (holds(verdict) && unknown.length > 0)
       doubt(
         verdict,
@@ -37,7 +36,9 @@ export function* tryAll(judged: Judged, options: Horizon): Simulation<void> {
   yield* tryLuck(judged, skewedStreams, "To settle it, state each partition's weights or currentSize, as import does.");
   yield* tryLuck(judged, redealtStreams, "Adding partitions deals the keys out anew, so leave room for that.");
   yield* trySlowMoves(judged);
-  if (!options.statusOnly) yield* tryGuesses(judged);
+  if (options.statusOnly) return;
+  yield* tryGuesses(judged);
+  yield* tryOtherEnds(judged);
 }
 
 /** A store that schedules its passes unseen gives a band. The scenario as it stands is its top, "never compacted". */

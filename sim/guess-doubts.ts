@@ -1,12 +1,10 @@
-/** Tries the verdicts that are met at the other end of each range and the worse end of each guess, and names what decides them. */
+/** Tries the verdicts that are met with each guess at its worse end, and names the guesses that decide them. */
 
 import { group, groups, max, range, sort, union } from "d3-array";
 import { atWorseEnds, type Ends, endsOf, type Guessed } from "./guesses.js";
-import { toHorizon } from "./horizon.js";
 import type { Verdict } from "./model/result.js";
-import type { Scenario } from "./model/scenario.js";
 import { bearsOn, doubt, failingIn, isMet, judgementOf, metIn, onlyWithinError, outcomeText } from "./retrial.js";
-import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+import type { Judged, Simulation } from "./simulation.js";
 import type { Judgement } from "./verdict/status.js";
 
 /** So many guesses are tried alone, to find those that decide a verdict. */
@@ -14,45 +12,9 @@ const TRIED_ALONE = 4;
 /** A worse end is given up once it takes so many steps, and so many times the work of the run. */
 const WORSE_STEPS = { least: 5e6, times: 50 };
 
-/** The scenario with some of its ranges turned to the end that the run did not take, or why that is refused. */
-export interface OtherEnd {
-  turned: string[];
-  scenario?: Scenario;
-  refusal?: string;
-}
-
-export type Ranged = Scenario & { otherEnds?: { readonly all: OtherEnd[] } };
+export const mostStepsBeside = (judged: Judged) => WORSE_STEPS.least + WORSE_STEPS.times * judged.workOf(() => true);
 
 export function* tryGuesses(judged: Judged): Simulation<void> {
-  yield* tryOwnGuesses(judged);
-  const { otherEnds }: Ranged = judged.scenario;
-  for (const end of (metIn(judged).length > 0 && otherEnds?.all) || []) yield* tryOtherEnd(judged, end);
-}
-
-function* tryOtherEnd(judged: Judged, { turned, scenario, refusal }: OtherEnd): Simulation<void> {
-  if (metIn(judged).length === 0) return;
-  const other =
-    scenario &&
-    (yield* ifAffordable(
-      toHorizon({ ...scenario, mostSteps: mostStepsBeside(judged) }, { sampled: false, statusOnly: true }),
-    ));
-  if (other) yield* tryOwnGuesses(other);
-  const more = turned.length - TRIED_ALONE;
-  const names = [...turned.slice(0, TRIED_ALONE), ...(more > 0 ? [`${more} more`] : [])].join(" and ");
-  for (const [index, verdict] of judged.verdicts.entries()) {
-    const there = other?.verdicts[index];
-    const unknown = other?.scenario.assumptions.find(
-      (one) => one.unbounded && !one.guess && bearsOn(one, verdict.target, other.scenario),
-    );
-    if (!isMet(verdict) || (there && isMet(there) && !unknown)) continue;
-    const outcome = refusal ? `the scenario is refused: ${refusal}` : outcomeText(there);
-    doubt(verdict, "assumed-input", `At the other end of ${names}, ${outcome}. To settle it, narrow the range.`);
-  }
-}
-
-const mostStepsBeside = (judged: Judged) => WORSE_STEPS.least + WORSE_STEPS.times * judged.workOf(() => true);
-
-function* tryOwnGuesses(judged: Judged): Simulation<void> {
   const all = judged.scenario.assumptions.filter((one): one is Guessed => one.guess !== undefined);
   // A guess that is safe for one kind of target must not offset the others there.
   const guessesFor = ({ target }: Verdict) =>

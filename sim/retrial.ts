@@ -32,6 +32,11 @@ export function* failingIn(
 export const outcomeText = (there: Verdict | undefined) =>
   there && !holds(there) ? `it comes to ${figureText(there.target, there.worst)}` : "it cannot be shown to hold";
 
+/** The assumptions behind a verdict that have no worse end to try. */
+export function unknownsFor({ target }: Verdict, scenario: Scenario): Assumption[] {
+  return scenario.assumptions.filter((one) => one.unbounded && !one.guess && bearsOn(one, target, scenario));
+}
+
 export function bearsOn(
   { path, stream, onlyFor, onlyUnderMs = Infinity }: Assumption,
   target: Target,

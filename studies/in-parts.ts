@@ -42,11 +42,12 @@ export async function inParts<Result>(
   let step = steps.next();
   for (let first = true; !step.done; first = false) {
     const work = step.value;
-    const { parts, take, ...input } = work;
-    const { missing } = input;
+    const { scenario, sampled, parts, missing, take } = work;
+    // Sending the other ends to a thread would have them all resolved.
+    const input = { scenario: { ...scenario, otherEnds: undefined }, sampled, missing };
     cutHere.set(input, parts);
     const onProgress = first ? options.onProgress : undefined;
-    const costMs = roughCostMs(work.scenario);
+    const costMs = roughCostMs(scenario);
     const batch = {
       workers: options.workers,
       onProgress,

@@ -1,7 +1,6 @@
 /** The end of a range that is usually worse is not always so. Only a run at the other end can tell. */
 import { groups } from "d3-array";
-import type { OtherEnd } from "../../sim/guess-doubts.js";
-import type { Scenario } from "../../sim/model/scenario.js";
+import type { OtherEnd, Scenario } from "../../sim/model/scenario.js";
 import { InputError } from "../values/errors.js";
 import { isFields, valueAt } from "./paths.js";
 import { otherEndOf } from "./ranges.js";

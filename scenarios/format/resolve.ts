@@ -1,9 +1,8 @@
 /** From a draft to the simulator's scenario: every field checked, every default filled in and listed. */
 
 import * as path from "pathe";
-import type { OtherEnd, Ranged } from "../../sim/guess-doubts.js";
 import { refusals } from "../../sim/limits.js";
-import type { Cluster, Scenario } from "../../sim/model/scenario.js";
+import type { Cluster, OtherEnd, Scenario } from "../../sim/model/scenario.js";
 import type { Knobs } from "../platforms/knobs.js";
 import { parseDate } from "../values/times.js";
 import { readChanges } from "./changes.js";
@@ -83,7 +82,7 @@ export class TypedScenario {
     return resolved;
   }
 
-  private addOtherEnds(scenario: Ranged, ranges: Range[], edit: Edit): void {
+  private addOtherEnds(scenario: Scenario, ranges: Range[], edit: Edit): void {
     const resolvedBy = (choose: ResolveOptions["choose"]) => {
       const other = new TypedScenario(this.draft, { ...this.options, choose });
       return other.resolved(rebased(edit, this.fields, other.fields)).scenario;

@@ -135,7 +135,9 @@ export class ForecastContents implements Contents<ForecastSegment> {
     const { clock, start, opening, stream } = this.log;
     const skewMs = max(stream.writes.flows, (flow) => this.newestSkewMs(flow)) ?? 0;
     const afterMs = Math.min(timestampMs - skewMs, clock.now);
-    return { position: clamp(laidOutMs(opening, afterMs), start, clock.now), afterMs };
+    const position = clamp(laidOutMs(opening, afterMs), start, clock.now);
+    const passesAny = this.partition.bytesBy(position) > this.partition.bytesBy(start);
+    return { position: passesAny ? position : start, afterMs };
   }
 
   mapKeys(fromMs: number, first: ForecastSegment, end: ForecastSegment, capacity: number): KeyMap {

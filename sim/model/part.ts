@@ -215,7 +215,8 @@ export interface Ledger {
   remoteBytes: number;
   writtenBytes: number;
   records: number;
-  /** Each count is as if the whole stream were like a log, times that log's `writtenBytes`. */
+  readerWeight: number;
+  /** Each count is as if the whole stream were like a log, times that log's `readerWeight`. */
   readers: {
     fellOffAtMs: number;
     missedRecords: number;

@@ -29,12 +29,21 @@ export interface Scenario {
   laterChanges: Change[];
   /** Each stream's writers, with their ranges at other ends than the run's. */
   rangedWriters?: Record<"losingKeys" | "fastest" | "reshaped", Writer[][]>;
+  /** Resolved only when asked for. */
+  otherEnds?: { readonly all: OtherEnd[] };
   /** For a run that only checks another: a part that needs more steps is given up. */
   mostSteps?: number;
   /** With the always-on target of the brokers' disks last, if there is one. */
   targets: Target[];
   assumptions: Assumption[];
   warnings: Warning[];
+}
+
+/** The scenario with some of its ranges turned to the end that the run did not take, or why that is refused. */
+export interface OtherEnd {
+  turned: string[];
+  scenario?: Scenario;
+  refusal?: string;
 }
 
 /** A default that was used, or an input that the scenario marks as a guess. */

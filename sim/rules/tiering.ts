@@ -134,6 +134,8 @@ export class RemoteCopy {
     let dueMs = this.unreadable || this.learnable ? log.clock.now : Number.POSITIVE_INFINITY;
     if (this.holdsAny)
       for (const rule of replica.remoteRules) dueMs = Math.min(dueMs, rule.dueMs(log, oldest, this.heldBytes));
+    // What is stated to be there at time zero is seen before it goes.
+    if (this.earlierBytes > 0) dueMs = Math.max(dueMs, 1);
     this.alarm.noLaterThan(nextTurnMs(log.clock, log.stream.cluster, dueMs));
   }
 

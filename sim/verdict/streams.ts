@@ -37,9 +37,9 @@ export function outcomeOf(
     return Number.isFinite(ms) ? Math.round(ms) : null;
   };
   const lostKeys = keysMatter ? sum(ledgers, (ledger) => ledger.lostKeys) : 0;
-  const written = Math.max(
+  const weight = Math.max(
     1,
-    total((ledger) => ledger.writtenBytes),
+    total((ledger) => ledger.readerWeight),
   );
   return {
     name,
@@ -60,9 +60,9 @@ export function outcomeOf(
       return {
         name,
         fellOffAtMs: first((ledger) => ledger.readers[reader].fellOffAtMs),
-        missedRecords: total((ledger) => ledger.readers[reader].missedRecords / written),
-        missedBytes: total((ledger) => ledger.readers[reader].missedBytes / written),
-        peakBacklogBytes: total((ledger) => ledger.readers[reader].peakBacklogBytes / written),
+        missedRecords: total((ledger) => ledger.readers[reader].missedRecords / weight),
+        missedBytes: total((ledger) => ledger.readers[reader].missedBytes / weight),
+        peakBacklogBytes: total((ledger) => ledger.readers[reader].peakBacklogBytes / weight),
         peakLagMs: Math.round(max(ledgers, (ledger) => ledger.readers[reader].peakLagMs) ?? 0),
         catchUpMs: gainPerMs > 0 ? Math.round(total((ledger) => ledger.records) / gainPerMs) : null,
       };

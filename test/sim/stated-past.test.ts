@@ -157,7 +157,28 @@ describe.each(ENGINES)("in the %s engine, a stated size", (engine) => {
     };
     const history = run(oneStream({ ...file, history: "20d" }));
     const stated = run(oneStream({ ...file, stream: { currentSize: at(history, "logBytes", 0) } }));
+    expect(twins(file)[0].verdicts[0].status).toBe("uncertain");
     expect([stated, history].map(({ verdicts }) => verdicts[0].status)).toEqual(["uncertain", "late"]);
+  });
+
+  test("of nothing on its brokers has a reader miss what a cut takes of its remote part", () => {
+    const [stated, history] = twins({
+      config: { ...TIERED, "retention.ms": "14d", "segment.ms": "6h" },
+      writers: [{ rate: "0.5/s", until: "-3d" }],
+      stream: { readers: [{ name: "r", lag: "10d", rate: "0/s" }] },
+      changes: [{ at: "1h", config: { "retention.ms": "5d" } }],
+    });
+    expectNear(stated.streams[0].readers[0].missedRecords, history.streams[0].readers[0].missedRecords, 0.03);
+  });
+
+  test("loses nothing, like its history, to a deletion up to before its first write", () => {
+    const both = twins({
+      config: { ...SEGMENTS, "retention.ms": "7d" },
+      writers: [{ rate: "0.5/s", from: "-2d" }],
+      changes: [{ at: "1h", deleteRecordsBefore: "-3d" }],
+      targets: [{ stream: "s", replayAtLeast: "4d" }],
+    });
+    expect(both.map(({ verdicts }) => verdicts[0].status)).toEqual(["met", "met"]);
   });
 
   test("that is a little over what was written since a lull keeps its ages", () => {
@@ -358,4 +379,27 @@ describe("what a stated size leaves open", () => {
     expect([erasure.status, size.status]).toEqual(["uncertain", "met"]);
     expect(size.worst).toBeGreaterThan(20e9);
   });
+});
+
+test("a stated size does not say when in a backfill its segments close, and so when the pass comes", () => {
+  const rate = [2, 20].map((each, step) => ({ at: ["-35d", "30h"][step], rate: `${each}/s` }));
+  const keys = { pattern: "uniform", count: "2M", space: "ids" };
+  const runOf = (history, stream) =>
+    run(
+      oneStream({
+        history,
+        duration: "20d",
+        horizon: "20d",
+        config: { ...COMPACT, "segment.bytes": "1GB", "segment.ms": "1d" },
+        stream: { partitions: 3, ...stream },
+        writers: [
+          { rate: "2/s", keySize: "36B", valueSize: "200B", batch: 1, keys, from: "-1d" },
+          { rate, keySize: "36B", valueSize: "1KB", keys, until: "3d" },
+        ],
+        targets: [{ under: "4.85GB", measure: "log" }],
+      }),
+    );
+  const history = runOf("60d");
+  const stated = runOf(0, { currentSize: at(history, "logBytes", 0) });
+  expect([history, stated].map(({ verdicts }) => verdicts[0].status)).toEqual(["relapses", "uncertain"]);
 });

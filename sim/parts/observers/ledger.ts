@@ -11,6 +11,9 @@ import type { Observer } from "./observers.js";
 
 const NEVER = Number.POSITIVE_INFINITY;
 
+/** A log with nothing on its broker has readers too. */
+const weightOf = ({ contents, opening }: Log) => Math.max(1, contents.writtenBytes() + (opening.remote?.bytes ?? 0));
+
 export class LedgerKeeper implements Observer<Replica> {
   private readonly lostKeys = new LostKeys();
   private startsEmpty = true;
@@ -61,9 +64,10 @@ export class LedgerKeeper implements Observer<Replica> {
       remoteBytes: oneCopy((_, { remote }) => remote?.bytes ?? 0),
       writtenBytes: oneCopy((log) => log.contents.writtenBytes()),
       records: oneCopy((log) => log.closed.records + log.active.records + log.head.baseOffset - log.oldest.baseOffset),
+      readerWeight: oneCopy(weightOf),
       readers: spec.readers.map((_, reader) => {
         const weighed = (figure: (cursor: ReaderCursor) => number) =>
-          oneCopy((log) => figure(log.readers[reader]) * log.contents.writtenBytes());
+          oneCopy((log) => figure(log.readers[reader]) * weightOf(log));
         return {
           fellOffAtMs: min(replicas, ({ log }) => log.readers[reader].fellOffAtMs) ?? NEVER,
           missedRecords: weighed(({ missedRecords }) => missedRecords),

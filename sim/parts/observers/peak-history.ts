@@ -108,7 +108,7 @@ export class PeakHistory implements Observer<Replica> {
     const { cleanBytes, cleanableBytes } = log.dirty;
     const dueBytes = dirtyEnoughBytes(keyed, cleanBytes);
     const spare = spareShare(log, keyed);
-    const calls = closeCalls(log, spare, peaks.passes);
+    let calls = closeCalls(log, spare, peaks.passes);
     if (!judging) {
       peaks.outOfStep ||= calls.length > 0;
       return;
@@ -120,6 +120,7 @@ export class PeakHistory implements Observer<Replica> {
     peaks.delayed ||= !(cleanableBytes <= dueBytes + segmentBytes);
     peaks.rewrittenBefore = log.rewrittenBytes;
     peaks.closedBytes = Math.max(peaks.closedBytes, log.closed.bytes);
+    if (isFirstAtNewPace(replica)) calls = [...calls, "byError"];
     if (calls.length === 0) return;
     const lateBytes = log.closed.bytes + addedIfLateBytes(log, keyed, spare);
     for (const call of calls) peaks.ifLate[call] = Math.max(peaks.ifLate[call], lateBytes);
@@ -138,6 +139,11 @@ export class PeakHistory implements Observer<Replica> {
     if (wasNearlyDue(log, keyed))
       peaks.racedBytes = Math.max(peaks.racedBytes, Math.min(log.dirty.cleanBytes, log.lastCutBytes));
   }
+}
+
+/** A stated size does not say when its segments close, which decides the first pass at a new pace. */
+function isFirstAtNewPace({ stream, log }: Replica): boolean {
+  return stream.spec.currentBytes !== undefined && stream.paceChangedMs(log.clock.now) > Math.max(0, log.lastCycleMs);
 }
 
 /** How much more than its top a log could have held, by where in a tooth a single event caught it. */

@@ -1,0 +1,29 @@
+/** Tries the verdicts that are met at the other end of each range, which is seldom the worse one. */
+import { mostStepsBeside, tryGuesses } from "./guess-doubts.js";
+import { toHorizon } from "./horizon.js";
+import type { OtherEnd } from "./model/scenario.js";
+import { doubt, isMet, metIn, outcomeText, unknownsFor } from "./retrial.js";
+import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+
+const MOST_NAMED = 4;
+
+export function* tryOtherEnds(judged: Judged): Simulation<void> {
+  if (metIn(judged).length === 0) return;
+  for (const end of judged.scenario.otherEnds?.all ?? []) if (metIn(judged).length > 0) yield* tryOtherEnd(judged, end);
+}
+
+function* tryOtherEnd(judged: Judged, { turned, scenario, refusal }: OtherEnd): Simulation<void> {
+  const options = { sampled: false, statusOnly: true };
+  const other =
+    scenario && (yield* ifAffordable(toHorizon({ ...scenario, mostSteps: mostStepsBeside(judged) }, options)));
+  if (other) yield* tryGuesses(other);
+  const more = turned.length - MOST_NAMED;
+  const names = [...turned.slice(0, MOST_NAMED), ...(more > 0 ? [`${more} more`] : [])].join(" and ");
+  for (const [index, verdict] of judged.verdicts.entries()) {
+    const there = other?.verdicts[index];
+    const holdsThere = there && isMet(there) && unknownsFor(there, other.scenario).length === 0;
+    if (!isMet(verdict) || holdsThere) continue;
+    const outcome = refusal ? `the scenario is refused: ${refusal}` : outcomeText(there);
+    doubt(verdict, "assumed-input", `At the other end of ${names}, ${outcome}. To settle it, narrow the range.`);
+  }
+}
