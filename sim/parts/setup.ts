@@ -1,3 +1,4 @@
+import { dequal } from "dequal";
 import { Recent } from "../engine/recent.js";
 import { existingData } from "../forecast/existing-data.js";
 import { type Change, type LogSettings, type Scenario, type Stream, settingsOver } from "../model/scenario.js";
@@ -9,6 +10,8 @@ import { type Notes, openingNotes } from "./opening-notes.js";
 
 /** What all the parts with replicas of a stream work out alike. */
 export interface StreamSetup {
+  /** What it was made from, and goes on reading. */
+  spec: Stream;
   writes: StreamWrites;
   /** What each partition holds before the run. */
   openings: Openings;
@@ -49,15 +52,17 @@ export function storiesOf(scenario: Scenario): StreamStory[] {
 export const setups = new Recent<StreamSetup>(({ writes }) => writes.cohorts.length, 2000);
 
 export function setupOf(scenario: Scenario, story: StreamStory): StreamSetup {
-  const { name, spec, changes, settings } = story;
-  const make = (stream: Stream) => {
-    const { fromMs } = spanOf(scenario, stream);
-    const earlier = changes.filter(({ kind, atMs }) => kind === "settings" && atMs < fromMs);
-    const { writes, openings } = existingData(scenario, stream, changes, settings[earlier.length]);
-    const goneMs = Math.max(...settings.map((one) => agedOutMs(one, scenario.cluster) + leadMs(stream.writers, one)));
-    return { writes, openings, notes: openingNotes(story.index, stream, writes, openings.largest, goneMs) };
-  };
-  const shared = name && (changes.length > 0 || story.compacted);
-  // What is kept must not follow a caller's later edits.
-  return shared ? setups.get(name, () => make(structuredClone(spec))) : make(spec);
+  const { name, spec, changes, compacted } = story;
+  if (!name || (changes.length === 0 && !compacted)) return newSetup(scenario, story);
+  const kept = setups.find(name);
+  // A caller may have edited the stream since.
+  return kept && dequal(kept.spec, spec) ? kept : setups.set(name, newSetup(scenario, story));
+}
+
+function newSetup(scenario: Scenario, { index, spec, changes, settings }: StreamStory): StreamSetup {
+  const { fromMs } = spanOf(scenario, spec);
+  const earlier = changes.filter(({ kind, atMs }) => kind === "settings" && atMs < fromMs);
+  const { writes, openings } = existingData(scenario, spec, changes, settings[earlier.length]);
+  const goneMs = Math.max(...settings.map((one) => agedOutMs(one, scenario.cluster) + leadMs(spec.writers, one)));
+  return { spec, writes, openings, notes: openingNotes(index, spec, writes, openings.largest, goneMs) };
 }

@@ -47,7 +47,7 @@ export function judgeRecords(
     target.kind === "size"
       ? places
           .of(target)
-          .map((limited) => ({ ...limited, nth: ask(limited.place, questionOf(scenario, target, limited)) }))
+          .map((limited) => ({ nth: ask(limited.place, questionOf(scenario, target, limited)), ...limited }))
       : [],
   );
   const sums = adder.add(questions, maker?.timeMs);

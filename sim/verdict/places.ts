@@ -106,11 +106,8 @@ export class Places {
 
   private replica(track: Track, order: number): Place {
     const stream = this.scenario.streams[track.stream].name;
-    const whereIs = ({ broker, disk, partition }: Home) => ({
-      ...(this.disks[broker][disk].where as Where),
-      stream,
-      partition,
-    });
+    const whereIs = ({ broker, disk, partition }: Home) =>
+      Object.assign({}, this.disks[broker][disk].where, { stream, partition });
     const alike = track.homes.map(whereIs);
     const phrase = `in one replica of partition ${alike[0].partition}`;
     return {

@@ -51,7 +51,7 @@ export class SizeJudge {
     const load = (one: Followed) => strainOf(one.course.worstBytes, one);
     const breached = followed.flatMap((one) => {
       const [fromMs] = one.course.breaches.spans;
-      return fromMs === undefined ? [] : { ...one, atMs: Math.round(Math.max(fromMs, target.byMs)) };
+      return fromMs === undefined ? [] : { atMs: Math.round(Math.max(fromMs, target.byMs)), ...one };
     });
     this.wholeDisk = target.measure === "disk";
     this.over = breached.sort((a, b) => a.atMs - b.atMs || load(b) - load(a));
@@ -86,10 +86,9 @@ export class SizeJudge {
     const likelyBytes = (limitBytes || 1) * (max(margined, (one) => strainOf(one.likelyBytes, one)) ?? 0);
     const doubts = over.length > 0 ? [] : this.doubts(ended, unlucky, likelyBytes);
     const goesOn = holdsAtEnd && target.untilMs > scenario.durationMs;
-    const reaches = (goesOn ? [...ended, ...unlucky] : []).map((one) => ({
-      ...one,
-      ...reachOf(one.place, one.endings, one.course, wholeDisk),
-    }));
+    const reaches = (goesOn ? [...ended, ...unlucky] : []).map((one) =>
+      Object.assign(reachOf(one.place, one.endings, one.course, wholeDisk), one),
+    );
     const strain = Math.max(strainOf(likelyBytes, this.subject), max(reaches, (one) => strainOf(one.bytes, one)) ?? 0);
     const holding = new PlaceHolding(place, course.worstMoment, adder.inflows, wholeDisk);
     const isExplained = over.length + doubts.length > 0;
@@ -152,7 +151,7 @@ export class SizeJudge {
     // The real peak may come before a move has dropped any log, or after.
     const dropped = endingsOf(one.place, this.index, true);
     const margin = Math.max(marginOf(endings), dropped.length && marginOf([...endings, ...dropped]));
-    return { ...one, endings, likelyBytes: one.course.worstBytes + margin };
+    return { endings, likelyBytes: one.course.worstBytes + margin, ...one };
   }
 
   private open(reaches: (Ended & Reach)[]): Open | undefined {
