@@ -2,7 +2,7 @@
 import { mostStepsBeside, tryGuesses } from "./guess-doubts.js";
 import { toHorizon } from "./horizon.js";
 import type { OtherEnd } from "./model/scenario.js";
-import { doubt, isMet, metIn, outcomeText, unknownsFor } from "./retrial.js";
+import { doubt, holdsIn, isMet, metIn, outcomeText } from "./retrial.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
 
 const MOST_NAMED = 4;
@@ -21,8 +21,7 @@ function* tryOtherEnd(judged: Judged, { turned, scenario, refusal }: OtherEnd): 
   const names = [...turned.slice(0, MOST_NAMED), ...(more > 0 ? [`${more} more`] : [])].join(" and ");
   for (const [index, verdict] of judged.verdicts.entries()) {
     const there = other?.verdicts[index];
-    const holdsThere = there && isMet(there) && unknownsFor(there, other.scenario).length === 0;
-    if (!isMet(verdict) || holdsThere) continue;
+    if (!isMet(verdict) || holdsIn(other, there)) continue;
     const outcome = refusal ? `the scenario is refused: ${refusal}` : outcomeText(there);
     doubt(verdict, "assumed-input", `At the other end of ${names}, ${outcome}. To settle it, narrow the range.`);
   }

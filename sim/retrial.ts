@@ -1,8 +1,11 @@
 import { statusesIn } from "./horizon.js";
 import { type DoubtCode, holds, type Verdict } from "./model/result.js";
-import { type Assumption, measuredStream, type Scenario, type Target } from "./model/scenario.js";
+import { type Assumption, type Change, measuredStream, type Scenario, type Target } from "./model/scenario.js";
 import { figureText } from "./model/words.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
+
+/** The changes that can keep an age bound from acting. */
+const HOLD_UPS: Change["kind"][] = ["cleaner", "uncleanable", "transaction", "removal"];
 
 export const isMet = ({ status }: Verdict) => status === "met";
 export const onlyWithinError = (verdict: Verdict) =>
@@ -26,7 +29,12 @@ export function* failingIn(
   const only = verdicts.map((verdict) => run.verdicts.indexOf(verdict));
   const judged = yield* ifAffordable(statusesIn(other, run, only));
   const there = verdicts.map((verdict, at) => [verdict, judged?.verdicts[at]] as const);
-  return { judged, failing: new Map(there.filter(([, one]) => !one || !passes(one))) };
+  return { judged, failing: new Map(there.filter(([, one]) => !holdsIn(judged, one, passes))) };
+}
+
+/** The other scenario may rest on something that the run did not. */
+export function holdsIn(other: Judged | undefined, there: Verdict | undefined, passes = isMet): boolean {
+  return !!other && !!there && passes(there) && unknownsFor(there, other.scenario).length === 0;
 }
 
 export const outcomeText = (there: Verdict | undefined) =>
@@ -40,10 +48,12 @@ export function unknownsFor({ target }: Verdict, scenario: Scenario): Assumption
 export function bearsOn(
   { path, stream, onlyFor, onlyUnderMs = Infinity }: Assumption,
   target: Target,
-  { streams }: Scenario,
+  { streams, changes }: Scenario,
 ): boolean {
   if (onlyFor && !onlyFor.includes(target.kind)) return false;
-  if (target.kind === "erase" && target.withinMs >= onlyUnderMs) return false;
+  const holdsUp = (change: Change) =>
+    HOLD_UPS.includes(change.kind) && (!("stream" in change) || streams[change.stream].name === stream);
+  if (target.kind === "erase" && target.withinMs >= onlyUnderMs && !changes.some(holdsUp)) return false;
   const measured = measuredStream(target);
   if (stream) return measured === undefined || stream === streams[measured].name;
   return path !== "cluster.otherBytes" || (target.kind === "size" && measured === undefined);

@@ -113,7 +113,10 @@ export class ForecastCensus implements Census<ForecastSegment> {
     const liveBefore = partition.latest(log.start, fromMs, fromMs).values;
     const superseded = (ms: number) =>
       liveBefore + partition.keyedValuesBetween(fromMs, ms) - partition.latest(log.start, ms, ms).values;
-    return arrivalMs(this.log.opening, reach(superseded, expected, expected / 2, fromMs, log.clock.now));
+    const sinceMs = arrivalMs(log.opening, reach(superseded, expected, expected / 2, fromMs, log.clock.now));
+    // Sizes are fluid, so a log that a lull has emptied keeps part of a batch. That has yet to arrive.
+    const { next, empty, oldestMs } = log.oldest;
+    return Math.max(sinceMs, (empty && !next ? Number.POSITIVE_INFINITY : oldestMs) || sinceMs);
   }
 
   private get localStart(): number {

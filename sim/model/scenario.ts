@@ -60,7 +60,7 @@ export interface Assumption {
   guess?: Guess;
   /** The kinds of target that it bears on, if not all. */
   onlyFor?: Target["kind"][];
-  /** An erasure limit of at least this is met whatever it gets wrong. */
+  /** An erasure limit of at least this is met whatever it gets wrong, unless removal is held up. */
   onlyUnderMs?: number;
 }
 

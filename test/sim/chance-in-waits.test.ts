@@ -58,3 +58,18 @@ test("a pass may come just as a purge ends, so only a minimum lag keeps replay s
   };
   expect([0, "2h"].map(statusWith)).toEqual(["uncertain", "met"]);
 });
+
+test.each(["forecast", "exact"])("no value waits in a log that a lull has emptied, in the %s engine", (engine) => {
+  const rate = ["-60d", "-20d", "30h"].map((at, step) => ({ at, rate: step === 1 ? "0/s" : "2/s" }));
+  const file = oneStream({
+    engine,
+    history: "22d",
+    duration: "20d",
+    config: { "segment.bytes": "1GB", "segment.ms": "1d", "retention.ms": "7d" },
+    stream: { partitions: 3 },
+    writers: [{ rate, keys: { pattern: "zipf", count: "2M", exponent: 1 } }],
+    targets: [{ stream: "s", eraseWithin: "10d" }],
+  });
+  const [{ status, worst }] = judge(scenarioOf(file)).verdicts;
+  expect([status, Math.round(worst / DAY)]).toEqual(["met", 8]);
+});

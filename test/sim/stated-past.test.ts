@@ -290,6 +290,27 @@ describe("what a stated size leaves open", () => {
     expect(verdictsOf("250GB", fields({ ...keys, existing: "200M" }), { partitions: 3 })[0].status).toBe("late");
   });
 
+  test("an age bound cannot vouch for erasure while removal is stuck", () => {
+    const fields = (changes) => ({
+      history: "2d",
+      config: {
+        "cleanup.policy": "compact,delete",
+        "retention.ms": "3d",
+        "segment.bytes": "200MB",
+        "segment.ms": "1d",
+      },
+      writers: [{ rate: "2/s", keys: { pattern: "uniform", count: "1M" }, until: "-4d" }],
+      changes,
+      targets: eraseWithin("10d"),
+    });
+    const stuck = fields([{ at: "-2d", removal: "stuck" }]);
+    const history = run(oneStream({ ...stuck, duration: "14d", history: "60d" }));
+    const size = at(history, "logBytes", 0);
+    expect(
+      [history.verdicts, verdictsOf(size, stuck), verdictsOf(size, fields([]))].map(([{ status }]) => status),
+    ).toEqual(["relapses", "uncertain", "met"]);
+  });
+
   test("the age of a remote part that nothing bounds counts where a bound is added", () => {
     const statusOf = (bound, writer) =>
       verdictsOf("9GB", {

@@ -32,9 +32,10 @@ const dirtySinceMs = ({ opening, dirty }: Log) => arrivalMs(opening, Math.max(di
 /** Since when a value may have been superseded, given since when one is expected to have. */
 export function earliestStaleMs({ log, stream }: Replica, expectedMs: number): number {
   const [sinceMs, { now }] = [dirtySinceMs(log), log.clock];
-  // What a purge or a new writer supersedes could as well have been so since just after the last removal.
-  const isByEvent = Number.isFinite(expectedMs) && stream.paceChangedMs(expectedMs) > sinceMs;
-  if (isByEvent || expectedMs - sinceMs < NEGLIGIBLE * (now - sinceMs)) return sinceMs;
+  // What a purge or a new writer supersedes could as well have been so since the first write after the last removal.
+  if (Number.isFinite(expectedMs) && stream.paceChangedMs(expectedMs) > sinceMs)
+    return Math.max(sinceMs, log.census.staleSinceMs(0));
+  if (expectedMs - sinceMs < NEGLIGIBLE * (now - sinceMs)) return sinceMs;
   // The forecast takes a cycle's count of keys as it is by now, but it was smaller when their turn began.
   const unlikelyMs = log.census.staleSinceMs(UNLIKELY);
   const drift = max(stream.writes.flows, ({ writer: { keys } }) => (keys.pattern === "cycle" ? keys.growthPerMs : 0));
