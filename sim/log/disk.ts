@@ -60,9 +60,6 @@ export class Disk {
   freedBytes = ZERO;
   private readonly order: number;
   private waitingBytes = 0;
-  /** `surplusBytes` when the latest pass started, and at its highest before an unlink since. */
-  private surplusBeforePass = ZERO;
-  private mostSurplusBytes = ZERO;
   /** While unlinking is put off: the unlinks that have come due, and how long after the start of that. */
   private putOff: { fromMs: number; unlinks: [afterMs: number, unlink: () => void][] } | undefined = undefined;
 
@@ -76,15 +73,6 @@ export class Disk {
 
   get pendingBytes(): number {
     return this.waitingBytes + this.output.soFar + (this.incoming?.soFar ?? 0);
-  }
-
-  /** The most that the latest pass has added to the disk. In a long one, old files go while it is still writing. */
-  get addedByPassBytes(): number {
-    return Math.max(this.mostSurplusBytes, this.surplusBytes) - this.surplusBeforePass;
-  }
-
-  passStarted(): void {
-    this.surplusBeforePass = this.mostSurplusBytes = this.surplusBytes;
   }
 
   /**
@@ -126,18 +114,12 @@ export class Disk {
       clock.at(clock.now + afterMs, Rank.unlink, unlink, this.order);
   }
 
-  /** It rises with what passes write, and falls with what is unlinked. */
-  private get surplusBytes(): number {
-    return this.pendingBytes - this.reclaimedBytes;
-  }
-
   /** The earliest timer for a name unlinks whichever file then waits under it. */
   private unlink(segments: Segment[], freed: number): void {
     if (this.putOff) {
       this.putOff.unlinks.push([this.clock.now - this.putOff.fromMs, () => this.unlink(segments, freed)]);
       return;
     }
-    this.mostSurplusBytes = Math.max(this.mostSurplusBytes, this.surplusBytes);
     let bytes = 0;
     for (const { releasedFile } of segments) bytes += releasedFile?.bytes ?? 0;
     this.track.add(0, -bytes);

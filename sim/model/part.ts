@@ -154,7 +154,7 @@ export interface Passes {
   made: boolean;
   /** Its log was still growing at the end, and a pass could have come just then. */
   closing: boolean;
-  /** The most output of one pass, made or due, that lies beside the old files, and how long that stays. */
+  /** The most of one pass, made or due, and how long that stays. */
   outputBytes: number;
   pendingMs: number;
   /** What it would write besides, had it come just before a bound took the oldest segments. */

@@ -32,7 +32,6 @@ export class Pass {
   ) {
     const { dirty, contents, clock } = log;
     log.owner.beforeRemoval();
-    log.disk.passStarted();
     dirty.measure(keyed);
     const { endPosition, bytesRead, full } = contents.mapKeys(dirty.position, dirty.first, dirty.end, keyMapKeys);
     this.terms = { endPosition, bytesRead, full, startMs: clock.now, horizonMs: clock.now + keyed.tombstoneMs };

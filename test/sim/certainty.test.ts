@@ -438,6 +438,8 @@ test.each([
   "hot-keys-before-writers-stop",
   "outage-catches-a-full-segment",
   "erase-of-a-growing-cycle",
+  "slow-pass-over-a-cycle",
+  "slow-passes-after-a-move",
 ])("%s: a target that the exact engine breaks is not met", (name) => {
   const file = `test/fixtures/verdicts/${name}.json`;
   const breaks = (seed) => judge(validate(file, { engine: "exact", seed })).verdicts[0].firstBreachMs !== null;

@@ -2,7 +2,7 @@
 import { max, range } from "d3-array";
 import { expect, test } from "vitest";
 import { judge } from "../../sim/simulate.js";
-import { COMPACT, oneStream, scenarioOf } from "./support.js";
+import { oneStream, scenarioOf } from "./support.js";
 
 /** The least limit that is met, as a multiple of the highest peak of several exact runs. */
 function priceOf(file, measure) {
@@ -26,18 +26,4 @@ test("a late pass adds nothing to a log of fresh keys", () => {
   );
   expect(price).toBeGreaterThan(1);
   expect(price).toBeLessThan(1.12);
-});
-
-test("a long pass never has all its output beside the old files", () => {
-  const price = priceOf(
-    {
-      history: "2d",
-      duration: "4d",
-      config: { ...COMPACT, "segment.bytes": "1GiB" },
-      writers: [{ rate: "0.2/s", keys: { pattern: "cycle", count: 10_000 }, valueSize: "300KB", batch: 1 }],
-    },
-    "disk",
-  );
-  expect(price).toBeGreaterThan(1);
-  expect(price).toBeLessThan(1.06);
 });

@@ -28,8 +28,6 @@ export class Peaks {
   /** The most that a pass has written or would at the end, and the log's count of such bytes when the latest started. */
   outputBytes = 0;
   rewrittenBefore = Number.POSITIVE_INFINITY;
-  /** The most that such a pass adds to the disk. */
-  addedBytes = ZERO;
   /** The most that a bound took when a pass was about to be due, which could as well have rewritten it first. */
   racedBytes = 0;
   /** It had a close call before the deadline, so that its teeth may since be anywhere. */
@@ -42,10 +40,6 @@ export class Peaks {
   upset = false;
 
   constructor(readonly log: Log) {}
-
-  noteLatestPass(): void {
-    if (this.passes > 0) this.addedBytes = Math.max(this.addedBytes, this.log.disk.addedByPassBytes);
-  }
 }
 
 /** What each log's peaks say, from a target's deadline to its `until`, about how differently they could have fallen. */
@@ -74,10 +68,7 @@ export class PeakHistory implements Observer<Replica> {
       peaks.upset = Number.isFinite(stream.paceChangedMs(this.deadlineMs));
       peaks.riseBytes = Math.max(0, log.bytes - peaks.topBytes);
       peaks.topBytes = Math.max(peaks.topBytes, log.bytes);
-      peaks.noteLatestPass();
-      const unmadeBytes = Math.max(0, nextOutputBytes(log) - peaks.outputBytes);
-      peaks.outputBytes += unmadeBytes;
-      peaks.addedBytes += unmadeBytes;
+      peaks.outputBytes = Math.max(peaks.outputBytes, nextOutputBytes(log));
     }
   }
 
@@ -113,7 +104,6 @@ export class PeakHistory implements Observer<Replica> {
       peaks.outOfStep ||= calls.length > 0;
       return;
     }
-    peaks.noteLatestPass();
     peaks.passes++;
     peaks.inStep ||= comesByTheClock(log, keyed);
     peaks.timed ||= !(spare > 0) && cleanBytes > 0;

@@ -132,9 +132,9 @@ export function outlooksOf(
           made: peaks.passes > 0,
           closing,
           partition: log.partition,
-          outputBytes: Math.min(outputBytes, peaks.addedBytes, all.mostPendingBytes),
+          outputBytes: Math.min(outputBytes, all.mostPendingBytes),
           pendingMs: 1 + settings.unlinkDelayMs + (cleaner?.waitPerPassMs ?? 0) / 2,
-          racedBytes: Math.min(peaks.racedBytes, topBytes - outputBytes),
+          racedBytes: peaks.racedBytes,
           perMs: Math.max(1, peaks.passes) / (1 + Math.min(history.untilMs, log.clock.now) - history.deadlineMs),
           // Last, so that V8 gives all of these one shape.
           ...timer.between(log, history.deadlineMs, history.untilMs),
