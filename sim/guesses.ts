@@ -11,6 +11,8 @@ import { storedBytesPerRecord } from "./writers/record-bytes.js";
 
 /** How many times slower or faster a default speed may be. */
 const DEFAULT_SPEED_OFF = 4;
+/** The guess that a stream's rules are removing anything. */
+export const REMOVAL = "config.removal";
 const USUAL_AGE_BOUND_MS = 7 * DAY_MS;
 const NEVER_DIRTY: PassSchedule = { kind: "dirty-ratio", ratio: 1 };
 
@@ -114,6 +116,7 @@ function worseSettings(scenario: Scenario, index: number, field: string, times: 
   });
   const edits: Record<string, (settings: LogSettings) => LogSettings> = {
     "config.cleanup.policy": (settings) => otherPolicy(settings, stream.settings, times),
+    [REMOVAL]: (settings) => (times > 1 ? otherPolicy(settings, settings, times) : settings),
     // Only a maximum lag brings a pass.
     "config.passes": ({ keyed, ...settings }) => ({ ...settings, keyed: keyed && { ...keyed, schedule: NEVER_DIRTY } }),
   };

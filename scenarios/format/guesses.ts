@@ -1,3 +1,4 @@
+import { REMOVAL } from "../../sim/guesses.js";
 import { DAILY_MEAN } from "../../sim/worse-writers.js";
 import { listText, quoted, suggestion } from "../values/errors.js";
 import type { Path } from "./paths.js";
@@ -26,7 +27,12 @@ export function assumeGuesses(
   const field = guesses.length === 1 ? guesses[0] : "assumed";
   const [stream, writer] = path.filter((step) => typeof step === "number");
   const known = stream !== undefined || guesses.every((guess) => WITH_A_WORSE_END.includes(guess));
-  const settled = field === DAILY_MEAN && { settledBy: `${reading.field([...path, "rate"])} over a whole day` };
+  const notFields: Record<string, string | undefined> = {
+    [DAILY_MEAN]: `${reading.field([...path, "rate"])} over a whole day`,
+    [REMOVAL]: `whether ${reading.field(path)} loses old segments (import its size a day later too)`,
+  };
+  const toMeasure = guesses.map((one) => notFields[one] ?? reading.field([...path, one]));
+  const settled = guesses.some((one) => notFields[one]) && { settledBy: listText(toMeasure, "and") };
   const guess = { fields: guesses, stream, writer, isListed: true, ...settled };
   reading.assume([...path, field], `${subject} has a guess for ${listText(guesses, "and")}.`, {
     unbounded: true,

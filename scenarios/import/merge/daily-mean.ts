@@ -1,11 +1,9 @@
 /** Whether a rate that was measured over part of a day can be taken for the whole day's. */
 import { sum } from "d3-array";
-import { DAY_MS } from "../../../sim/engine/time.js";
 import { localBounds } from "../../../sim/model/scenario.js";
 import { type Evidence, overhangBytes, type Rate, type Shape } from "./evidence.js";
+import { ABOUT_A_DAY_MS } from "./snapshots.js";
 
-/** Less than this may miss a nightly load, or lie in a trough. */
-export const ABOUT_A_DAY_MS = 0.9 * DAY_MS;
 /** Two measures of a rate agree within this share. */
 export const AGREES = 0.1;
 

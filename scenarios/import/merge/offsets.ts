@@ -6,7 +6,7 @@ import { durationText } from "../../../sim/model/words.js";
 import { type Fact, type FactOf, factsOf, filesOf, type Pace } from "../facts.js";
 import { assumed, type Findings, type Sourced } from "./findings.js";
 import { byPartition, groupBy } from "./grouping.js";
-import { growthPerSecond, inOffsetOrder, inOrder, spanOf } from "./snapshots.js";
+import { ABOUT_A_DAY_MS, growthPerSecond, inOffsetOrder, inOrder, spanOf } from "./snapshots.js";
 
 export interface Offsets {
   pace?: Sourced<Pace>;
@@ -67,11 +67,11 @@ export function mergeOffsets(
   const dated = () => lists.flat().filter(({ takenAtMs }) => takenAtMs !== undefined);
   const pace = measuredPace(facts);
   const paced = pace && { ...pace, value: pace.value.rates.map((rate) => (pace.value.idleMs ? 0 : rate)) };
-  const rates =
-    (paced?.assumed ? undefined : paced) ??
+  const counted =
     lists.reduce<Offsets["rates"]>((found, list) => found ?? eachPartition(list, rateOf), undefined) ??
-    eachPartition(dated(), (readings) => (isLong(readings) ? rateOf(readings) : undefined)) ??
-    paced;
+    eachPartition(dated(), (readings) => (isLong(readings) ? rateOf(readings) : undefined));
+  const isOutlasted = pace && !pace.value.idleMs && pace.value.overMs < ABOUT_A_DAY_MS && countedMs >= ABOUT_A_DAY_MS;
+  const rates = paced?.assumed || isOutlasted ? (counted ?? paced) : (paced ?? counted);
   if (!rates && new Set(latest.map(({ partition }) => partition)).size < latest.length)
     findings.note(
       "There are several snapshots of offsets, but no dates. If all are of latest offsets, say how far apart they are with --interval, such as --interval 1h.",

@@ -5,9 +5,10 @@ import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../sim/engine/time.js";
 import { localBounds } from "../../../sim/model/scenario.js";
 import { durationText } from "../../../sim/model/words.js";
 import type { Lane, Sample } from "../sample/sample.js";
-import { ABOUT_A_DAY_MS, AGREES, isVouchedFor } from "./daily-mean.js";
+import { AGREES, isVouchedFor } from "./daily-mean.js";
 import { type Evidence, overhangBytes, type Rate, type Shape } from "./evidence.js";
 import { assumed, type Sourced } from "./findings.js";
+import { ABOUT_A_DAY_MS } from "./snapshots.js";
 
 /** A sample with less than this is too short to measure a rate. */
 const FEWEST_RECORDS = 100;

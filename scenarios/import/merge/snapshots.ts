@@ -1,5 +1,10 @@
 /** Two readings of one figure, and the time between them. */
+
+import { DAY_MS } from "../../../sim/engine/time.js";
 import type { Source } from "../facts.js";
+
+/** Less than this may miss a nightly load, or lie in a trough. */
+export const ABOUT_A_DAY_MS = 0.9 * DAY_MS;
 
 export interface Reading {
   amount: number;

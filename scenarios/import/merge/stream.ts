@@ -1,6 +1,7 @@
 /** One topic's facts, joined into a stream of the scenario. */
 
 import { greatest } from "d3-array";
+import { REMOVAL } from "../../../sim/guesses.js";
 import { type Fact, type FactOf, factsOf, filesOf } from "../facts.js";
 import type { Field, Value } from "../print.js";
 import type { Sample } from "../sample/sample.js";
@@ -17,9 +18,6 @@ import { mergeShape } from "./shape.js";
 import { mergeSizes, sizesByReplica } from "./sizes.js";
 import { uncleanedPartitions, unexplainedSizes } from "./unexplained.js";
 import { mergeWriters } from "./writers.js";
-
-/** At the worse end of this guess, no rule removes anything. */
-const NOTHING_REMOVED = "config.cleanup.policy";
 
 export interface Topic {
   name: string;
@@ -105,7 +103,7 @@ export function mergeStream(topic: Topic, common: Common, findings: Findings) {
     ...Object.entries(stated).flatMap(([field, sourced]) => (sourced ? { name: field, ...sourced } : [])),
     { name: "config", fields: [...config.fields, ...roomForBatches(config, shape)] },
     ...inheritedField(config),
-    ...guessesField([...new Set([...guesses, ...config.guesses, ...(mayBeStuck ? [NOTHING_REMOVED] : [])])]),
+    ...guessesField([...guesses, ...config.guesses, ...(mayBeStuck ? [REMOVAL] : [])]),
     { name: "writers", items: mergeWriters(writes, keys, findings) },
     { name: "readers", items: mergeReaders(facts, writes, common.intervalMs) },
   ];

@@ -1,6 +1,7 @@
 /** An hour between two snapshots shows neither the rest of the day nor, often, a removal. */
 import { expect, test } from "vitest";
 import { run } from "../../../index.js";
+import { importFake, NOW_MS, written } from "./fake-cluster.js";
 import { described, guessesOf, imported, logDirs, NOON_MS, rateOf } from "./pastes.js";
 
 const [HOUR_S, DAY_S, WEEK_S] = [3600, 86_400, 604_800];
@@ -69,6 +70,20 @@ test("a gain of less than a segment does not show that removal is stuck, nor tha
   const [hour, day] = [await watched(WEEK, { held }), await watched(WEEK, { held, seconds: DAY_S })];
   expect([hour.scenario.changes, day.scenario.changes]).toMatchObject([[], [{ kind: "removal", stuck: true }]]);
   expect([await statusesOf(hour, ["3TB"]), await statusesOf(day, ["3TB"])]).toEqual([["uncertain"], ["relapses"]]);
+  const [{ doubts }] = await verdictsOf(hour, ["3TB"]);
+  expect(doubts[0].message).toContain("whether streams.t loses old segments (import its size a day later too)");
+});
+
+test("snapshots a day apart settle the mean of a live topic that keeps only hours", async () => {
+  const all = written(30 * HOUR_S * 1000, () => 0.5);
+  const records = all.filter(({ timeMs }) => timeMs >= NOW_MS - 6 * HOUR_S * 1000);
+  const topics = { t: { records, earliest: records[0].offset, config: { "retention.ms": 6 * HOUR_S * 1000 } } };
+  const files = [-DAY_S, 0].map((seconds, at) => ({
+    name: `offsets-${at}.txt`,
+    chunks: [`${NOW_MS / 1000 + seconds}\n$ kafka-get-offsets.sh --time latest\nt:0:${all.length + seconds / 2}\n`],
+  }));
+  const imports = [await importFake(topics), await importFake(topics, { files })];
+  expect(imports.map(({ text }) => text.includes("rate.dailyMean"))).toEqual([true, false]);
 });
 
 test("a busy partition that gains part of a segment is not stuck", async () => {

@@ -24,7 +24,7 @@ export function written(spanMs, rateAt, stepMs = 60_000) {
 }
 
 /** A topic has `records` and may have `config`, `earliest`, and `gain`, the offsets that come while it is read. */
-export async function importFake(topics, { options = {}, ...overrides } = {}) {
+export async function importFake(topics, { options = {}, files = [], ...overrides } = {}) {
   let [fetchedBytes, nowMs] = [0, NOW_MS];
   const markOf = ({ records, earliest = 0, gain = 0 }, timeMs) => {
     if (timeMs === END.earliest) return { offset: earliest, timeMs: -1 };
@@ -77,6 +77,6 @@ export async function importFake(topics, { options = {}, ...overrides } = {}) {
     },
     ...overrides,
   };
-  const { text, notes } = await importFiles([], options, () => readCluster(client, options));
+  const { text, notes } = await importFiles(files, options, () => readCluster(client, options));
   return { ...parse(text), text, notes: notes.join("\n"), fetchedBytes };
 }
