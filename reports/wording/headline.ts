@@ -89,7 +89,7 @@ const DOUBTS: Record<DoubtCode, [why: string, instead?: string]> = {
 const PLAN = "Let plan find the least harmful changes that meet every target.";
 
 export function headlineOf(run: Judged, verdict: Verdict): Headline {
-  const basis = [...worstCaseText(run), ...chanceText(run, verdict)];
+  const basis = [...worstCaseText(run, verdict), ...chanceText(run, verdict)];
   if (verdict.status === "met") return { why: metText(verdict), next: stepIfMet(run), needsPlan: false, basis };
   const [[doubt], [cause]] = [verdict.doubts, verdict.causes];
   if (doubt) {
@@ -122,11 +122,13 @@ function stepIfMet({ scenario, verdicts, uncertainty, harm = [], gate }: Judged)
   return `${now}. Plan again well before it fails, ${whenText(scenario.start, laterMs)}.`;
 }
 
-function worstCaseText({ scenario }: Judged): string[] {
+function worstCaseText({ scenario }: Judged, { doubts }: Verdict): string[] {
   const ranges = scenario.assumptions.filter(({ kind }) => kind === "range");
   if (ranges.length === 0) return [];
   const which = ranges.length === 1 ? "its one range is" : `each of its ${countText(ranges.length)} ranges is`;
   const unsure = ranges.some(({ unbounded }) => unbounded) ? ", as far as that end is known" : "";
+  // Such a doubt has found a worse case.
+  if (!unsure && doubts.some(({ code }) => code === "assumed-input")) return [];
   return [`This is the scenario's worst case: ${which} at the worse end${unsure}.`];
 }
 

@@ -12,19 +12,37 @@ const MOST_TRIES = 8;
 
 export const needsRun = ({ low, high, isCertain }: Range) => low < high && !isCertain;
 
+type Resolve = (choose: ResolveOptions["choose"]) => Scenario;
+
+/** A search resolves many edits, and asks for the other ends of none but the last. */
+export function otherEnds(ranges: Range[], resolved: Resolve): Scenario["otherEnds"] {
+  let all: OtherEnd[] | undefined;
+  return {
+    get own() {
+      return withTurned([], resolved);
+    },
+    get all() {
+      all ??= turnsOf(ranges).map((turned) => withTurned(turned, resolved));
+      return all;
+    },
+  };
+}
+
 /** Each range alone, since one that gets better would hide one that gets worse, and then all together. */
-export function otherEnds(ranges: Range[], resolved: (choose: ResolveOptions["choose"]) => Scenario): OtherEnd[] {
+function turnsOf(ranges: Range[]): string[][] {
   const paths = [...new Set(ranges.map(({ path }) => path))];
   const apart = groups(paths, (_, at) => at % MOST_TRIES).map(([, some]) => some);
-  return [...apart, ...(apart.length > 1 ? [paths] : [])].map((turned) => {
-    const isTurned = new Set(turned);
-    try {
-      return { turned, scenario: resolved((range) => (isTurned.has(range.path) ? otherEndOf(range) : range.worse)) };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      return { turned, refusal: error.problems[0].message };
-    }
-  });
+  return apart.length > 1 ? [...apart, paths] : apart;
+}
+
+function withTurned(turned: string[], resolved: Resolve): OtherEnd {
+  const isTurned = new Set(turned);
+  try {
+    return { turned, scenario: resolved((range) => (isTurned.has(range.path) ? otherEndOf(range) : range.worse)) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { turned, refusal: error.problems[0].message };
+  }
 }
 
 /** An edit of `own` as one of `other`, which is the same file with its ranges settled otherwise. */

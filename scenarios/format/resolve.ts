@@ -2,7 +2,7 @@
 
 import * as path from "pathe";
 import { refusals } from "../../sim/limits.js";
-import type { Cluster, OtherEnd, Scenario } from "../../sim/model/scenario.js";
+import type { Cluster, Scenario } from "../../sim/model/scenario.js";
 import type { Knobs } from "../platforms/knobs.js";
 import { parseDate } from "../values/times.js";
 import { readChanges } from "./changes.js";
@@ -95,15 +95,7 @@ export class TypedScenario {
       if (this.rangedWriters) scenario.rangedWriters = this.rangedWriters;
     }
     const doubted = ranges.filter(needsRun);
-    if (doubted.length === 0) return;
-    let all: OtherEnd[] | undefined;
-    scenario.otherEnds = {
-      // A search resolves many edits, and asks this of none but the last.
-      get all() {
-        all ??= otherEnds(doubted, resolvedBy);
-        return all;
-      },
-    };
+    if (doubted.length > 0) scenario.otherEnds = otherEnds(doubted, resolvedBy);
   }
 }
 

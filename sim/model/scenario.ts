@@ -29,8 +29,8 @@ export interface Scenario {
   laterChanges: Change[];
   /** Each stream's writers, with their ranges at other ends than the run's. */
   rangedWriters?: Record<"losingKeys" | "fastest" | "reshaped", Writer[][]>;
-  /** Resolved only when asked for. */
-  otherEnds?: { readonly all: OtherEnd[] };
+  /** Resolved only when asked for. `own` has no range turned. */
+  otherEnds?: { readonly own: OtherEnd; readonly all: OtherEnd[] };
   /** For a run that only checks another: a part that needs more steps is given up. */
   mostSteps?: number;
   /** With the always-on target of the brokers' disks last, if there is one. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runText, run as study } from "../../index.js";
 import { draftOf } from "../../scenarios/format/draft.js";
 import { TypedScenario } from "../../scenarios/format/resolve.js";
 import { judge } from "../../sim/simulate.js";
@@ -133,4 +134,22 @@ test("a range of rates is resolved once, unless a change may do harm", () => {
   expect([otherEnds, rangedWriters]).toEqual([undefined, undefined]);
   const changed = scenarioOf({ ...file, changes: [{ at: "1h", config: { "retention.ms": "1h" } }] });
   expect(changed.rangedWriters.losingKeys[0][0].rate[0].recordsPerSecond).toBe(1);
+});
+
+test("a scenario that was edited after it was read is not doubted for what it was", () => {
+  const file = oneStream({ writers: [{ valueSize: { low: "900B", high: "1KB" } }], targets: [{ under: "1GB" }] });
+  const scenario = scenarioOf(file);
+  scenario.streams[0].writers[0].rate[0].recordsPerSecond /= 100;
+  expect(judge(scenario).verdicts[0]).toMatchObject({ status: "met", doubts: [] });
+});
+
+test("the run is not called the worst case where the other end is worse", async () => {
+  const textOf = async (under) => {
+    const file = { ...fastCleaner({ low: "1MB/s", high: "100MB/s" }), targets: [{ stream: "s", under }] };
+    return runText(await study(oneStream(file)), { colour: false, width: 400 });
+  };
+  expect([await textOf("6.8GB"), await textOf("1TB")].map((text) => text.includes("worst case"))).toEqual([
+    false,
+    true,
+  ]);
 });
