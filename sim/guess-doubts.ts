@@ -45,9 +45,10 @@ function byField(guessed: Guessed): Guessed[] {
   }));
 }
 
-function canFailAt({ lowSettings, lowWriters, faster }: Ends, { verdict, peak, pacedOutput }: Judgement): boolean {
-  if (faster) return pacedOutput > 0 && peak + faster * pacedOutput >= 1;
-  return verdict.target.kind !== "size" || !(lowSettings || lowWriters);
+/** Spares the runs at ends that are no worse for a target. */
+function canFailAt(ends: Ends, { verdict, peak, pacedOutput }: Judgement): boolean {
+  if (ends.timesFaster) return pacedOutput > 0 && peak + ends.timesFaster * pacedOutput >= 1;
+  return verdict.target.kind !== "size" || !(ends.lowSettings || ends.lowWriters);
 }
 
 function* tryAtWorseEnds(judged: Judged, guesses: Guessed[], verdicts: Verdict[]): Simulation<void> {

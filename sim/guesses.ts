@@ -30,7 +30,7 @@ export interface Ends {
   lowSettings: boolean;
   lowWriters: boolean;
   /** How many times faster the cleaner is instead of slower. More of its output then lies beside the old files. */
-  faster?: number;
+  timesFaster?: number;
 }
 
 const timesOff = ({ isDefault }: Guess) => (isDefault ? DEFAULT_SPEED_OFF : WORSE);
@@ -45,8 +45,10 @@ export function endsOf(guesses: Guessed[]): Ends[] {
     either(({ writer }) => writer !== undefined),
     (lowSettings, lowWriters) => ({ lowSettings, lowWriters }),
   );
-  const faster = max(guesses, ({ guess }) => (guess.fields.includes("cleanerSpeed") ? timesOff(guess) : undefined));
-  return faster ? [...ends, { faster, ...ends[0] }] : ends;
+  const timesFaster = max(guesses, ({ guess }) =>
+    guess.fields.includes("cleanerSpeed") ? timesOff(guess) : undefined,
+  );
+  return timesFaster ? [...ends, { ...ends[0], timesFaster }] : ends;
 }
 
 export function atWorseEnds(scenario: Scenario, guesses: Guessed[], ends: Ends): Scenario {
@@ -74,13 +76,13 @@ export function atWorseEnds(scenario: Scenario, guesses: Guessed[], ends: Ends):
   return worse;
 }
 
-function worseCluster(scenario: Scenario, field: string, times: number, { faster }: Ends): Scenario {
+function worseCluster(scenario: Scenario, field: string, times: number, { timesFaster }: Ends): Scenario {
   const { cluster } = scenario;
   const slowed = (speed: Speed) => ({ ...speed, bytesPerSecond: speed.bytesPerSecond / times });
   if (field === "cleanerSpeed")
     return withCleaner(scenario, (cleaner) =>
       cleaner.speedAssumed || times === WORSE
-        ? { ...cleaner, bytesPerSecond: cleaner.bytesPerSecond * (faster ? times : 1 / times) }
+        ? { ...cleaner, bytesPerSecond: cleaner.bytesPerSecond * (timesFaster ? times : 1 / times) }
         : cleaner,
     );
   if (field === "uploadSpeed")

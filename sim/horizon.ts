@@ -44,7 +44,7 @@ export function* toHorizon(scenario: Scenario, { sampled, statusOnly }: Horizon)
 /** The statuses that some of a run's targets have in another scenario. Its parts watch them all, to be the run's own where they can. */
 export function* statusesIn(other: Scenario, { watched }: Judged, only: number[]): Simulation<Judged> {
   const first = yield* simulation({ ...other, targets: watched }, { only });
-  // How peaks fall together in the long run has been seen in the run itself.
+  // The run itself has looked far for peaks that fall together, so what repeats gets only as much as settles it.
   yield* runOn(first, 0, (index) => first.verdicts[index].status === "met");
   return first;
 }

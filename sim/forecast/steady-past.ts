@@ -151,6 +151,7 @@ class Past {
     const spanMs = segmentSpanMs(settings, pace);
     const cleaned = {
       bytes: bytes - past.bytesWithin(fit.dirtyMs),
+      // Not first, or V8 would give each of these a shape of its own.
       ...this.passesTo(-fit.dirtyMs),
       // Its first segment may go at once or only a segment later, so it is taken to be halfway.
       keptFromMs: spanMs / 2 - ageBoundMs,

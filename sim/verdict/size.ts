@@ -151,6 +151,7 @@ export class SizeJudge {
     // The real peak may come before a move has dropped any log, or after.
     const dropped = endingsOf(one.place, this.index, true);
     const margin = Math.max(marginOf(endings), dropped.length && marginOf([...endings, ...dropped]));
+    // A spread that comes first would give each of thousands of places a shape of its own in V8.
     return { endings, likelyBytes: one.course.worstBytes + margin, ...one };
   }
 
