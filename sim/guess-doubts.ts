@@ -3,16 +3,22 @@
 import { group, groups, max, range, sort, union } from "d3-array";
 import { atWorseEnds, type Ends, endsOf, type Guessed } from "./guesses.js";
 import type { Verdict } from "./model/result.js";
-import { bearsOn, doubt, failingIn, isMet, judgementOf, metIn, onlyWithinError, outcomeText } from "./retrial.js";
+import {
+  bearsOn,
+  doubt,
+  failingIn,
+  isMet,
+  judgementOf,
+  metIn,
+  mostStepsBeside,
+  onlyWithinError,
+  outcomeText,
+} from "./retrial.js";
 import type { Judged, Simulation } from "./simulation.js";
 import type { Judgement } from "./verdict/status.js";
 
 /** So many guesses are tried alone, to find those that decide a verdict. */
 const TRIED_ALONE = 4;
-/** A worse end is given up once it takes so many steps, and so many times the work of the run. */
-const WORSE_STEPS = { least: 5e6, times: 50 };
-
-export const mostStepsBeside = (judged: Judged) => WORSE_STEPS.least + WORSE_STEPS.times * judged.workOf(() => true);
 
 export function* tryGuesses(judged: Judged): Simulation<void> {
   const all = judged.scenario.assumptions.filter((one): one is Guessed => one.guess !== undefined);

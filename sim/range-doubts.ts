@@ -1,9 +1,9 @@
 /** Tries the verdicts that are met at the other end of each range, which is seldom the worse one. */
 import { dequal } from "dequal";
-import { mostStepsBeside, tryGuesses } from "./guess-doubts.js";
+import { tryGuesses } from "./guess-doubts.js";
 import { toHorizon } from "./horizon.js";
 import type { OtherEnd, Scenario } from "./model/scenario.js";
-import { doubt, holdsIn, isMet, metIn, onlyWithinError, outcomeText } from "./retrial.js";
+import { doubt, holdsIn, isMet, metIn, mostStepsBeside, onlyWithinError, outcomeText } from "./retrial.js";
 import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
 
 const MOST_NAMED = 4;

@@ -6,7 +6,10 @@ import { ifAffordable, type Judged, type Simulation } from "./simulation.js";
 
 /** The changes that can keep an age bound from acting. */
 const HOLD_UPS: Change["kind"][] = ["cleaner", "uncleanable", "transaction", "removal"];
+/** A worse end is given up once it takes so many steps, and so many times the work of the run. */
+const WORSE_STEPS = { least: 5e6, times: 50 };
 
+export const mostStepsBeside = (judged: Judged) => WORSE_STEPS.least + WORSE_STEPS.times * judged.workOf(() => true);
 export const isMet = ({ status }: Verdict) => status === "met";
 export const onlyWithinError = (verdict: Verdict) =>
   holds(verdict) && verdict.doubts.every(({ code }) => code === "within-error");

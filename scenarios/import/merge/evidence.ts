@@ -71,6 +71,6 @@ export function overhangBytes(bytes: number, settings: LogSettings): number {
   return Math.min(settings.segmentBytes, bytes / (1 + localBounds(settings).boundMs / settings.segmentMs) || 0);
 }
 
-export function bytesPerMs({ rate: { value }, shape }: Writes): number {
+export function bytesPerMs({ rate: { value }, shape }: Pick<Writes, "rate" | "shape">): number {
   return value.idleMs ? 0 : (value.amount * (value.unit === "bytes" ? 1 : shape.recordBytes)) / 1000;
 }

@@ -40,7 +40,7 @@ export function mergeRate(evidence: Evidence, shape: Shape): Sourced<Rate> {
   if (counted && isLull && !outgrown)
     return assumed(counted.value, `${counted.comment} show no writes, but in less than a day`);
   const measuredOver = (spanMs: number, rate: Sourced<Rate>): Sourced<Rate> =>
-    spanMs >= ABOUT_A_DAY_MS || rate.value.amount === 0 || isVouchedFor(rate.value, evidence, shape)
+    spanMs >= ABOUT_A_DAY_MS || rate.value.amount === 0 || isVouchedFor(rate, evidence, shape)
       ? rate
       : { ...rate, value: { ...rate.value, isRough: true } };
   if (counted && !counted.assumed && !outgrown)
